@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tandem/spec/option.hpp"
+#include "tandem/spec/service.hpp"
+#include "tandem/spec/units.hpp"
+
+namespace tandem::spec {
+
+enum class Model { blocking, threads, offload, fibers, reactive, reactive_uring };
+inline constexpr std::array<std::string_view, 6> model_names = {
+    "blocking", "threads", "offload", "fibers", "reactive", "reactive-uring"};
+
+inline std::string_view name_of(Model model) {
+  return model_names[static_cast<std::size_t>(model)];
+}
+
+enum class FileMode { read, mmap, sendfile };
+
+/// All that `tandem-server` can be told. A bound that is absent is no bound.
+struct ServerSpec {
+  std::optional<Model> model;
+  std::string host = "127.0.0.1";
+  std::uint16_t port = 8080;
+  std::optional<std::size_t> loops;  ///< Absent: one for each CPU that it may run on.
+  std::size_t pool = 200;
+  std::optional<std::size_t> queue;
+  bool shed = false;
+  std::optional<std::size_t> fanout_pool;
+  std::optional<std::size_t> offload_pool;
+  std::optional<std::size_t> client_connections;
+  bool blocking_io = false;
+  std::string backend;
+  std::string files;
+  FileMode file_mode = FileMode::sendfile;
+  std::uint64_t max_header = std::uint64_t{16} << 10;
+  std::uint64_t max_body = std::uint64_t{1} << 30;
+  Duration idle_timeout = std::chrono::seconds(75);
+  Duration io_timeout = std::chrono::seconds(30);
+  Duration drain_timeout = std::chrono::seconds(10);
+  std::uint64_t seed = 1;
+  bool trace = false;
+  Service service;
+};
+
+/// The options of `tandem-server` and of a scenario's `[server]` table, bound to `spec`.
+Options server_options(ServerSpec& spec);
+
+}  // namespace tandem::spec

@@ -1,0 +1,15 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+
+add_custom_target(unit_tests)
+add_custom_target(concurrent)
+
+add_subdirectory(lib/flux)
+add_subdirectory(lib/spec)
+add_subdirectory(lib/http)
+add_subdirectory(lib/stats)
+add_subdirectory(lib/process)
+add_subdirectory(clients/load)
+add_subdirectory(clients/web)
+add_subdirectory(servers)
+add_subdirectory(runner)
