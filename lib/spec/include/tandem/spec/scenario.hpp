@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "tandem/spec/load.hpp"
+#include "tandem/spec/redactor.hpp"
+#include "tandem/spec/server.hpp"
+#include "tandem/spec/units.hpp"
+
+// A scenario after reading: checked, with its overrides applied and its sweep expanded.
+// Texts for people (names, title, question, params, resolved) hold no secrets. The specs do.
+namespace tandem::spec {
+
+enum class Metric { goodput, p50, p99, cpu, memory, capacity };
+inline constexpr std::array<std::string_view, 6> metric_names = {"goodput", "p50",    "p99",
+                                                                 "cpu",     "memory", "capacity"};
+
+inline std::string_view name_of(Metric metric) {
+  return metric_names[static_cast<std::size_t>(metric)];
+}
+
+/// One of the servers compared.
+struct Arm {
+  enum class Kind { model, command, url };
+
+  std::string name;  ///< Any printable text, so not safe as a file's name.
+  Kind kind = Kind::model;
+
+  /// `Kind::model`: what the server will make of `server_file`.
+  ServerSpec server;
+  /// `Kind::model`: the text of a file for `tandem-server --scenario`, with this point's service
+  /// and this arm's options. It lacks the port, the backend and the folder of `Point::files`.
+  /// It may hold the passwords of `[auth]`, so it does not belong among the results.
+  std::string server_file;
+
+  std::string command;  ///< `Kind::command`: a shell command line, in which `{port}` may stand.
+  std::string url;      ///< `Kind::url`: the base that the routes' paths are added to.
+
+  std::string ready;  ///< A path to poll. Empty: the path of the first request.
+  Duration ready_timeout = std::chrono::seconds(60);
+  bool keep_running = false;       ///< One process serves all the rounds of a point.
+  std::optional<Duration> warmup;  ///< Instead of the load's, whenever the server is fresh.
+};
+
+/// A swept key and its value at one point.
+struct Param {
+  std::string key;                                              ///< `load.connections`
+  std::variant<std::int64_t, double, bool, std::string> value;  ///< As written: 1000, "50ms".
+  std::optional<double> magnitude;  ///< For an axis: the number, the seconds or the bytes.
+};
+
+/// A file for the runner to make, in a folder that it passes as `--files`.
+struct GeneratedFile {
+  std::string name;  ///< One path segment, safe to create.
+  std::uint64_t size = 0;
+};
+
+/// One combination of the swept values.
+struct Point {
+  std::vector<Param> params;  ///< In the order of `[sweep]`; the last varies fastest.
+  std::vector<Arm> arms;      ///< The same names at every point; the first is the baseline.
+  LoadSpec load;              ///< With the routes as its requests, and no URL.
+  std::vector<GeneratedFile> files;
+  bool needs_backend = false;  ///< Some route has a `call` step.
+};
+
+struct Scenario {
+  std::string name;  ///< The file's stem.
+  std::string title;
+  std::string question;
+  Metric metric = Metric::goodput;
+  std::size_t rounds = 6;
+  double margin = 0.1;
+  std::vector<Point> points;     ///< At least one.
+  std::filesystem::path folder;  ///< Where the arms' commands run: that of the file.
+  std::string resolved;          ///< A scenario file with the overrides in and the secrets out.
+  Redactor redactor;             ///< Knows this scenario's secrets.
+};
+
+/// The time that all trials take if servers start and stop at once. A search for the capacity
+/// takes as many windows as it needs, so it has no estimate.
+std::optional<Duration> expected_time(const Scenario& scenario);
+
+}  // namespace tandem::spec
