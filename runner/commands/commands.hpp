@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+// The commands of `tandem`, each in the file of its name. A command returns its exit status, or
+// throws spec::UsageError when it cannot start.
+namespace tandem::commands {
+
+/// What follows the command's name.
+using Arguments = std::span<const std::string>;
+
+}  // namespace tandem::commands

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "commands.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::commands {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  std::string_view summary;
+  int (*function)(Arguments);
+};
+
+const std::vector<Entry> entries = {
+};
+
+void print_usage(std::FILE* stream) {
+  fmt::print(stream, "Blocking or reactive, for your service, and why?\n\n");
+  fmt::print(stream, "Usage: tandem COMMAND [OPTIONS]\n\nCommands:\n");
+  for (const Entry& entry : entries) fmt::print(stream, "  {:9}{}\n", entry.name, entry.summary);
+  fmt::print(stream, "\n`tandem COMMAND --help` describes one. Start with `tandem run quick`.\n");
+}
+
+int dispatch(Arguments arguments) {
+  if (arguments.empty()) {
+    print_usage(stderr);
+    return spec::exit_status::cannot_start;
+  }
+  const std::string& name = arguments.front();
+  if (name == "--help" || name == "-h" || name == "help") {
+    print_usage(stdout);
+    return spec::exit_status::done;
+  }
+  if (name == "--version") {
+    fmt::print("tandem {}\n", TANDEM_VERSION);
+    return spec::exit_status::done;
+  }
+  const auto entry = std::ranges::find(entries, name, &Entry::name);
+  if (entry == entries.end()) {
+    throw spec::UsageError(fmt::format("no command is called '{}'; see `tandem --help`", name));
+  }
+  return entry->function(arguments.subspan(1));
+}
+
+}  // namespace
+}  // namespace tandem::commands
+
+int main(int argc, char** argv) {
+  try {
+    return tandem::commands::dispatch(std::vector<std::string>(argv + 1, argv + argc));
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "tandem: {}\n", error.what());
+    return tandem::spec::exit_status::cannot_start;
+  }
+}
