@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tandem/spec/load.hpp"
+#include "tandem/stats/histogram.hpp"
+
+namespace tandem::load {
+
+using spec::Duration;
+
+/// The requests that fell due in the window. Each has one outcome, so the six add up to
+/// `scheduled`.
+struct Requests {
+  std::uint64_t scheduled = 0;
+  std::uint64_t ok = 0;
+  std::uint64_t bad_status = 0;
+  std::uint64_t bad_body = 0;
+  std::uint64_t io_error = 0;
+  std::uint64_t timeout = 0;
+  std::uint64_t unsent = 0;
+
+  std::uint64_t failed() const { return bad_status + bad_body + io_error + timeout + unsent; }
+  /// A part of one; zero where nothing was scheduled.
+  double error_rate() const;
+  Requests& operator+=(const Requests& other);
+};
+
+/// What came of some requests: all of them, one route's, or the slow clients'.
+struct Figures {
+  Requests requests;
+  std::uint64_t ok_in_window = 0;  ///< By when the reply came, whenever its request fell due.
+  double goodput_rps = 0;
+  std::uint64_t body_bytes = 0;
+  stats::Histogram latency;     ///< `ok`, and `timeout` and `unsent` at the full timeout.
+  stats::Histogram first_byte;  ///< Of final replies with an expected status.
+  std::uint64_t events = 0;     ///< Server-sent events.
+  stats::Histogram event_gap;   ///< Between two events of one reply.
+
+  void merge(const Figures& other);
+};
+
+/// A route's first whole reply, to tell whether two servers answer alike.
+struct Sample {
+  unsigned status = 0;
+  std::string content_type;
+  std::uint64_t length = 0;
+  std::uint64_t body_hash = 0;  ///< FNV-1a of the first MiB.
+
+  bool operator==(const Sample&) const = default;
+};
+
+struct RouteResult : Figures {
+  std::string name;
+  std::optional<Sample> sample;
+};
+
+/// The outcomes that came about in one stretch of the window.
+struct Interval {
+  Duration start{};  ///< From the window's start.
+  Duration length{};
+  std::uint64_t ok = 0;
+  std::uint64_t errors = 0;
+  /// Zero where there is no sample.
+  Duration p50{};
+  Duration p90{};
+  Duration p99{};
+  Duration max{};
+};
+
+struct SlowClients : Figures {
+  std::size_t clients = 0;
+  std::uint64_t unfinished = 0;  ///< Under way when the window ended; not in `requests`.
+  std::uint64_t sent_bytes = 0;
+};
+
+/// What held the generator itself back. A server that keeps all connections busy is `none`.
+enum class Limit { none, cpu, lateness, open_files, local_ports };
+std::string_view name_of(Limit limit);
+
+struct Generator {
+  /// Closed load that is limited by `cpu` is still valid, but its goodput is a lower bound.
+  Limit limit = Limit::none;
+  std::size_t threads = 0;
+  double cpu_share = 0;  ///< Of the window, for the busiest thread.
+  /// Open load: how long after its time a request went out, leaving out the wait for a connection.
+  stats::Histogram lateness;
+  /// Open load: requests that fell due while all connections were busy.
+  std::uint64_t waited_for_connection = 0;
+};
+
+struct SloOutcome {
+  struct Term {
+    spec::SloTerm term;
+    std::optional<double> measured;  ///< In the unit of the term's limit. Absent: no sample.
+    bool met = false;
+  };
+  std::vector<Term> terms;
+  bool met = false;
+};
+
+struct Capacity {
+  struct Step {
+    double rate = 0;
+    double goodput_rps = 0;
+    Duration p99{};
+    double error_rate = 0;
+    bool met = false;
+  };
+  double rps = 0;            ///< Zero where no rate met the objective.
+  bool lower_bound = false;  ///< The search ended before the server gave out.
+  std::vector<Step> steps;
+};
+
+/// A run's figures; the inherited ones are those of all the normal clients. From wrk there are
+/// only `duration`, `goodput_rps`, `latency`, `generator`'s limit, threads and CPU, and `requests`
+/// without `bad_body` and `unsent`. Its `scheduled` is the sum of the outcomes that it saw.
+struct Result : Figures {
+  spec::Engine engine = spec::Engine::native;
+  Duration duration{};
+  std::map<unsigned, std::uint64_t> status;
+  std::map<std::string, std::uint64_t> io_errors;  ///< By cause.
+  std::uint64_t connections_opened = 0;            ///< In the warm-up too.
+  std::uint64_t connections_starved = 0;
+  std::vector<RouteResult> routes;
+  std::vector<Interval> series;
+  std::optional<SlowClients> slow_clients;
+  Generator generator;
+  std::optional<SloOutcome> slo;
+  std::optional<Capacity> capacity;
+  bool interrupted = false;
+  std::uint64_t unfinished = 0;  ///< Under way at the interruption; not in `requests`.
+  bool valid = true;
+  std::vector<std::string> problems;
+};
+
+SloOutcome check_slo(const spec::Slo& slo, const Figures& figures);
+
+}  // namespace tandem::load

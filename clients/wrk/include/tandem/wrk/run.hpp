@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tandem/load/run.hpp"
+
+namespace tandem::wrk {
+
+/// Has the real wrk make the load. It is called as `load::run` is. A warm-up is a run of wrk of
+/// its own, so the window starts on new connections. Throws UsageError if wrk cannot start.
+load::Result run(const spec::LoadSpec& spec, const load::Control& control = {});
+
+/// Runs `spec` on the engine that it names.
+inline load::Result run_on_either_engine(const spec::LoadSpec& spec, const load::Control& control) {
+  return spec.engine == spec::Engine::wrk ? wrk::run(spec, control) : load::run(spec, control);
+}
+
+}  // namespace tandem::wrk

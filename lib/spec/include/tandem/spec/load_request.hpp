@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tandem/spec/option.hpp"
+
+namespace tandem::spec {
+
+struct Header {
+  std::string name;
+  std::string value;
+};
+
+struct StatusRange {
+  unsigned least = 0;
+  unsigned most = 0;
+};
+
+struct Body {
+  std::string bytes;
+  bool verbatim = false;  ///< Holds no variables, whatever it looks like: a file is sent as it is.
+};
+
+/// One kind of request. The path, the headers' values and the body may hold variables.
+struct RequestSpec {
+  std::string name;    ///< In results. Empty: the method and the path.
+  std::string method;  ///< Empty: inherited, or else POST with a body and GET without.
+  std::string path;    ///< With its query. Empty: the URL's.
+  std::vector<Header> headers;
+  std::optional<Body> body;
+  std::vector<StatusRange> expect_status;  ///< Empty: inherited, or else 2xx and 304.
+  std::string expect_body;
+  double weight = 1;
+  bool slow = false;  ///< Sent by the slow clients alone.
+};
+
+/// `method`, `header`, `body`, `body-file`, `body-size`, `expect-status` and `expect-body`, bound
+/// to `request`. They are part of `load_options`, and also serve a scenario's routes.
+Options request_options(RequestSpec& request);
+
+/// `Name: value`.
+Header parse_header(std::string_view text);
+/// `200`, `2xx,304`, `200-204`.
+std::vector<StatusRange> parse_statuses(std::string_view text);
+/// `[WEIGHT] [METHOD] PATH [BODY | @FILE]`.
+RequestSpec parse_route(std::string_view text);
+
+/// A number that differs from one request to the next: `{seq}`, `{seq:1..9}`, `{random:1..9}`.
+struct Variable {
+  bool random = false;
+  std::uint64_t least = 1;
+  std::uint64_t most = UINT64_MAX;
+};
+
+struct TextPart {
+  std::string literal;
+  std::optional<Variable> variable;  ///< Follows the literal.
+};
+
+/// Cuts `text` at its variables; the last part has none. Other braces are plain text. Throws
+/// UsageError for a variable whose range cannot be read.
+std::vector<TextPart> split_variables(std::string_view text);
+bool has_variables(const RequestSpec& request);
+
+}  // namespace tandem::spec
