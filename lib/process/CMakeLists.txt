@@ -1,0 +1,11 @@
+tandem_library(process
+  SOURCES
+    src/child.cpp
+    src/keeper.cpp
+    src/meter.cpp
+    src/procfs.cpp
+  PUBLIC
+    Threads::Threads
+  PRIVATE
+    fmt::fmt
+)
