@@ -1,0 +1,6 @@
+tandem_library(stats
+  SOURCES
+    src/interval.cpp
+  PRIVATE
+    Boost::headers
+)

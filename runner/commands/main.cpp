@@ -19,8 +19,7 @@ struct Entry {
   int (*function)(Arguments);
 };
 
-const std::vector<Entry> entries = {
-};
+const std::vector<Entry> entries = {};
 
 void print_usage(std::FILE* stream) {
   fmt::print(stream, "Blocking or reactive, for your service, and why?\n\n");

@@ -1,0 +1,6 @@
+tandem_test(stats
+  SOURCES
+    interval_test.cpp
+  LINK
+    tandem::stats
+)
