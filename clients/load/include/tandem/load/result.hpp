@@ -58,6 +58,7 @@ struct Sample {
 
 struct RouteResult : Figures {
   std::string name;
+  bool background = false;
   std::optional<Sample> sample;
 };
 
@@ -78,6 +79,11 @@ struct SlowClients : Figures {
   std::size_t clients = 0;
   std::uint64_t unfinished = 0;  ///< Under way when the window ended; not in `requests`.
   std::uint64_t sent_bytes = 0;
+};
+
+struct IdleConnections {
+  std::size_t asked = 0;
+  std::size_t held = 0;  ///< Answered, and still open at the window's end.
 };
 
 /// What held the generator itself back. A server that keeps all connections busy is `none`.
@@ -131,6 +137,7 @@ struct Result : Figures {
   std::vector<RouteResult> routes;
   std::vector<Interval> series;
   std::optional<SlowClients> slow_clients;
+  std::optional<IdleConnections> idle_connections;
   Generator generator;
   std::optional<SloOutcome> slo;
   std::optional<Capacity> capacity;

@@ -49,6 +49,7 @@ struct LoadSpec {
   Duration timeout = std::chrono::seconds(10);
   std::optional<Duration> interval;  ///< Of the time series.
 
+  std::size_t idle_connections = 0;  ///< Beside the load: one request each, then silent.
   std::size_t slow_clients = 0;
   std::optional<std::uint64_t> read_rate;  ///< Bytes a second for each slow client.
   std::optional<std::uint64_t> send_rate;

@@ -35,7 +35,8 @@ struct RequestSpec {
   std::vector<StatusRange> expect_status;  ///< Empty: inherited, or else 2xx and 304.
   std::string expect_body;
   double weight = 1;
-  bool slow = false;  ///< Sent by the slow clients alone.
+  bool slow = false;        ///< Sent by the slow clients alone.
+  bool background = false;  ///< Has its own figures, and stays out of the totals.
 };
 
 /// `method`, `header`, `body`, `body-file`, `body-size`, `expect-status` and `expect-body`, bound

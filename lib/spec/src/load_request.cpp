@@ -1,0 +1,169 @@
+#include "tandem/spec/load_request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "load_text.hpp"
+#include "tandem/http/head.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::spec {
+namespace {
+
+constexpr std::uint64_t largest_request_body = std::uint64_t{256} << 20;
+
+void check_body_size(std::uint64_t size) {
+  if (size > largest_request_body) throw UsageError("a request's body may be at most 256 MiB");
+}
+
+Body read_body_file(std::string_view path) {
+  std::ifstream file(std::string(path), std::ios::binary);
+  Body body{.verbatim = true};
+  std::array<char, 1 << 16> block{};
+  while (file.read(block.data(), block.size()).gcount() > 0) {
+    body.bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    check_body_size(body.bytes.size());
+  }
+  if (!file.eof()) {
+    throw UsageError(
+        fmt::format("cannot read '{}': {}", path, std::generic_category().message(errno)));
+  }
+  return body;
+}
+
+Body filler_body(std::uint64_t size) {
+  check_body_size(size);
+  return {std::string(size, 'x'), true};
+}
+
+/// Letters are raised: servers would turn `post` down, and nobody means that.
+std::string parse_method(std::string_view text) {
+  if (!http::is_token(text)) throw UsageError(fmt::format("'{}' is not an HTTP method", text));
+  std::string method(text);
+  for (char& c : method) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return method;
+}
+
+StatusRange parse_status_range(std::string_view text) {
+  const auto status = [](std::string_view digits) {
+    return static_cast<unsigned>(parse_count_between(digits, 100, 999));
+  };
+  if (text.size() == 3 && http::equals_ignoring_case(text.substr(1), "xx")) {
+    const unsigned first = status(std::string{text[0], '0', '0'});
+    return {first, first + 99};
+  }
+  const auto [least, most] = load_text::cut(text, "-").value_or(std::pair(text, text));
+  if (status(least) > status(most)) throw UsageError(fmt::format("'{}' holds no status", text));
+  return {status(least), status(most)};
+}
+
+/// `inside` is what stands between two braces.
+std::optional<Variable> parse_variable(std::string_view inside) {
+  const std::string_view name = inside.substr(0, inside.find(':'));
+  if (name != "seq" && name != "random") return std::nullopt;
+  if (inside == "seq") return Variable{};
+  const auto range = load_text::cut(inside.substr(std::min(name.size() + 1, inside.size())), "..");
+  if (!range || parse_count(range->first) > parse_count(range->second)) {
+    throw UsageError(
+        fmt::format("'{{{}}}' needs a rising range, as in {{{}:1..1000}}", inside, name));
+  }
+  return Variable{name == "random", parse_count(range->first), parse_count(range->second)};
+}
+
+}  // namespace
+
+Header parse_header(std::string_view text) {
+  // The messages leave the value out: it may be a secret.
+  const auto halves = load_text::cut(text, ":");
+  if (!halves || !http::is_token(halves->first)) {
+    throw UsageError("expected a header in the form 'Name: value'");
+  }
+  if (!http::is_field_value(halves->second)) {
+    throw UsageError(fmt::format(
+        "the value of the header {} holds a line break or a control character", halves->first));
+  }
+  return {std::string(halves->first), std::string(halves->second)};
+}
+
+std::vector<StatusRange> parse_statuses(std::string_view text) {
+  std::vector<StatusRange> ranges;
+  for (const auto item : load_text::split_list(text)) ranges.push_back(parse_status_range(item));
+  return ranges;
+}
+
+RequestSpec parse_route(std::string_view text) {
+  std::string_view rest = load_text::trim(text);
+  const auto next_word = [&rest] {
+    const auto halves = load_text::cut(rest, " ").value_or(std::pair(rest, ""));
+    rest = halves.second;
+    return halves.first;
+  };
+  RequestSpec route;
+  if (rest.find_first_of("0123456789.") == 0) route.weight = parse_rate(next_word());
+  if (rest.find(" /") != std::string_view::npos && !rest.starts_with('/')) {
+    route.method = parse_method(next_word());
+  }
+  if (!rest.starts_with('/')) {
+    throw UsageError(
+        fmt::format("'{}' is not a route: expected [WEIGHT] [METHOD] /PATH [BODY|@FILE]", text));
+  }
+  route.path = next_word();
+  if (rest.starts_with('@')) {
+    route.body = read_body_file(rest.substr(1));
+  } else if (!rest.empty()) {
+    route.body = Body{std::string(rest)};
+  }
+  return route;
+}
+
+std::vector<TextPart> split_variables(std::string_view text) {
+  std::vector<TextPart> parts;
+  std::size_t taken = 0;
+  for (std::size_t open = text.find('{'); open != std::string_view::npos;
+       open = text.find('{', open + 1)) {
+    const std::size_t close = text.find_first_of("{}", open + 1);
+    if (close == std::string_view::npos || text[close] != '}') continue;
+    if (const auto variable = parse_variable(text.substr(open + 1, close - open - 1))) {
+      parts.push_back({std::string(text.substr(taken, open - taken)), variable});
+      taken = close + 1;
+    }
+  }
+  parts.push_back({std::string(text.substr(taken))});
+  return parts;
+}
+
+bool has_variables(const RequestSpec& request) {
+  std::size_t found = split_variables(request.path).size() - 1;
+  for (const Header& header : request.headers) found += split_variables(header.value).size() - 1;
+  if (request.body && !request.body->verbatim)
+    found += split_variables(request.body->bytes).size() - 1;
+  return found != 0;
+}
+
+Options request_options(RequestSpec& request) {
+  using Text = std::string_view;
+  return {
+      {"method", "METHOD", "The request's method (GET, or POST with a body)",
+       [&request](Text text, Source) { request.method = parse_method(text); }, 'm'},
+      {"header", "HEADER", "Add a header, as 'Name: value'",
+       [&request](Text text, Source) { request.headers.push_back(parse_header(text)); }, 'H', true},
+      {"body", "TEXT", "The request's body",
+       [&request](Text text, Source) { request.body = Body{std::string(text)}; }},
+      {"body-file", "FILE", "Send this file as the body, byte for byte",
+       [&request](Text text, Source) { request.body = read_body_file(text); }},
+      {"body-size", "SIZE", "Send a body of this many filler bytes",
+       [&request](Text text, Source) { request.body = filler_body(parse_size(text)); }},
+      {"expect-status", "LIST", "The statuses that count as ok (2xx,304)",
+       [&request](Text text, Source) { request.expect_status = parse_statuses(text); }},
+      {"expect-body", "TEXT", "A reply is ok only if its body contains this",
+       set_text(request.expect_body)},
+  };
+}
+
+}  // namespace tandem::spec

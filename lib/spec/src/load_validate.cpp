@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tandem/http/head.hpp"
+#include "tandem/spec/error.hpp"
+#include "tandem/spec/load.hpp"
+
+namespace tandem::spec {
+namespace {
+
+constexpr double highest_load_rate = 1e9;
+constexpr Duration longest_load_time = std::chrono::hours(24 * 30);
+
+void refuse_load_if(bool wrong, std::string_view message) {
+  if (wrong) throw UsageError(std::string(message));
+}
+
+void validate_times(const LoadSpec& spec) {
+  refuse_load_if(spec.duration && spec.requests, "give either --duration or --requests, not both");
+  refuse_load_if(
+      !spec.stages.empty() && (spec.duration || spec.requests || spec.rate),
+      "--stages sets the rate and the length: leave out --rate, --duration and --requests");
+  for (const Stage& stage : spec.stages) {
+    refuse_load_if(stage.duration <= Duration::zero() || stage.duration > longest_load_time,
+                   "each of the --stages must last more than 0s and at most 30 days");
+  }
+  const auto window = window_of(spec);
+  refuse_load_if(window && *window <= Duration::zero(), "--duration must be more than 0s");
+  refuse_load_if(spec.timeout <= Duration::zero(), "--timeout must be more than 0s");
+  refuse_load_if(
+      std::max({window.value_or(Duration{}), spec.warmup, spec.timeout, spec.think,
+                interval_of(spec)}) > longest_load_time,
+      "the duration, warm-up, timeout, think time and interval may each be at most 30 days");
+  refuse_load_if(interval_of(spec) < std::chrono::milliseconds(1),
+                 "--interval must be at least 1ms");
+  refuse_load_if(window && *window / interval_of(spec) > 100'000,
+                 "--interval is too short: the time series may have at most 100,000 steps");
+}
+
+void validate_pace(const LoadSpec& spec) {
+  double peak = spec.rate.value_or(0);
+  for (const Stage& stage : spec.stages) peak = std::max({peak, stage.from, stage.to});
+  refuse_load_if((spec.rate || !spec.stages.empty()) && !(peak > 0),
+                 "the rate must be more than 0");
+  refuse_load_if(peak > highest_load_rate, "the rate may be at most 1,000,000,000 a second");
+  const bool thinks = spec.think > Duration::zero();
+  refuse_load_if(is_open_load(spec) && thinks,
+                 "--think is for closed load: with a rate, the schedule says when to send");
+  refuse_load_if(spec.arrival == Arrival::poisson && !is_open_load(spec) && !thinks,
+                 "--arrival poisson needs --rate, --stages or --think");
+  refuse_load_if(spec.pipeline > 1 && spec.no_keepalive,
+                 "--pipeline needs connections that stay open: leave out --no-keepalive");
+  refuse_load_if(spec.find_capacity && !spec.slo,
+                 "--find-capacity needs an objective, such as --slo 'p99<50ms'");
+  refuse_load_if(
+      spec.find_capacity && (spec.requests || !spec.stages.empty()),
+      "--find-capacity holds each rate for --duration: leave out --requests and --stages");
+}
+
+void validate_request(const RequestSpec& request) {
+  refuse_load_if(!std::isfinite(request.weight) || request.weight <= 0,
+                 fmt::format("the weight of {} must be more than 0", request.name));
+  refuse_load_if(!http::is_token(request.method),
+                 fmt::format("'{}' is not an HTTP method", request.method));
+  refuse_load_if(!request.path.empty() && !request.path.starts_with('/'),
+                 fmt::format("the path '{}' must start with /", request.path));
+  refuse_load_if(request.method == "HEAD" && !request.expect_body.empty(),
+                 "--expect-body cannot hold for HEAD, whose replies have no body");
+  for (const Header& header : request.headers) {
+    parse_header(header.name + ':' + header.value);
+    refuse_load_if(
+        http::equals_ignoring_case(header.name, "Transfer-Encoding"),
+        "leave out the header Transfer-Encoding: a body is sent with its Content-Length");
+  }
+  has_variables(request);  // Throws for one that is malformed.
+}
+
+void validate_for_wrk(const LoadSpec& spec) {
+  const auto cannot = [](bool asked, std::string_view what) {
+    refuse_load_if(asked,
+                   fmt::format("wrk cannot do {}: leave it out, or use --engine native", what));
+  };
+  const auto has_fraction = [](Duration time) {
+    return (time % std::chrono::seconds(1)).count() != 0;
+  };
+  const std::vector<RequestSpec> requests = requests_of(spec);
+  cannot(spec.find_capacity, "--find-capacity");
+  cannot(spec.rate.has_value(), "open load (--rate)");
+  cannot(!spec.stages.empty(), "--stages");
+  cannot(spec.requests.has_value(), "a number of requests (--requests)");
+  cannot(spec.think > Duration::zero(), "--think");
+  cannot(spec.slow_clients > 0, "--slow-clients");
+  cannot(spec.idle_connections > 0, "--idle-connections");
+  cannot(spec.interval.has_value(), "a time series (--interval)");
+  cannot(requests.size() > 1, "a mix of requests (--route)");
+  cannot(requests[0].method == "HEAD", "--method HEAD (it waits for a body)");
+  cannot(!requests[0].expect_body.empty(), "--expect-body");
+  cannot(!spec.request.expect_status.empty() ||
+             std::ranges::any_of(spec.mix, [](const auto& r) { return !r.expect_status.empty(); }),
+         "--expect-status");
+  cannot(has_variables(requests[0]) || split_variables(spec.url).size() > 1,
+         "values that vary ({seq}, {random})");
+  cannot(has_fraction(*window_of(spec)), "a --duration that is not whole seconds");
+  cannot(has_fraction(spec.warmup), "a --warmup that is not whole seconds");
+  cannot(has_fraction(spec.timeout), "a --timeout that is not whole seconds");
+  refuse_load_if(connections_of(spec) % spec.threads.value_or(1) != 0,
+                 "wrk would drop some connections: make --connections a multiple of --threads");
+}
+
+}  // namespace
+
+void validate(const LoadSpec& spec) {
+  validate_times(spec);
+  validate_pace(spec);
+  refuse_load_if(spec.slow_clients > 0 && !spec.read_rate && !spec.send_rate,
+                 "--slow-clients needs --read-rate or --send-rate");
+  refuse_load_if(spec.mix.size() > 1000, "a mix may have at most 1,000 routes");
+  for (const RequestSpec& request : requests_of(spec)) validate_request(request);
+  for (const RequestSpec& request : slow_requests_of(spec)) validate_request(request);
+  if (spec.engine == Engine::wrk) validate_for_wrk(spec);
+}
+
+}  // namespace tandem::spec
