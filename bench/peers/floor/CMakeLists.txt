@@ -1,0 +1,7 @@
+find_library(URING_LIBRARY uring REQUIRED)
+
+add_library(floor STATIC exchange.cpp sockets.cpp uring.cpp)
+target_link_libraries(floor PUBLIC tandem::spec fmt::fmt PRIVATE ${URING_LIBRARY} Threads::Threads)
+
+tandem_program(floor-server SOURCES server.cpp LINK floor)
+tandem_program(floor-load SOURCES load.cpp LINK floor)

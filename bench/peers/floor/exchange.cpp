@@ -1,0 +1,100 @@
+#include "exchange.hpp"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+
+namespace tandem::floor {
+namespace {
+
+/// The length of the message that `start` begins, or 0 if more of it is needed to tell.
+std::size_t length_of(const std::string& start) {
+  const std::size_t blank_line = start.find("\r\n\r\n");
+  if (blank_line == std::string::npos) return 0;
+  const std::string head = start.substr(0, blank_line + 4);
+  constexpr std::string_view length_field = "\ncontent-length:";
+  if (const char* field = strcasestr(head.c_str(), length_field.data())) {
+    return head.size() + std::strtoull(field + length_field.size(), nullptr, 10);
+  }
+  if (strcasestr(head.c_str(), "chunked") == nullptr) return head.size();
+  const std::size_t last_chunk = start.find("\r\n0\r\n\r\n");
+  return last_chunk == std::string::npos ? 0 : last_chunk + 7;
+}
+
+int open_socket() {
+  const int socket = checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");
+  const int on = 1;
+  setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);  // Accepted sockets inherit it.
+  return socket;
+}
+
+sockaddr_in loopback(std::uint16_t port) {
+  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+}  // namespace
+
+Exchange::Exchange(std::string_view message) : size_(message.size()) {
+  while (repeated_.size() < std::size_t{1} << 16) repeated_ += message;
+}
+
+std::size_t Exchange::take(Stream& stream, std::string_view bytes) const {
+  stream.received += bytes.size();
+  if (stream.message_size == 0) {
+    stream.message_size = length_of(stream.first_message.append(bytes.substr(0, 4096)));
+    if (stream.message_size == 0) return 0;
+  }
+  const std::size_t messages = stream.received / stream.message_size;
+  stream.received %= stream.message_size;
+  const bool server = listener >= 0;
+  if (server || !single_use) stream.owed += messages * size_;
+  if (server && messages != 0) stream.answered = true;
+  return messages;
+}
+
+int checked(int result, const char* what) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), what);
+  return result;
+}
+
+int listen_on(std::uint16_t& port) {
+  const int socket = open_socket();
+  sockaddr_in address = loopback(port);
+  socklen_t size = sizeof address;
+  checked(bind(socket, reinterpret_cast<sockaddr*>(&address), size), "bind");
+  checked(listen(socket, 65535), "listen");
+  checked(getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size), "getsockname");
+  port = ntohs(address.sin_port);
+  return socket;
+}
+
+int connect_to(std::uint16_t port) {
+  const int socket = open_socket();
+  const sockaddr_in address = loopback(port);
+  checked(connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address), "connect");
+  return socket;
+}
+
+int run_program(const std::function<void()>& body) {
+  try {
+    rlimit files{};
+    checked(getrlimit(RLIMIT_NOFILE, &files), "getrlimit");
+    files.rlim_cur = files.rlim_max;
+    checked(setrlimit(RLIMIT_NOFILE, &files), "setrlimit");
+    body();
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}
+
+}  // namespace tandem::floor
