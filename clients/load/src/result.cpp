@@ -1,0 +1,62 @@
+#include "tandem/load/result.hpp"
+
+#include <array>
+
+namespace tandem::load {
+namespace {
+
+std::optional<double> measure_for(const spec::SloTerm& term, const Figures& figures) {
+  using Figure = spec::SloTerm::Figure;
+  if (term.figure == Figure::errors) {
+    return figures.requests.scheduled == 0 ? std::nullopt : std::optional(figures.requests.error_rate());
+  }
+  const stats::Histogram& latency = figures.latency;
+  if (latency.empty()) return std::nullopt;
+  return (term.figure == Figure::mean ? latency.mean() : latency.percentile(term.percent)).count();
+}
+
+}  // namespace
+
+double Requests::error_rate() const {
+  return scheduled == 0 ? 0 : static_cast<double>(failed()) / static_cast<double>(scheduled);
+}
+
+Requests& Requests::operator+=(const Requests& other) {
+  scheduled += other.scheduled;
+  ok += other.ok;
+  bad_status += other.bad_status;
+  bad_body += other.bad_body;
+  io_error += other.io_error;
+  timeout += other.timeout;
+  unsent += other.unsent;
+  return *this;
+}
+
+void Figures::merge(const Figures& other) {
+  requests += other.requests;
+  ok_in_window += other.ok_in_window;
+  goodput_rps += other.goodput_rps;
+  body_bytes += other.body_bytes;
+  latency.merge(other.latency);
+  first_byte.merge(other.first_byte);
+  events += other.events;
+  event_gap.merge(other.event_gap);
+}
+
+std::string_view name_of(Limit limit) {
+  constexpr std::array<std::string_view, 5> names = {"none", "cpu", "lateness", "open_files", "local_ports"};
+  return names.at(static_cast<std::size_t>(limit));
+}
+
+SloOutcome check_slo(const spec::Slo& slo, const Figures& figures) {
+  SloOutcome outcome{.met = true};
+  for (const spec::SloTerm& term : slo.terms) {
+    const std::optional<double> measured = measure_for(term, figures);
+    const bool met = measured && term.admits(*measured);
+    outcome.terms.push_back({term, measured, met});
+    outcome.met = outcome.met && met;
+  }
+  return outcome;
+}
+
+}  // namespace tandem::load

@@ -1,0 +1,101 @@
+#include "tally.hpp"
+
+#include <utility>
+
+namespace tandem::load {
+namespace {
+
+constexpr std::array outcome_counters = {&Requests::ok,       &Requests::bad_status,
+                                         &Requests::bad_body, &Requests::io_error,
+                                         &Requests::timeout,  &Requests::unsent};
+
+}  // namespace
+
+Tally::Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline, std::size_t thread)
+    : rules_(rules), routes_(std::move(routes)), timeline_(timeline), thread_(thread) {
+  if (timeline_ != nullptr) slice_end_ = rules_.window.start + timeline_->step();
+}
+
+void Tally::settle(const Request& request, Outcome outcome, Time now, std::uint64_t times) {
+  under_way_ -= times;
+  if (now - request.due > rules_.timeout && outcome != Outcome::unsent) outcome = Outcome::timeout;
+  const bool ok = outcome == Outcome::ok;
+  const bool has_latency = ok || outcome == Outcome::timeout || outcome == Outcome::unsent;
+  const Duration latency = ok ? now - request.due : rules_.timeout;
+  RouteResult& route = routes_[request.route];
+
+  if (counts(request, now)) {
+    if (request.due < rules_.window.start) route.requests.scheduled += times;
+    route.requests.*outcome_counters[static_cast<std::size_t>(outcome)] += times;
+    if (has_latency) route.latency.record(latency, times);
+    last_outcome_ = now;
+  }
+  if (!rules_.window.holds(now)) return;
+  if (ok) route.ok_in_window += times;
+  if (route.background) return;
+  advance_to(now);
+  (ok ? ok_so_far_ : errors_so_far_) += times;
+  (ok ? slice_.ok : slice_.errors) += times;
+  if (has_latency) slice_.latency.record(latency, times);
+}
+
+void Tally::fail(const Request& request, std::string_view cause, Time now) {
+  const RouteResult& route = routes_[request.route];
+  const std::uint64_t before = route.requests.io_error;
+  settle(request, Outcome::io_error, now);
+  if (route.requests.io_error == before || route.background) return;
+  const auto known = causes_.find(cause);
+  ++(known != causes_.end() ? known : causes_.emplace(cause, 0).first)->second;
+}
+
+void Tally::abandon(const Request& request) {
+  --under_way_;
+  ++abandoned_;
+  if (request.due >= rules_.window.start) --routes_[request.route].requests.scheduled;
+}
+
+void Tally::note_head(const Request& request, unsigned status, bool expected, Time first_byte) {
+  if (!counts(request, first_byte)) return;
+  RouteResult& route = routes_[request.route];
+  if (!route.background) ++statuses_.at(status);
+  if (expected) route.first_byte.record(first_byte - request.due);
+}
+
+void Tally::note_event(const Request& request, Time previous, Time now) {
+  if (now < rules_.window.start) return;
+  RouteResult& route = routes_[request.route];
+  ++route.events;
+  if (previous != never) route.event_gap.record(now - previous);
+}
+
+void Tally::post_slice() {
+  timeline_->post(thread_, slice_);
+  slice_.ok = slice_.errors = 0;
+  slice_.latency.clear();
+  slice_end_ = slice_end_ < rules_.window.end ? slice_end_ + timeline_->step() : never;
+}
+
+void Tally::close() {
+  if (timeline_ == nullptr) return;
+  if (slice_end_ != never) post_slice();
+  timeline_->leave(thread_);
+}
+
+void Tally::add_to(Result& result) const {
+  result.routes.resize(routes_.size());
+  for (std::size_t i = 0; i < routes_.size(); ++i) {
+    RouteResult& total = result.routes[i];
+    total.name = routes_[i].name;
+    total.background = routes_[i].background;
+    total.merge(routes_[i]);
+    if (!total.sample) total.sample = routes_[i].sample;
+    if (!total.background) result.merge(routes_[i]);
+  }
+  for (unsigned status = 0; status < statuses_.size(); ++status) {
+    if (statuses_[status] != 0) result.status[status] += statuses_[status];
+  }
+  for (const auto& [cause, count] : causes_) result.io_errors[cause] += count;
+  result.unfinished += abandoned_;
+}
+
+}  // namespace tandem::load

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clock.hpp"
+#include "tandem/load/result.hpp"
+#include "timeline.hpp"
+
+namespace tandem::load {
+
+struct Request {
+  Time due{};
+  std::size_t route = 0;
+};
+
+enum class Outcome : std::uint8_t { ok, bad_status, bad_body, io_error, timeout, unsent };
+
+/// One thread's accounts. Every request is opened once and then settled or abandoned once; which
+/// of them count, and where, is decided here alone.
+class Tally {
+ public:
+  struct Rules {
+    Window window;
+    Duration timeout{};
+    /// Closed load sends nothing more on a connection that hangs. So a request of the warm-up
+    /// that outlasts the whole window counts, or such a connection would leave no trace.
+    bool adopts_stragglers = false;
+  };
+
+  /// `routes` gives the names. Without a `timeline` it keeps no series.
+  Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline, std::size_t thread);
+
+  void open(const Request& request, std::uint64_t times = 1) {
+    under_way_ += times;
+    if (request.due >= rules_.window.start) routes_[request.route].requests.scheduled += times;
+  }
+  /// A reply that comes after the timeout is a timeout.
+  void settle(const Request& request, Outcome outcome, Time now, std::uint64_t times = 1);
+  void fail(const Request& request, std::string_view cause, Time now);
+  /// The run was cut short before this request had an outcome.
+  void abandon(const Request& request);
+
+  void note_head(const Request& request, unsigned status, bool expected, Time first_byte);
+  void note_body(const Request& request, std::size_t bytes) {
+    if (request.due >= rules_.window.start) routes_[request.route].body_bytes += bytes;
+  }
+  /// `previous` is `never` for a reply's first event.
+  void note_event(const Request& request, Time previous, Time now);
+  std::optional<Sample>& sample_of(std::size_t route) { return routes_[route].sample; }
+
+  /// Hands the intervals that have ended to the timeline.
+  void advance_to(Time now) {
+    while (now >= slice_end_) post_slice();
+  }
+  void close();
+
+  std::uint64_t under_way() const { return under_way_; }
+  std::uint64_t ok_so_far() const { return ok_so_far_; }
+  std::uint64_t errors_so_far() const { return errors_so_far_; }
+  Time last_outcome() const { return last_outcome_; }
+  /// Adds the routes, statuses, causes and unfinished requests.
+  void add_to(Result& result) const;
+
+ private:
+  bool counts(const Request& request, Time now) const {
+    return request.due >= rules_.window.start || (rules_.adopts_stragglers && now >= rules_.window.end);
+  }
+  void post_slice();
+
+  Rules rules_;
+  std::vector<RouteResult> routes_;
+  std::array<std::uint64_t, 1000> statuses_{};
+  std::map<std::string, std::uint64_t, std::less<>> causes_;
+  std::uint64_t under_way_ = 0;
+  std::uint64_t abandoned_ = 0;
+  std::uint64_t ok_so_far_ = 0;
+  std::uint64_t errors_so_far_ = 0;
+  Time last_outcome_{};
+
+  Timeline* timeline_;
+  std::size_t thread_;
+  Timeline::Slice slice_;
+  Time slice_end_ = never;
+};
+
+}  // namespace tandem::load
