@@ -78,6 +78,7 @@ struct Interval {
 struct SlowClients : Figures {
   std::size_t clients = 0;
   std::uint64_t unfinished = 0;  ///< Under way when the window ended; not in `requests`.
+  std::uint64_t read_bytes = 0;
   std::uint64_t sent_bytes = 0;
 };
 
@@ -134,6 +135,8 @@ struct Result : Figures {
   std::map<std::string, std::uint64_t> io_errors;  ///< By cause.
   std::uint64_t connections_opened = 0;            ///< In the warm-up too.
   std::uint64_t connections_starved = 0;
+  std::uint64_t read_bytes = 0;  ///< In the window, heads and all, as is `sent_bytes`.
+  std::uint64_t sent_bytes = 0;
   std::vector<RouteResult> routes;
   std::vector<Interval> series;
   std::optional<SlowClients> slow_clients;

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <functional>
+#include <queue>
+#include <utility>
+
+#include "pacer.hpp"
+
+namespace tandem::load {
+namespace {
+
+class ClosedPacer final : public Pacer {
+ public:
+  ClosedPacer(Workbench& bench, Connections& connections, Share share, const ClosedLoad& load)
+      : bench_(bench), load_(load), random_(seeded(load.seed, Stream::think, share.index)) {
+    const double step = static_cast<double>(load.spread.count()) / static_cast<double>(share.all_connections);
+    for (std::size_t i = share.index; i < share.all_connections; i += share.threads) {
+      const Time start(static_cast<Time::rep>(step * static_cast<double>(i)));
+      resting_.emplace(start, &connections.emplace_back(bench));
+    }
+  }
+
+  Time dispatch(Time now) override {
+    // In batches, so that replies are not left waiting while thousands of connections open.
+    for (int started = 0; started < 16 && next_start() <= now && !finished(now); ++started) {
+      Connection& connection = *resting_.top().second;
+      resting_.pop();
+      fill(connection, now);
+      now = bench_.clock.now();
+    }
+    return finished(now) ? never : next_start();
+  }
+
+  void on_room(Connection& connection, Time now) override {
+    if (load_.think == Duration::zero()) {
+      fill(connection, now);
+    } else if (connection.under_way() == 0) {
+      resting_.emplace(now + think_time(), &connection);
+    }
+  }
+
+  bool finished(Time now) const override {
+    return now >= bench_.window.end || (load_.budget != nullptr && load_.budget->load() <= 0);
+  }
+
+ private:
+  using Rest = std::pair<Time, Connection*>;
+
+  Time next_start() const { return resting_.empty() ? never : resting_.top().first; }
+
+  Duration think_time() {
+    if (!load_.random_think) return load_.think;
+    return std::chrono::duration_cast<Duration>(load_.think * std::exponential_distribution<double>()(random_));
+  }
+
+  bool may_send(Time now) const {
+    if (load_.budget == nullptr || now < bench_.window.start) return now < bench_.window.end;
+    return load_.budget->fetch_sub(1, std::memory_order_relaxed) > 0;
+  }
+
+  void fill(Connection& connection, Time now) {
+    while (connection.has_room() && may_send(now)) connection.submit(now);
+    connection.flush();
+    // A port that refuses at once would otherwise be asked as fast as the CPU allows.
+    constexpr Duration pause = std::chrono::milliseconds(1);
+    if (connection.under_way() == 0) resting_.emplace(now + std::max(load_.think, pause), &connection);
+  }
+
+  Workbench& bench_;
+  ClosedLoad load_;
+  std::mt19937_64 random_;
+  std::priority_queue<Rest, std::vector<Rest>, std::greater<>> resting_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share, const ClosedLoad& load) {
+  return std::make_unique<ClosedPacer>(bench, connections, share, load);
+}
+
+}  // namespace tandem::load

@@ -1,0 +1,202 @@
+#include "connection.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+namespace tandem::load {
+namespace {
+
+/// One connection reads or sends at most so many times in a row, then lets the others have a turn.
+constexpr int calls_per_turn = 8;
+constexpr std::size_t bytes_per_send = std::size_t{64} << 10;
+
+}  // namespace
+
+Request& Connection::queued(std::size_t position) {
+  const std::size_t index = oldest_ + position;
+  return queue_[index < queue_.size() ? index : index - queue_.size()];
+}
+
+Request Connection::pop() {
+  const Request request = queue_[oldest_];
+  if (++oldest_ == queue_.size()) oldest_ = 0;
+  --queued_;
+  if (written_ != 0) --written_;
+  return request;
+}
+
+void Connection::submit(Time due) {
+  const Request request{due, bench_.maker.pick_route()};
+  queued(queued_++) = request;
+  bench_.tally.open(request);
+}
+
+void Connection::flush() {
+  for (int call = 0; has_output() && send_error_ == 0; ++call) {
+    if (state_ == State::closed && !connect()) continue;
+    if (call >= calls_per_turn) return bench_.poller.remind(transport_.socket(), this);
+    if (!send_some()) return;
+  }
+}
+
+bool Connection::connect() {
+  int error = bench_.dialer.dial(transport_, attempt_);
+  if (error == 0 && !bench_.poller.watch(transport_.socket(), this)) error = errno;
+  if (error != 0) {
+    on_connect_error(error);
+    return false;
+  }
+  state_ = State::connecting;
+  return true;
+}
+
+/// Returns whether it is worth going on. The first send also tells how connecting went.
+bool Connection::send_some() {
+  std::string& fresh = bench_.output;
+  fresh.clear();
+  const bool resumes = !unsent_text_.empty() || !unsent_body_.empty();
+  while (!resumes && written_ < queued_ && unsent_body_.empty() && fresh.size() < bytes_per_send) {
+    unsent_body_ = bench_.maker.write(queued(written_++).route, fresh);
+  }
+  const std::string_view text = resumes ? unsent_text_ : fresh;
+  const auto [sent, error] = transport_.send(text, unsent_body_);
+  const bool whole = sent == text.size() + unsent_body_.size();
+  const std::size_t of_text = std::min(sent, text.size());
+  unsent_body_.remove_prefix(sent - of_text);
+  if (resumes || of_text < text.size()) unsent_text_ = text.substr(of_text);
+  bench_.sent_bytes += sent;
+
+  if (state_ == State::connecting && sent != 0) {
+    state_ = State::open;
+    bench_.dialer.confirm(attempt_);
+    ++bench_.opened;
+    asked_ = asked_ || bench_.clock.now() < bench_.window.end;
+  }
+  if (error == 0 || error == EAGAIN) return whole;
+  if (state_ == State::connecting) {
+    on_connect_error(error);
+    return true;
+  }
+  // The server may have answered before it closed, so reading decides the outcome.
+  send_error_ = error;
+  bench_.poller.remind(transport_.socket(), this);
+  return false;
+}
+
+/// Nothing has reached a server, so the host's next address may be tried with the same bytes.
+void Connection::on_connect_error(int error) {
+  transport_.close();
+  state_ = State::closed;
+  const auto failure = bench_.dialer.give_up(attempt_, error);
+  if (!failure) return;
+  if (failure->local) return settle_all(Outcome::unsent, bench_.clock.now());
+  fail_all(failure->cause, bench_.clock.now());
+}
+
+Time Connection::on_ready(std::uint32_t events, Time now) {
+  constexpr std::uint32_t ending = EPOLLRDHUP | EPOLLHUP | EPOLLERR;
+  if (state_ == State::open && (events & (EPOLLIN | ending)) != 0) {
+    now = receive((events & ending) != 0, now);
+  }
+  if (has_output()) flush();
+  return now;
+}
+
+/// A short read has emptied the socket, which saves the call that would say so. Only an end that
+/// came with the data gets no edge of its own.
+Time Connection::receive(bool until_end, Time now) {
+  for (int call = 0; call < calls_per_turn; ++call) {
+    const auto [size, error] = transport_.receive(bench_.input);
+    if (error == EAGAIN) return now;
+    now = bench_.clock.now();
+    bench_.read_bytes += size;
+    if (size == 0) {
+      on_end(error != 0 ? error : send_error_, now);
+    } else {
+      consume({bench_.input.data(), size}, now);
+    }
+    if (state_ != State::open || (size < bench_.input.size() && !until_end)) return now;
+  }
+  bench_.poller.remind(transport_.socket(), this);
+  return now;
+}
+
+void Connection::consume(std::string_view bytes, Time now) {
+  if (!reader_) reader_ = borrow_reader(bench_.spare_readers, bench_.maker.script(), bench_.tally);
+  while (!bytes.empty()) {
+    if (written_ == 0) {
+      // A server may say 408 as it drops an idle connection; anything else is a fault of its own.
+      if (!is_farewell(bytes)) ++bench_.stray_replies;
+      return close();
+    }
+    const ReplyReader::Progress progress = reader_->read(bytes, queued(0), now);
+    if (!answered_ && reader_->has_head()) answered_ = now < bench_.window.end;
+    if (progress == ReplyReader::Progress::broken) return fail_all(reader_->fault(), now);
+    if (progress == ReplyReader::Progress::whole && !finish_reply(now)) return;
+  }
+  if (reader_->between_replies()) bench_.spare_readers.push_back(std::move(reader_));
+}
+
+/// Returns whether the connection stays open.
+bool Connection::finish_reply(Time now) {
+  const bool cut_request_short = written_ == 1 && (!unsent_text_.empty() || !unsent_body_.empty());
+  const Request request = pop();
+  const auto [outcome, keep_alive] = reader_->finish(request);
+  bench_.tally.settle(request, outcome, now);
+  if (keep_alive && !cut_request_short) return true;
+  fail_all("closed with pipelined requests unanswered", now);
+  return false;
+}
+
+void Connection::on_end(int error, Time now) {
+  const bool mid_reply = reader_ != nullptr;
+  if (error == 0 && mid_reply && reader_->ends_with_connection()) {
+    finish_reply(now);
+  } else if (error != 0) {
+    fail_all(describe_error(error), now);
+  } else if (mid_reply) {
+    fail_all(reader_->has_head() ? "closed in the middle of a reply's body" : "closed in the middle of a reply's head", now);
+  } else {
+    fail_all("closed without a reply", now);
+  }
+}
+
+Time Connection::deadline() const {
+  if (queued_ == 0) return never;
+  return queue_[oldest_].due + (state_ == State::open ? bench_.timeout : bench_.timeout / 2);
+}
+
+/// Requests that are pipelined behind one that timed out are lost with it.
+void Connection::expire(Time now) {
+  settle_all(state_ == State::open ? Outcome::timeout : Outcome::unsent, now);
+}
+
+void Connection::abandon() {
+  while (queued_ != 0) bench_.tally.abandon(pop());
+}
+
+void Connection::close() {
+  transport_.close();
+  state_ = State::closed;
+  attempt_ = {};
+  send_error_ = 0;
+  written_ = 0;
+  unsent_text_.clear();
+  unsent_body_ = {};
+  if (reader_) {
+    reader_->reset();
+    bench_.spare_readers.push_back(std::move(reader_));
+  }
+}
+
+void Connection::fail_all(std::string_view cause, Time now) {
+  while (queued_ != 0) bench_.tally.fail(pop(), cause, now);
+  close();
+}
+
+void Connection::settle_all(Outcome outcome, Time now) {
+  while (queued_ != 0) bench_.tally.settle(pop(), outcome, now);
+  close();
+}
+
+}  // namespace tandem::load

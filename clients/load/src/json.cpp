@@ -1,0 +1,228 @@
+#include "tandem/load/json.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+#include <cmath>
+
+#include "clock.hpp"
+
+namespace tandem::load {
+namespace {
+
+namespace json = boost::json;
+
+/// Fills an object member by member, which compiles much faster than nested initialiser lists.
+class Members {
+ public:
+  Members&& add(std::string_view name, json::value value) && {
+    object_.insert_or_assign(name, std::move(value));
+    return std::move(*this);
+  }
+  operator json::value() && { return std::move(object_); }
+
+ private:
+  json::object object_;
+};
+
+double rounded(double value, double per_unit) { return std::round(value * per_unit) / per_unit; }
+double in_microseconds(Duration duration) { return rounded(static_cast<double>(duration.count()) / 1e3, 100); }
+json::value null_unless(bool known, json::value value) { return known ? std::move(value) : nullptr; }
+
+template <class Range, class Convert>
+json::value list_of(const Range& items, Convert convert) {
+  json::array list;
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+json::value summary_of(const stats::Histogram& histogram) {
+  const auto figure = [&histogram](Duration value) { return null_unless(!histogram.empty(), in_microseconds(value)); };
+  return Members()
+      .add("count", histogram.count())
+      .add("min", figure(histogram.min()))
+      .add("mean", figure(histogram.mean()))
+      .add("p50", figure(histogram.percentile(50)))
+      .add("p75", figure(histogram.percentile(75)))
+      .add("p90", figure(histogram.percentile(90)))
+      .add("p99", figure(histogram.percentile(99)))
+      .add("p99_9", figure(histogram.percentile(99.9)))
+      .add("p99_99", figure(histogram.percentile(99.99)))
+      .add("max", figure(histogram.max()));
+}
+
+json::value outcomes_of(const Requests& requests, bool native) {
+  return Members()
+      .add("scheduled", null_unless(native, requests.scheduled))
+      .add("ok", requests.ok)
+      .add("bad_status", requests.bad_status)
+      .add("bad_body", null_unless(native, requests.bad_body))
+      .add("io_error", requests.io_error)
+      .add("timeout", requests.timeout)
+      .add("unsent", null_unless(native, requests.unsent));
+}
+
+Members with_figures(Members members, const Figures& figures, bool native = true) {
+  return std::move(members)
+      .add("goodput_rps", rounded(figures.goodput_rps, 1000))
+      .add("requests", outcomes_of(figures.requests, native))
+      .add("body_bytes", null_unless(native, figures.body_bytes))
+      .add("latency_us", summary_of(figures.latency))
+      .add("first_byte_us", null_unless(native, summary_of(figures.first_byte)))
+      .add("events", null_unless(native, figures.events))
+      .add("event_gap_us", null_unless(native, summary_of(figures.event_gap)));
+}
+
+json::value describe(const Sample& sample) {
+  return Members()
+      .add("status", sample.status)
+      .add("content_type", json::string(sample.content_type))
+      .add("length", sample.length)
+      .add("body_hash", json::string(fmt::format("{:016x}", sample.body_hash)));
+}
+
+json::value describe(const SlowClients& slow) {
+  return with_figures(Members().add("clients", slow.clients), slow)
+      .add("unfinished", slow.unfinished)
+      .add("read_bytes", slow.read_bytes)
+      .add("sent_bytes", slow.sent_bytes);
+}
+
+json::value describe(const IdleConnections& idle) {
+  return Members().add("asked", idle.asked).add("held", idle.held);
+}
+
+json::value describe(const SloOutcome& slo) {
+  const auto term = [](const SloOutcome::Term& checked) -> json::value {
+    const double unit = checked.term.figure == spec::SloTerm::Figure::errors ? 1 : 1e3;
+    return Members()
+        .add("term", json::string(checked.term.text))
+        .add("measured", null_unless(checked.measured.has_value(), checked.measured.value_or(0) / unit))
+        .add("met", checked.met);
+  };
+  return Members().add("met", slo.met).add("terms", list_of(slo.terms, term));
+}
+
+json::value describe(const Capacity& capacity) {
+  const auto step = [](const Capacity::Step& tried) -> json::value {
+    return Members()
+        .add("rate_rps", rounded(tried.rate, 1000))
+        .add("goodput_rps", rounded(tried.goodput_rps, 1000))
+        .add("p99_us", null_unless(tried.p99 > Duration::zero(), in_microseconds(tried.p99)))
+        .add("error_rate", tried.error_rate)
+        .add("met", tried.met);
+  };
+  return Members().add("lower_bound", capacity.lower_bound).add("steps", list_of(capacity.steps, step));
+}
+
+json::value describe_route(const RouteResult& route) {
+  return with_figures(Members().add("name", json::string(route.name)).add("background", route.background), route)
+      .add("sample", route.sample ? describe(*route.sample) : nullptr);
+}
+
+json::value describe_interval(const Interval& interval) {
+  const auto figure = [&interval](Duration value) {
+    return null_unless(interval.max > Duration::zero(), in_microseconds(value));
+  };
+  return Members()
+      .add("t_s", in_seconds(interval.start))
+      .add("duration_s", in_seconds(interval.length))
+      .add("goodput_rps", rounded(static_cast<double>(interval.ok) / in_seconds(interval.length), 1000))
+      .add("ok", interval.ok)
+      .add("errors", interval.errors)
+      .add("p50_us", figure(interval.p50))
+      .add("p90_us", figure(interval.p90))
+      .add("p99_us", figure(interval.p99))
+      .add("max_us", figure(interval.max));
+}
+
+json::value describe_bucket(const stats::Histogram::Bucket& bucket) {
+  json::array pair;
+  pair.emplace_back(static_cast<double>(bucket.value.count()) / 1e3);
+  pair.emplace_back(bucket.count);
+  return pair;
+}
+
+json::value describe_generator(const Generator& generator, bool native) {
+  return Members()
+      .add("limit", name_of(generator.limit))
+      .add("threads", generator.threads)
+      .add("cpu_share", rounded(generator.cpu_share, 1000))
+      .add("lateness_us", null_unless(native, summary_of(generator.lateness)))
+      .add("waited_for_connection", null_unless(native, generator.waited_for_connection));
+}
+
+json::value counts_by_name(const auto& counts) {
+  json::object object;
+  for (const auto& [name, count] : counts) object[fmt::to_string(name)] = count;
+  return object;
+}
+
+void append_json(std::string& text, const json::value& value, int spread, std::size_t depth) {
+  if (const double* number = value.if_double()) {
+    text += std::isfinite(*number) ? fmt::format("{:#}", *number) : "null";
+    return;
+  }
+  const json::object* const object = value.if_object();
+  const json::array* const array = value.if_array();
+  if (object == nullptr && array == nullptr) {
+    text += json::serialize(value);
+    return;
+  }
+  const std::size_t size = object != nullptr ? object->size() : array->size();
+  const std::string indent = spread > 0 && size > 0 ? '\n' + std::string(2 * depth, ' ') : "";
+  text += object != nullptr ? '{' : '[';
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i > 0) text += indent.empty() ? ", " : ",";
+    if (!indent.empty()) text += indent + "  ";
+    if (object != nullptr) text += json::serialize(object->begin()[i].key()) + ": ";
+    append_json(text, object != nullptr ? object->begin()[i].value() : (*array)[i], spread - 1, depth + 1);
+  }
+  text += indent + (object != nullptr ? '}' : ']');
+}
+
+}  // namespace
+
+json::object to_json(const Result& result) {
+  const bool native = result.engine == spec::Engine::native;
+  const auto sentence = [](const std::string& text) { return json::string(text); };
+  Members head = Members()
+      .add("format", 1)
+      .add("engine", native ? "native" : "wrk")
+      .add("duration_s", in_seconds(result.duration));
+  json::value all =
+      with_figures(std::move(head), result, native)
+          .add("status", null_unless(native, counts_by_name(result.status)))
+          .add("io_errors", counts_by_name(result.io_errors))
+          .add("connections", Members()
+                                  .add("opened", null_unless(native, result.connections_opened))
+                                  .add("starved", null_unless(native, result.connections_starved)))
+          .add("read_bytes", result.read_bytes)
+          .add("sent_bytes", null_unless(native, result.sent_bytes))
+          .add("valid", result.valid)
+          .add("problems", list_of(result.problems, sentence))
+          .add("interrupted", result.interrupted)
+          .add("unfinished", null_unless(native, result.unfinished))
+          .add("generator", describe_generator(result.generator, native));
+  json::object& object = all.get_object();
+  if (result.slo) object["slo"] = describe(*result.slo);
+  if (result.capacity) {
+    object["capacity_rps"] = rounded(result.capacity->rps, 1000);
+    object["capacity"] = describe(*result.capacity);
+  }
+  if (result.slow_clients) object["slow_clients"] = describe(*result.slow_clients);
+  if (result.idle_connections) object["idle_connections"] = describe(*result.idle_connections);
+  object["routes"] = null_unless(native, list_of(result.routes, describe_route));
+  object["series"] = null_unless(native, list_of(result.series, describe_interval));
+  object["histogram_us"] = list_of(result.latency.buckets(), describe_bucket);
+  return std::move(object);
+}
+
+std::string format_json(const json::value& value, int spread) {
+  std::string text;
+  append_json(text, value, spread, 0);
+  return text;
+}
+
+}  // namespace tandem::load

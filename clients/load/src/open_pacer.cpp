@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <optional>
+
+#include "pacer.hpp"
+
+namespace tandem::load {
+namespace {
+
+class OpenPacer final : public Pacer {
+ public:
+  OpenPacer(Workbench& bench, Connections& connections, Share share, OpenLoad& load)
+      : bench_(bench), connections_(connections), load_(load), own_(load.lanes[share.index]), most_(share.connections()) {}
+
+  Time dispatch(Time now) override {
+    give_up_overdue(now);
+    // In batches: the replies that are read in between free connections, which saves opening more.
+    for (int effort = 0; effort < 64 && has_room();) {
+      const std::optional<Time> due = take_due(now);
+      if (!due) break;
+      Connection& connection = free_connection();
+      effort += connection.is_open() ? 1 : 16;
+      send(connection, *due, now);
+      now = bench_.clock.now();
+    }
+    ask_for_help(!has_room());
+    if (has_room()) return next_lane().due;
+    return std::max(own_.due.load() + patience(), now + std::chrono::milliseconds(1));
+  }
+
+  void on_room(Connection& connection, Time now) override {
+    if (full_) room_since_ = now;
+    full_ = false;
+    if (connection.under_way() == 0) idle_.push_back(&connection);
+  }
+
+  bool finished(Time now) const override {
+    const auto spent = [](const Lane& lane) { return lane.due.load() == never; };
+    return spent(own_) && (now >= bench_.window.end || bench_.window.end == never) && std::ranges::all_of(load_.lanes, spent);
+  }
+
+  void add_to(Generator& generator) const override {
+    generator.lateness.merge(lateness_);
+    generator.waited_for_connection += waited_;
+  }
+
+ private:
+  using Lane = OpenLoad::Lane;
+
+  Duration patience() const { return bench_.timeout / 2; }
+  bool has_room() const { return bench_.tally.under_way() < most_ * bench_.depth; }
+
+  void give_up_overdue(Time now) {
+    if (own_.due.load() >= now - patience()) return;
+    const std::lock_guard lock(own_.mutex);
+    const std::uint64_t skipped = own_.schedule.skip_until(now - patience());
+    own_.due = own_.schedule.due();
+    if (full_) waited_ += skipped;
+    bench_.maker.share_out(skipped, [&](std::size_t route, std::uint64_t count) {
+      const Request request{bench_.window.start, route};
+      bench_.tally.open(request, count);
+      bench_.tally.settle(request, Outcome::unsent, now, count);
+    });
+  }
+
+  /// Of the lanes that this thread serves, the one whose request is due first.
+  Lane& next_lane() {
+    Lane* first = &own_;
+    if (load_.lanes_wanting_help.load() == 0) return *first;
+    for (Lane& lane : load_.lanes) {
+      if (lane.wants_help && lane.due.load() < first->due.load()) first = &lane;
+    }
+    return *first;
+  }
+
+  std::optional<Time> take_due(Time now) {
+    Lane& lane = next_lane();
+    if (lane.due.load() > now) return std::nullopt;
+    const std::lock_guard lock(lane.mutex);
+    const Time due = lane.schedule.due();
+    if (due > now) return std::nullopt;
+    lane.schedule.advance();
+    lane.due.store(lane.schedule.due(), std::memory_order_release);
+    return due;
+  }
+
+  void ask_for_help(bool wanted) {
+    if (own_.wants_help.load() == wanted) return;
+    own_.wants_help = wanted;
+    if (!wanted) {
+      --load_.lanes_wanting_help;
+      return;
+    }
+    ++load_.lanes_wanting_help;
+    for (Lane& lane : load_.lanes) {
+      if (!lane.wants_help) lane.poller.wake();
+    }
+  }
+
+  /// By preference: the one that was idle last, a new one, one that has room in its pipeline.
+  Connection& free_connection() {
+    for (; !idle_.empty() && !idle_.back()->is_open(); idle_.pop_back()) closed_.push_back(idle_.back());
+    if (auto& stack = idle_.empty() ? closed_ : idle_; !stack.empty()) {
+      Connection& connection = *stack.back();
+      stack.pop_back();
+      return connection;
+    }
+    if (connections_.size() < most_) return connections_.emplace_back(bench_);
+    do {
+      turn_ = (turn_ + 1) % most_;
+    } while (!connections_[turn_].has_room());
+    return connections_[turn_];
+  }
+
+  void send(Connection& connection, Time due, Time now) {
+    const bool pipelines = connection.under_way() != 0;
+    for (std::optional<Time> next = due; next; next = pipelines && connection.has_room() ? take_due(now) : std::nullopt) {
+      connection.submit(*next);
+      if (*next < bench_.window.start) continue;
+      lateness_.record(now - std::max(*next, room_since_));
+      if (*next < room_since_) ++waited_;
+    }
+    connection.flush();
+    if (connection.under_way() == 0) idle_.push_back(&connection);
+    full_ = !has_room();
+  }
+
+  Workbench& bench_;
+  Connections& connections_;
+  OpenLoad& load_;
+  Lane& own_;
+  std::size_t most_;
+  std::vector<Connection*> idle_;
+  std::vector<Connection*> closed_;
+  std::size_t turn_ = 0;
+
+  bool full_ = false;
+  Time room_since_{};  ///< A wait before this was for a connection, and so not lateness.
+  stats::Histogram lateness_;
+  std::uint64_t waited_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Pacer> make_open_pacer(Workbench& bench, Connections& connections, Share share, OpenLoad& load) {
+  return std::make_unique<OpenPacer>(bench, connections, share, load);
+}
+
+}  // namespace tandem::load

@@ -1,0 +1,28 @@
+#include "strain.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <fstream>
+
+namespace tandem::load {
+
+StrainMeter::Reading StrainMeter::read(Time now) {
+  timespec cpu{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+  Duration::rep running = 0;
+  Duration::rep queued = 0;  // Stays zero on a kernel that keeps no such figure.
+  std::ifstream("/proc/thread-self/schedstat") >> running >> queued;
+  return {now, std::chrono::seconds(cpu.tv_sec) + Duration(cpu.tv_nsec), Duration(queued)};
+}
+
+void StrainMeter::stop(Time now) {
+  const Reading end = read(now);
+  if (end.wall <= start_.wall) return;
+  const auto share = [wall = in_seconds(end.wall - start_.wall)](Duration part) {
+    return std::min(1.0, in_seconds(part) / wall);
+  };
+  strain_.cpu_share = share(end.running - start_.running);
+  strain_.busy_share = share(end.running - start_.running + end.queued - start_.queued);
+}
+
+}  // namespace tandem::load

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "clock.hpp"
+
+namespace tandem::load {
+
+/// How hard one thread had to work in the window, and how long it did not run when it should have.
+struct Strain {
+  double cpu_share = 0;
+  double busy_share = 0;  ///< Running, or waiting for a CPU to run on.
+  Duration stalled{};
+};
+
+/// Measures the thread that calls it.
+class StrainMeter {
+ public:
+  void start(Time now) { start_ = read(now); }
+  void stop(Time now);
+  /// The loop's turn came `delay` later than it could have.
+  void note_delay(Duration delay) {
+    if (delay > std::chrono::milliseconds(100)) strain_.stalled += delay;
+  }
+
+  const Strain& strain() const { return strain_; }
+
+ private:
+  struct Reading {
+    Time wall;
+    Duration running;
+    Duration queued;
+  };
+
+  static Reading read(Time now);
+
+  Reading start_{};
+  Strain strain_;
+};
+
+}  // namespace tandem::load

@@ -1,0 +1,135 @@
+#include "worker.hpp"
+
+#include <algorithm>
+
+namespace tandem::load {
+namespace {
+
+/// The longest sleep, so that a stall shows even while nothing is due.
+constexpr Duration heartbeat = std::chrono::milliseconds(50);
+constexpr Duration grant_period = std::chrono::milliseconds(50);
+
+}  // namespace
+
+Worker::Worker(const Crowd& crowd, std::size_t index, const Target& target, const Clock& clock, Poller& poller)
+    : bench_{clock,
+             crowd.rules.window,
+             crowd.rules.timeout,
+             crowd.depth,
+             poller,
+             Dialer(target, crowd.throttle),
+             RequestMaker(crowd.script, seeded(crowd.seed, Stream::requests, index)),
+             Tally(crowd.rules, crowd.script.blank_results(), crowd.timeline, index)},
+      throttle_(crowd.throttle) {
+  const Share share{index, crowd.threads, crowd.connections};
+  if (const auto* closed = std::get_if<ClosedLoad>(&crowd.pace)) {
+    pacer_ = make_closed_pacer(bench_, connections_, share, *closed);
+  } else {
+    pacer_ = make_open_pacer(bench_, connections_, share, *std::get<OpenLoad*>(crowd.pace));
+  }
+  if (throttle_.read_rate || throttle_.send_rate) next_grant_ = Time{};
+}
+
+void Worker::run() {
+  Time now = bench_.clock.now();
+  while (!halted_.load(std::memory_order_relaxed)) {
+    keep_time(now);
+    const Time next_due = pacer_->dispatch(now);
+    if (bench_.tally.under_way() == 0 && pacer_->finished(now)) break;
+    const Time until = std::min({next_due, next_sweep_, next_grant_, next_edge(), now + heartbeat});
+    for (const epoll_event& event : bench_.poller.wait(bench_.clock, now, until)) {
+      if (event.data.ptr != nullptr) serve(*static_cast<Connection*>(event.data.ptr), event.events, now);
+    }
+    const Time planned = std::max(now, until);
+    now = bench_.clock.now();
+    if (phase_ == Phase::window) meter_.note_delay(now - planned);
+  }
+  if (phase_ == Phase::window) end_window(now);
+  for (Connection& connection : connections_) connection.abandon();
+  bench_.tally.close();
+}
+
+void Worker::halt() {
+  halted_ = true;
+  bench_.poller.wake();
+}
+
+void Worker::keep_time(Time now) {
+  if (phase_ == Phase::warmup && now >= bench_.window.start) {
+    phase_ = Phase::window;
+    bench_.read_bytes = bench_.sent_bytes = 0;
+    meter_.start(now);
+  }
+  if (phase_ == Phase::window && now >= bench_.window.end) end_window(now);
+  if (now >= next_sweep_) expire_overdue(now);
+  if (now >= next_grant_) grant_allowances(now);
+  bench_.tally.advance_to(now);
+  ok_so_far_.store(bench_.tally.ok_so_far(), std::memory_order_relaxed);
+  errors_so_far_.store(bench_.tally.errors_so_far(), std::memory_order_relaxed);
+}
+
+void Worker::end_window(Time now) {
+  phase_ = Phase::aftermath;
+  read_in_window_ = bench_.read_bytes;
+  sent_in_window_ = bench_.sent_bytes;
+  meter_.stop(now);
+}
+
+Time Worker::next_edge() const {
+  if (phase_ == Phase::aftermath) return never;
+  return phase_ == Phase::warmup ? bench_.window.start : bench_.window.end;
+}
+
+void Worker::serve(Connection& connection, std::uint32_t events, Time now) {
+  const std::size_t before = connection.under_way();
+  const Time then = connection.on_ready(events, now);
+  if (connection.under_way() < before) pacer_->on_room(connection, then);
+}
+
+/// Deadlines are not kept in order: a sweep now and then costs less than that would per request.
+/// A reply that slips in late counts as a timeout all the same.
+void Worker::expire_overdue(Time now) {
+  const Duration grain = std::min<Duration>(bench_.timeout / 20, std::chrono::milliseconds(20));
+  Time earliest = now + std::min(bench_.timeout / 2, heartbeat * 2);
+  for (Connection& connection : connections_) {
+    if (connection.deadline() <= now) {
+      connection.expire(now);
+      pacer_->on_room(connection, now);
+    }
+    earliest = std::min(earliest, connection.deadline());
+  }
+  next_sweep_ = std::max(earliest, now + grain);
+}
+
+void Worker::grant_allowances(Time now) {
+  const Allowance allowance = throttle_.between(last_grant_, now);
+  last_grant_ = now;
+  next_grant_ = now + grant_period;
+  for (Connection& connection : connections_) {
+    connection.transport().allow(allowance);
+    if (connection.is_open()) serve(connection, EPOLLIN | EPOLLRDHUP, now);
+  }
+}
+
+void Worker::add_to(Result& result, Evidence& evidence) const {
+  bench_.tally.add_to(result);
+  pacer_->add_to(result.generator);
+  result.connections_opened += bench_.opened;
+  result.read_bytes += read_in_window_;
+  result.sent_bytes += sent_in_window_;
+  for (const Connection& connection : connections_) {
+    if (connection.starved()) ++result.connections_starved;
+    if (connection.answered() && connection.is_open()) ++evidence.held;
+  }
+
+  const Strain& strain = meter_.strain();
+  evidence.strain.cpu_share = std::max(evidence.strain.cpu_share, strain.cpu_share);
+  evidence.strain.busy_share = std::max(evidence.strain.busy_share, strain.busy_share);
+  evidence.strain.stalled = std::max(evidence.strain.stalled, strain.stalled);
+  evidence.shortages.open_files += bench_.dialer.shortages().open_files;
+  evidence.shortages.local_ports += bench_.dialer.shortages().local_ports;
+  evidence.stray_replies += bench_.stray_replies;
+  evidence.last_outcome = std::max(evidence.last_outcome, bench_.tally.last_outcome());
+}
+
+}  // namespace tandem::load

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "pacer.hpp"
+#include "strain.hpp"
+
+namespace tandem::load {
+
+/// Clients that behave alike: the normal ones, the slow ones or the idle ones.
+struct Crowd {
+  Script script;
+  Tally::Rules rules;
+  std::size_t connections = 0;
+  std::size_t threads = 1;
+  std::size_t depth = 1;
+  Throttle throttle;
+  std::variant<ClosedLoad, OpenLoad*> pace;
+  Timeline* timeline = nullptr;
+  std::uint64_t seed = 0;
+};
+
+/// What the threads saw beyond the result's figures, for the diagnosis.
+struct Evidence {
+  Strain strain;  ///< The worst thread's.
+  Shortages shortages;
+  std::uint64_t stray_replies = 0;
+  std::size_t held = 0;  ///< Connections that were answered and are still open.
+  Time last_outcome{};
+};
+
+/// One thread's event loop over its share of a crowd. Its connections close with it.
+class Worker {
+ public:
+  Worker(const Crowd& crowd, std::size_t index, const Target& target, const Clock& clock, Poller& poller);
+
+  /// Returns when all its requests have had their outcome, or soon after `halt`.
+  void run();
+
+  // These three are safe to call from any thread.
+  void halt();
+  std::uint64_t ok_so_far() const { return ok_so_far_.load(std::memory_order_relaxed); }
+  std::uint64_t errors_so_far() const { return errors_so_far_.load(std::memory_order_relaxed); }
+
+  /// Once `run` has returned.
+  void add_to(Result& result, Evidence& evidence) const;
+
+ private:
+  enum class Phase : std::uint8_t { warmup, window, aftermath };
+
+  void keep_time(Time now);
+  void end_window(Time now);
+  Time next_edge() const;
+  void serve(Connection& connection, std::uint32_t events, Time now);
+  void expire_overdue(Time now);
+  void grant_allowances(Time now);
+
+  Workbench bench_;
+  Throttle throttle_;
+  Connections connections_;
+  std::unique_ptr<Pacer> pacer_;
+
+  Phase phase_ = Phase::warmup;
+  StrainMeter meter_;
+  std::uint64_t read_in_window_ = 0;
+  std::uint64_t sent_in_window_ = 0;
+  Time next_sweep_{};
+  Time last_grant_{};
+  Time next_grant_ = never;
+
+  std::atomic<bool> halted_ = false;
+  std::atomic<std::uint64_t> ok_so_far_ = 0;
+  std::atomic<std::uint64_t> errors_so_far_ = 0;
+};
+
+}  // namespace tandem::load
