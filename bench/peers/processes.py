@@ -1,0 +1,96 @@
+"""Starts pinned programs that cannot outlive the harness, and reads their memory."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, NoReturn
+
+from .contest import Failure, Unavailable
+
+ROOT = Path(__file__).resolve().parents[2]
+GRACE_SECONDS = 20
+
+Command = Sequence[object]
+
+
+@dataclass(frozen=True)
+class Child:
+    process: "subprocess.Popen[str]"
+    errors: IO[str]
+
+    def read_line(self) -> str:
+        assert self.process.stdout
+        return self.process.stdout.readline() or self.fail()
+
+    def write_line(self, line: object) -> None:
+        print(line, file=self.process.stdin, flush=True)
+
+    def output(self, seconds: float) -> str:
+        """Waits for the end of a program that should take about `seconds`."""
+        try:
+            text, _ = self.process.communicate(timeout=seconds + GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise Failure("it did not end") from None
+        return self.fail() if self.process.returncode else text
+
+    def fail(self) -> NoReturn:
+        status = self.process.wait()
+        self.errors.seek(0)
+        said = " ".join(self.errors.read().strip().splitlines()[-3:])
+        kind = Unavailable if "io_uring is not available" in said else Failure
+        raise kind(f"exit status {status}: {said}")
+
+    def resident_bytes(self) -> int:
+        """Counted from the page tables, since the total in `status` lags behind."""
+        if self.process.poll() is not None:
+            self.fail()
+        rollup = Path(f"/proc/{self.process.pid}/smaps_rollup").read_text()
+        return int(find(r"Rss:\s+(\d+) kB", rollup)) * 1024
+
+
+@contextmanager
+def start(command: Command, cpus: Sequence[int]) -> Iterator[Child]:
+    words = [str(word) for word in command]
+    if not shutil.which(words[0]):
+        raise Failure(f"{words[0]} is missing")
+    tied = ["setpriv", "--pdeathsig", "TERM", "taskset", "-c", ",".join(map(str, cpus)), *words]
+    with tempfile.TemporaryFile("w+") as errors, subprocess.Popen(
+            tied, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors,
+            text=True) as process:
+        try:
+            yield Child(process, errors)
+        finally:
+            process.terminate()
+            try:
+                process.wait(2)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def run(command: Command, cpus: Sequence[int], seconds: float) -> str:
+    with start(command, cpus) as child:
+        return child.output(seconds)
+
+
+@dataclass(frozen=True)
+class Server:
+    child: Child
+    port: int
+
+
+@contextmanager
+def serve(command: Command, cpu: int) -> Iterator[Server]:
+    """For a server that takes `--port 0` and first prints where it listens."""
+    with start([*command, "--port", 0], [cpu]) as child:
+        yield Server(child, int(find(r"listening on http://.*:(\d+)", child.read_line())))
+
+
+def find(pattern: str, text: str) -> str:
+    if match := re.search(pattern, text):
+        return match[1]
+    raise Failure(f"unexpected output: {text.strip()[-200:]!r}")
