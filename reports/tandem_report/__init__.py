@@ -1,0 +1,1 @@
+"""Draws what Tandem's result files say. It computes no verdict."""

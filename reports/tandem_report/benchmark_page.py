@@ -1,0 +1,210 @@
+"""The report of one Google Benchmark file, or of several beside the first."""
+
+import re
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from . import overview, palette, units
+from .benchmarks import Benchmarks, Case
+from .charts import Chart, Mark, Rows, Series, Values
+from .document import (BREAK, Block, Bullets, Document, Gallery, Heading, Paragraph, Span, Table,
+                       Text, bullets, details, faint, strong)
+
+MOST_ROWS_IN_A_CHART = 40
+LARGEST_CHANGES = 5
+NOT_INTERLEAVED = (
+    "These runs were not interleaved, so part of a change may be the machine's. The ratios are "
+    "measurements, not verdicts: with --benchmark_repetitions, the spread shows beside them.")
+
+
+def page(files: dict[str, Benchmarks]) -> Document:
+    (label, first), *_ = files.items()
+    document = single(label, first) if len(files) == 1 else comparison(files)
+    document.blocks.extend([
+        Heading("How it was measured", "method"),
+        overview.facts_table({label: facts(file) for label, file in files.items()}),
+        Paragraph("Times are for one item where a case counts items, and otherwise the real time "
+                  "of one iteration. With repetitions, a figure is their median, and whiskers run "
+                  "from the least to the most.", "faint")])
+    return document
+
+
+def facts(file: Benchmarks) -> dict[str, str]:
+    context = file.context
+    return {"Started": context.date, "Program": context.executable,
+            "CPUs": str(context.num_cpus or ""),
+            "Clock": f"{context.mhz_per_cpu:,.0f} MHz" if context.mhz_per_cpu else ""}
+
+
+def cautions(label: str, file: Benchmarks) -> list[str]:
+    scaling = [f"{label}: CPU frequency scaling was on, which makes times noisy."]
+    return scaling * file.context.cpu_scaling_enabled + [
+        f"{label}: {case.name} has no figure: {case.error}"
+        for case in file.cases.values() if case.error]
+
+
+def families(cases: Iterable[Case]) -> dict[tuple[str, bool], list[Case]]:
+    """Groups cases by the start of their names, and apart where their times mean other things."""
+    found: dict[tuple[str, bool], list[Case]] = {}
+    for case in cases:
+        if not case.error:
+            family = case.name.split("/")[0] if "/" in case.name else "other"
+            found.setdefault((family, case.per_item), []).append(case)
+    return found
+
+
+def time_name(per_item: bool) -> str:
+    return "Time per item" if per_item else "Time per iteration"
+
+
+def time_text(case: Case | None) -> Text:
+    if case is None or case.error:
+        return "–"
+    spread = (max(case.times) - min(case.times)) / 2 / case.time
+    return [units.nanoseconds(case.time), faint(f" ±{spread:.0%}" if len(case.times) > 1 else "")]
+
+
+def time_mark(case: Case, over: float = 1) -> Mark:
+    if len(case.times) == 1:
+        return Mark(0, case.time / over)
+    return Mark(0, case.time / over, min(case.times) / over, max(case.times) / over)
+
+
+def row_and_size(case: Case) -> tuple[str, str]:
+    """`operator/map/fused/1000` is the row `map/fused` of the series `1,000`."""
+    family, _, rest = case.name.partition("/")
+    row, _, last = rest.rpartition("/")
+    if row and re.fullmatch(r"(\w+:)?\d+", last):
+        return row, f"{int(last):,}" if last.isdecimal() else last
+    return rest or family, ""
+
+
+def dot_charts(template: Rows, marks: Sequence[tuple[str, str, Mark]]) -> Iterator[Chart]:
+    """Fills `template` with marks by row and series, over several charts if they are many."""
+    rows = list(dict.fromkeys(row for row, _, _ in marks))
+    labels = list(dict.fromkeys(label for _, label, _ in marks))
+    styles = palette.assign([labels])
+    for start in range(0, len(rows), MOST_ROWS_IN_A_CHART):
+        part = {row: at for at, row in enumerate(rows[start:start + MOST_ROWS_IN_A_CHART])}
+        series = [Series(label or "no argument", styles[label],
+                         [replace(mark, at=part[row]) for row, each, mark in marks
+                          if each == label and row in part]) for label in labels]
+        yield replace(template, rows=list(part), series=[each for each in series if each.marks])
+
+
+def family_charts(family: str, per_item: bool, cases: Sequence[Case]) -> Iterator[Chart]:
+    def template(title: str, show: units.Format, subtitle: str) -> Rows:
+        return Rows(name=title, title=f"{family}: {title}", subtitle=subtitle, wide=True, rows=[],
+                    series=[], x=Values("", show, may_be_log=True))
+
+    sizes = " Colours: the case's last argument." * any(row_and_size(case)[1] for case in cases)
+    yield from dot_charts(
+        template(time_name(per_item).lower(), units.nanoseconds, "Lower is better." + sizes),
+        [(*row_and_size(case), time_mark(case)) for case in cases])
+    for counter in counter_names(cases):
+        marks = [(*row_and_size(case), Mark(0, case.counters[counter]))
+                 for case in cases if case.counters.get(counter, 0) > 0]
+        zeros = "Cases where it is 0 are left out." * (len(marks) < len(cases))
+        yield from dot_charts(template(counter, units.count, (zeros + sizes).strip()), marks)
+
+
+def counter_names(cases: Iterable[Case]) -> list[str]:
+    return list(dict.fromkeys(name for case in cases for name in case.counters))
+
+
+def single(label: str, file: Benchmarks) -> Document:
+    document = Document("Microbenchmarks", f"{label} · {units.several(len(file.cases), 'case')}")
+    answers: list[Text] = []
+    sections: list[Block] = []
+    for number, ((family, per_item), cases) in enumerate(families(file.cases.values()).items(), 1):
+        fastest, slowest = (pick(cases, key=lambda case: case.time) for pick in (min, max))
+        ends = " to ".join(dict.fromkeys(
+            f"{units.nanoseconds(case.time)} ({case.name})" for case in (fastest, slowest)))
+        answers.append([Span(family, "link", f"family-{number}"), BREAK,
+                        f"{units.several(len(cases), 'case')}. {time_name(per_item)}: {ends}."])
+        counters = counter_names(cases)
+        rows: list[list[Text]] = [
+            [case.name, time_text(case), *(counter_text(case, name) for name in counters)]
+            for case in cases]
+        sections += [
+            Heading(family, f"family-{number}"),
+            Gallery(family, list(family_charts(family, per_item, cases))),
+            *details("The figures", [Table(["Case", time_name(per_item), *counters], rows,
+                                           range(1, 2 + len(counters)))])]
+    document.blocks.extend(
+        [*bullets(cautions(label, file), "warning"), Bullets(answers, "answers"), *sections])
+    return document
+
+
+def counter_text(case: Case | None, name: str) -> str:
+    return units.count(case.counters[name]) if case and name in case.counters else "–"
+
+
+def ratios(first: Benchmarks, other: Benchmarks) -> dict[str, float]:
+    return {name: other.cases[name].time / case.time for name, case in first.cases.items()
+            if name in other.cases and not case.error and not other.cases[name].error
+            and case.per_item == other.cases[name].per_item}
+
+
+def changes(labels: tuple[str, str], first: Benchmarks, other: Benchmarks) -> Iterator[Block]:
+    found = ratios(first, other)
+    if found:
+        mean = units.times(statistics.geometric_mean(found.values()))
+        yield Paragraph(f"Over the {units.several(len(found), 'case')} that both have, {labels[1]} "
+                        f"takes {mean} the time of {labels[0]} (geometric mean).", "lead")
+    else:
+        yield Paragraph(f"{labels[0]} and {labels[1]} have no case in common.", "lead")
+    ranked = sorted(found, key=found.__getitem__)
+    lists = {"Rose most:": [name for name in ranked[::-1] if found[name] > 1][:LARGEST_CHANGES],
+             "Fell most:": [name for name in ranked if found[name] < 1][:LARGEST_CHANGES]}
+    said = {title: [f"{name} {units.times(found[name])}" for name in names]
+            for title, names in lists.items()}
+    for label, one, another in ((labels[0], first, other), (labels[1], other, first)):
+        only = [name for name in one.cases if name not in another.cases]
+        rest = len(only) - LARGEST_CHANGES
+        said[f"Only in {label}:"] = only[:LARGEST_CHANGES] + [f"and {rest} more"] * (rest > 0)
+    yield from bullets([[strong(title), " ", ", ".join(items)]
+                        for title, items in said.items() if items])
+
+
+def comparison(files: dict[str, Benchmarks]) -> Document:
+    (base, first), *others = files.items()
+    document = Document("Microbenchmarks compared", " · ".join(files))
+    add = document.blocks.extend
+    for label, other in others:
+        add(changes((base, label), first, other))
+    add(bullets([NOT_INTERLEAVED, *(text for each in files.items() for text in cautions(*each))],
+                "warning"))
+    found = {label: ratios(first, other) for label, other in others}
+    every = {case.name: case for file in files.values() for case in file.cases.values()
+             if not case.error}
+    for (family, per_item), cases in families(every.values()).items():
+        marks = []
+        for label, other in others:
+            for case in (case for case in cases if case.name in found[label]):
+                row, size = row_and_size(case)
+                series = " ".join(filter(None, [label * (len(others) > 1), size]))
+                marks.append(
+                    (row, series, time_mark(other.cases[case.name], first.cases[case.name].time)))
+        template = Rows(name="change", title=f"{family}: time over that in {base}", wide=True,
+                        subtitle="Left of the line is faster.", rows=[], series=[], reference=1,
+                        x=Values("", units.times, may_be_log=True))
+        add([Heading(family), Gallery(family, list(dot_charts(template, marks))), *details(
+            f"The figures: {time_name(per_item).lower()}", [compared_table(files, found, cases)])])
+    return document
+
+
+def compared_table(files: dict[str, Benchmarks], found: dict[str, dict[str, float]],
+                   cases: Sequence[Case]) -> Table:
+    counters = counter_names(cases)
+    rows: list[list[Text]] = []
+    for name in (case.name for case in cases):
+        versions = [file.cases.get(name) for file in files.values()]
+        rows.append([
+            name, *map(time_text, versions),
+            *(units.times(each[name]) if name in each else "–" for each in found.values()),
+            *(" → ".join(counter_text(case, counter) for case in versions)
+              for counter in counters)])
+    header = ["Case", *files, *(f"Ratio of {label}" for label in found), *counters]
+    return Table(header, rows, range(1, len(header)))

@@ -1,0 +1,235 @@
+"""Draws a chart as SVG. Margins are fixed, since matplotlib's layout engines double the time."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.style
+from matplotlib import ticker
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+
+from .charts import Bars, Chart, HeatMap, Lines, Mark, Rows, Series, Values
+
+INK, FAINT, RULE = "#1f2933", "#5f6b76", "#e1e5e9"
+SETTINGS = {
+    "svg.fonttype": "none",  # The reader's fonts have scripts that matplotlib's lack.
+    "svg.hashsalt": "tandem",
+    "text.parse_math": False,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial", "sans-serif"],
+    "font.size": 8.5,
+    "text.color": INK, "axes.labelcolor": FAINT, "axes.edgecolor": "#9aa5b1",
+    "xtick.color": FAINT, "ytick.color": FAINT, "grid.color": RULE,
+    "axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True,
+    "axes.titley": 1, "lines.markersize": 4.5, "lines.linewidth": 1.5,
+}
+# Lengths are in inches.
+WIDTH, WIDE, PLOT_HEIGHT, LETTER, LEGEND_ROW = 5.4, 11.0, 2.2, 0.072, 0.2
+DASHES = ("-", "--", ":", "-.")
+HATCHES = ("", "////", "....", "xxxx")
+LOG_FROM_SPAN = 20
+MOST_MARKERS = 12
+WORSE_TO_BETTER = LinearSegmentedColormap.from_list("gain", ["#E8955A", "#f7f7f7", "#5BA8D4"])
+
+
+def draw(chart: Chart) -> bytes:
+    with matplotlib.style.context(SETTINGS, after_reset=True), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        painters: dict[type, Any] = {Lines: lines, Bars: bars, Rows: rows, HeatMap: heat_map}
+        picture = io.BytesIO()
+        painters[type(chart)](chart).figure.savefig(picture, format="svg", metadata={"Date": None})
+    return picture.getvalue()
+
+
+def short(text: str, letters: int) -> str:
+    """Cuts the middle, since long names tend to differ at their ends."""
+    text = " ".join(text.split())
+    keep = (letters - 1) // 2
+    return text if len(text) <= letters else f"{text[:keep]}…{text[-keep:]}"
+
+
+def frame(chart: Chart, height: float, left: float, legend: Sequence[Series] = ()) -> Any:
+    width = WIDE if chart.wide else WIDTH
+    labels = [short(series.label, 32) for series in legend]
+    columns = max(1, int(width / (max(map(len, labels), default=0) * LETTER + 0.6)))
+    subtitle = textwrap.wrap(chart.subtitle, int(width / 0.066), max_lines=2, placeholder="…")
+    heading = 0.36 + 0.16 * len(subtitle)
+    bottom, top = 0.52, heading + 0.12 + LEGEND_ROW * math.ceil(len(labels) / columns)
+    whole = bottom + height + top
+    figure = Figure(figsize=(width, whole))
+    title = short(chart.title, int(width / 0.092))
+    figure.text(0.1 / width, 1 - 0.25 / whole, title, size=10.5, weight="bold")
+    for row, line in enumerate(subtitle):
+        figure.text(0.1 / width, 1 - (0.44 + 0.16 * row) / whole, line, color=FAINT)
+    if legend:
+        box = figure.legend(
+            [Line2D([], [], **stroke(series)) for series in legend], ["-"] * len(labels),
+            loc="upper left", bbox_to_anchor=(0.05 / width, 1 - heading / whole), ncol=columns,
+            frameon=False, borderaxespad=0, columnspacing=1.2, handletextpad=0.4)
+        # Set afterwards, as legend() drops labels that start with an underscore.
+        for text, label in zip(box.get_texts(), labels):
+            text.set_text(label)
+    return figure.add_axes((left / width, bottom / whole, 1 - (left + 0.3) / width, height / whole))
+
+
+def stroke(series: Series) -> dict[str, Any]:
+    style = series.style
+    return {"color": style.colour, "marker": style.marker,
+            "linestyle": DASHES[style.variant % len(DASHES)]}
+
+
+def margin_for(labels: Sequence[str]) -> float:
+    return 0.25 + LETTER * max(map(len, labels), default=0)
+
+
+def measured(series: Sequence[Series]) -> list[float]:
+    return [mark.value for each in series for mark in each.marks if mark.value is not None]
+
+
+def reach(series: Sequence[Series]) -> float:
+    """The top of the highest interval, unless that would flatten the figures themselves."""
+    most = max(measured(series), default=0)
+    highs = [mark.high for each in series for mark in each.marks if mark.high is not None]
+    return min(max([most, *highs]), 2 * most) or 1
+
+
+def scale_values(axes: Any, which: str, values: Values, series: Sequence[Series]) -> None:
+    axis, least = getattr(axes, which + "axis"), min(measured(series), default=0)
+    most, label = reach(series), values.label
+    if values.may_be_log and least > 0 and most / least >= LOG_FROM_SPAN:
+        axes.set(**{which + "scale": "log", which + "lim": (least / 1.5, most * 1.5)})
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if most / least < 1000 else (1,)))
+        axis.set_minor_locator(ticker.NullLocator())
+        label = f"{label} (log scale)" if label else "log scale"
+    else:
+        axes.set(**{which + "lim": (0, most * 1.08)})
+        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: values.format(value)))
+    axis.set_label_text(label)
+    axis.grid(True)
+
+
+def plot_marks(axes: Any, series: Series, places: Sequence[float], across: bool,
+               **line: Any) -> None:
+    """Draws the marks at `places`, with values along x when `across`."""
+    def plot(at: Sequence[float], values: Sequence[float | None], **options: Any) -> None:
+        numbers = [math.nan if value is None else value for value in values]
+        axes.plot(*((numbers, at) if across else (at, numbers)), **(stroke(series) | options))
+
+    pairs = list(zip(places, series.marks))
+    plot(places, [mark.value for mark in series.marks], **line)
+    if spans := [(at, mark) for at, mark in pairs if mark.low is not None]:
+        plot([at for at, _ in spans for _ in range(3)],
+             [end for _, mark in spans for end in (mark.low, mark.high, None)],
+             linestyle="-", linewidth=1, marker="|" if across else "_")
+    if hollow := [(at, mark) for at, mark in pairs if mark.hollow]:
+        plot([at for at, _ in hollow], [mark.value for _, mark in hollow],
+             linestyle="none", markerfacecolor="white", markersize=6)
+
+
+def dodge(index: int, count: int, room: float) -> float:
+    return room * ((index + 0.5) / count - 0.5)
+
+
+def lines(chart: Lines) -> Any:
+    axes = frame(chart, PLOT_HEIGHT, 0.85, chart.series)
+    if chart.shaded:
+        axes.axvspan(*chart.shaded, color="#f0f2f4", zorder=0)
+    for index, series in enumerate(chart.series):
+        places = [mark.at for mark in series.marks]
+        step = max(1, len(places) // MOST_MARKERS)
+        # Staggered markers keep a line visible where another lies on it.
+        line: dict[str, Any] = {"markevery": (index % step, step)}
+        if not chart.x.ordered:
+            places = [at + dodge(index, len(chart.series), 0.5) for at in places]
+            line = {"linestyle": "none"}
+        plot_marks(axes, series, places, across=False, **line)
+    scale_values(axes, "y", chart.y, chart.series)
+    axes.set_xlabel(short(chart.x.label, 50) + (" (log scale)" if chart.x.log else ""))
+    if chart.x.log:
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_locator(ticker.NullLocator())
+    if ticks := chart.x.ticks[::math.ceil(len(chart.x.ticks) / 9) or 1]:
+        axes.set_xticks([at for at, _ in ticks],
+                        [short(text, 60 // len(ticks) + 1) for _, text in ticks])
+    else:
+        axes.set_xlim(left=0)
+    if not chart.x.ordered:
+        axes.set_xlim(-0.5, len(chart.x.ticks) - 0.5)
+    return axes
+
+
+def label_rows(axes: Any, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels, color=INK)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
+def bars(chart: Bars) -> Any:
+    labels = [short(series.label, 26) for series in chart.series]
+    axes = frame(chart, 0.15 + 0.3 * len(labels), margin_for(labels))
+    most = reach(chart.series)
+    for row, series in enumerate(chart.series):
+        bar(axes, row, series, series.marks[0], chart.x, most)
+    scale_values(axes, "x", Values(chart.x.label, chart.x.format), chart.series)
+    axes.set_xlim(0, most * 1.22)
+    label_rows(axes, labels)
+    return axes
+
+
+def bar(axes: Any, row: int, series: Series, mark: Mark, values: Values, most: float) -> None:
+    if mark.value is None:
+        axes.text(0.02 * most, row, "no figure", va="center", color=FAINT)
+        return
+    colour = series.style.colour
+    face, edge = ("white", colour) if mark.hollow else (colour, "white")
+    axes.barh(row, mark.value, 0.64, color=face, edgecolor=edge, linewidth=1.5 * mark.hollow,
+              hatch=HATCHES[series.style.variant % len(HATCHES)])
+    if mark.low is not None:
+        axes.plot([mark.low, mark.high], [row, row], color=INK, linewidth=1, marker="|")
+    end = min(max(mark.value, mark.high or 0), most)
+    axes.text(end + 0.03 * most, row, values.format(mark.value), va="center",
+              bbox={"facecolor": "white", "linewidth": 0, "pad": 1})
+
+
+def rows(chart: Rows) -> Any:
+    labels = [short(row, 48 if chart.wide else 28) for row in chart.rows]
+    legend = chart.series if len(chart.series) > 1 else []
+    axes = frame(chart, 0.2 + 0.22 * len(labels), margin_for(labels), legend)
+    for index, series in enumerate(chart.series):
+        places = [mark.at + dodge(index, len(chart.series), 0.5) for mark in series.marks]
+        plot_marks(axes, series, places, across=True, linestyle="none", clip_on=False)
+    scale_values(axes, "x", chart.x, chart.series)
+    label_rows(axes, labels)
+    axes.yaxis.grid(True, linestyle=":")
+    if chart.reference:
+        axes.axvline(chart.reference, color=FAINT, linewidth=1)
+        least, most = axes.get_xlim()
+        axes.set_xlim(min(least, chart.reference / 1.1), max(most, chart.reference * 1.1))
+    return axes
+
+
+def heat_map(chart: HeatMap) -> Any:
+    labels = [short(text, 14) for _, text in chart.y.ticks]
+    columns = [short(text, 60 // len(chart.x.ticks) + 2) for _, text in chart.x.ticks]
+    axes = frame(chart, max(1.4, 0.5 * len(labels)), 0.25 + margin_for(labels))
+    for row, tiles in enumerate(chart.tiles):
+        for column, tile in enumerate(tiles):
+            # One scale for every map, so that a colour always means the same: full at 4 times.
+            colour = WORSE_TO_BETTER(0.5 + math.log2(tile.gain) / 4) if tile.gain else "white"
+            axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=colour,
+                                     edgecolor=RULE))
+            axes.text(column, row, tile.text, ha="center", va="center",
+                      size=min(8.5, 44 / len(tiles)))
+    axes.set_xticks(range(len(columns)), columns, color=INK)
+    axes.set_yticks(range(len(labels)), labels, color=INK)
+    axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(-0.5, len(labels) - 0.5),
+             xlabel=short(chart.x.label, 50), ylabel=short(chart.y.label, 24))
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return axes

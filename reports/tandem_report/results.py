@@ -1,0 +1,230 @@
+"""The parts of results.json that the report shows. docs/results.md defines them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import records
+
+FORMAT = 1
+
+
+@dataclass
+class Estimate:
+    mean: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass
+class Failure:
+    round: int
+    reason: str
+
+
+@dataclass
+class Limit:
+    kind: str
+    sentence: str
+
+
+@dataclass
+class Prediction:
+    sentence: str
+    goodput_rps: float | None = None
+
+
+@dataclass
+class Recovery:
+    sentence: str
+    spike_start_s: float
+    spike_end_s: float
+
+
+@dataclass
+class Percentile:
+    percentile: float
+    latency_us: float
+
+
+@dataclass
+class Interval:
+    t_s: float
+    goodput_rps: float | None = None
+    errors_per_s: float | None = None
+    p99_us: float | None = None
+
+
+@dataclass
+class Traffic:
+    """What the generator saw of an arm, or of one of its routes."""
+
+    name: str = ""
+    goodput_rps: Estimate | None = None
+    p50_us: Estimate | None = None
+    p99_us: Estimate | None = None
+    error_rate: Estimate | None = None
+
+
+@dataclass
+class Figures(Traffic):
+    rounds: int | None = None
+    failures: list[Failure] = field(default_factory=list)
+    skipped: str | None = None
+    mean_us: Estimate | None = None
+    capacity_rps: Estimate | None = None
+    cpu_us_per_request: Estimate | None = None
+    cpu_user_us_per_request: Estimate | None = None
+    cpu_kernel_us_per_request: Estimate | None = None
+    cpu_cores: Estimate | None = None
+    peak_rss_bytes: Estimate | None = None
+    threads: Estimate | None = None
+    context_switches_per_request: Estimate | None = None
+    queue_wait_us: Estimate | None = None
+    loop_lag_us: Estimate | None = None
+    first_byte_p99_us: Estimate | None = None
+    event_gap_p99_us: Estimate | None = None
+    slow_clients: dict[str, Any] | None = None
+    recovery: Recovery | None = None
+    objective_met: bool | None = None
+    limit: Limit | None = None
+    prediction: Prediction | None = None
+    percentiles: list[Percentile] = field(default_factory=list)
+    samples: int | None = None
+    timeline: list[Interval] = field(default_factory=list)
+    routes: list[Traffic] = field(default_factory=list)
+
+
+@dataclass
+class Comparison:
+    baseline: str
+    arm: str
+    verdict: str
+    ratio: float | None = None
+    bound: str | None = None
+    text: str = ""
+    sentence: str = ""
+
+
+@dataclass
+class Objective:
+    text: str
+    sentence: str
+
+
+@dataclass
+class Point:
+    arms: dict[str, Figures]
+    params: dict[str, Any] = field(default_factory=dict)
+    label: str = ""
+    objective: Objective | None = None
+    comparisons: list[Comparison] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def comparison(self, arm: str) -> Comparison | None:
+        return next((each for each in self.comparisons if each.arm == arm), None)
+
+
+@dataclass
+class Arm:
+    name: str
+    kind: str = ""
+    target: str = ""
+
+
+@dataclass
+class Axis:
+    key: str
+    values: list[Any]
+    numbers: list[float | None] = field(default_factory=list)
+    unit: str = ""
+
+
+@dataclass
+class Overall:
+    arm: str
+    verdict: str
+    text: str = ""
+
+
+@dataclass
+class Scenario:
+    name: str
+    points: list[Point]
+    title: str = ""
+    question: str = ""
+    metric: str = "goodput"
+    metric_key: str = "goodput_rps"
+    margin: float | None = None
+    rounds: int | None = None
+    engine: str = "native"
+    arms: list[Arm] = field(default_factory=list)
+    axes: list[Axis] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)
+    overall: list[Overall] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    resolved: str = ""
+
+    def __post_init__(self) -> None:
+        self.title = self.title or self.name
+        known = {arm.name: arm for arm in self.arms}
+        names = dict.fromkeys([*known, *(name for point in self.points for name in point.arms)])
+        self.arms = [known.get(name, Arm(name)) for name in names]
+        for point in self.points:
+            point.arms = {name: point.arms.get(name, Figures()) for name in names}
+            point.label = point.label or ", ".join(f"{k} = {v}" for k, v in point.params.items())
+
+    def last_full_point(self) -> Point | None:
+        """Of the points with figures for the most arms, the one furthest along the sweep."""
+        def measured(point: Point) -> int:
+            return sum(bool(arm.goodput_rps) for arm in point.arms.values())
+
+        return max(reversed(self.points), key=measured) if self.points else None
+
+
+@dataclass
+class Machine:
+    cpu: str = ""
+    cpus: int | None = None
+    memory_bytes: float | None = None
+    kernel: str = ""
+    os: str = ""
+    open_files: int | None = None
+    versions: dict[str, Any] = field(default_factory=dict)
+    cpu_sets: dict[str, list[int] | None] = field(default_factory=dict)
+    steal_share: float | None = None
+
+
+@dataclass
+class Trials:
+    planned: int = 0
+    finished: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+
+@dataclass
+class Gate:
+    margin: float
+    outcome: str
+    sentences: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Run:
+    format: int
+    scenarios: list[Scenario]
+    machine: Machine = field(default_factory=Machine)
+    started: str = ""
+    seed: int | None = None
+    complete: bool = True
+    trials: Trials = field(default_factory=Trials)
+    gate: Gate | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def read_run(content: Any, path: Path) -> Run:
+    if isinstance(content, dict) and content.get("format") != FORMAT:
+        raise records.BadInput(
+            f"{path} has format {content.get('format')}; this version reads format {FORMAT}")
+    return records.read(Run, content, path)

@@ -1,0 +1,204 @@
+"""Chooses a scenario's charts, and fills them with its figures."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from . import metrics, sweeps, units
+from .charts import Bars, Chart, HeatMap, Lines, Mark, Places, Rows, Series, Tile, Values
+from .document import Block, Details, Gallery
+from .metrics import Metric
+from .palette import Style
+from .results import Axis, Comparison, Estimate, Figures, Point, Scenario
+
+Styles = Mapping[str, Style]
+
+MOST_SLICES = 6
+MOST_CURVES = 12
+COSTS = (metrics.CPU, metrics.MEMORY)
+HELD_BACK = ("generator", "backend")
+HOLLOW_NOTE = "Hollow: the generator or the backend was the limit, so the server may do better"
+PERCENTILE_TICKS = (0, 50, 90, 99, 99.9, 99.99)
+
+
+def galleries(scenario: Scenario, styles: Styles) -> Iterator[Block]:
+    """A gallery starts a new row, so that charts which belong together stand side by side."""
+    focus = scenario.last_full_point()
+    if focus is None:
+        return
+    across = partial(against_load, scenario, focus, styles)
+    groups = (heat_maps(scenario),
+              [*across(outcome_metrics(scenario)), *percentile_curve(focus, styles),
+               *timelines(focus, styles)],
+              routes(focus, styles),
+              across([each for each in COSTS if each.key != scenario.metric_key]))
+    yield from (Gallery(scenario.name, charts) for each in groups if (charts := list(each)))
+    others = [chart for point in scenario.points if point is not focus
+              for chart in percentile_curve(point, styles)]
+    if 0 < len(others) < MOST_CURVES:
+        yield Details("Latency by percentile at the other points", [Gallery(scenario.name, others)])
+
+
+def mark(at: float, estimate: Estimate | None, hollow: bool = False) -> Mark:
+    if estimate is None:
+        return Mark(at, None)
+    return Mark(at, estimate.mean, estimate.low, estimate.high, hollow)
+
+
+def arm_mark(at: float, metric: Metric, figures: Figures) -> Mark:
+    held_back = figures.limit is not None and figures.limit.kind in HELD_BACK
+    return mark(at, metric.of(figures), held_back and metric not in COSTS)
+
+
+def has_values(series: list[Series]) -> bool:
+    return any(mark.value is not None for each in series for mark in each.marks)
+
+
+def values_of(metric: Metric) -> Values:
+    return Values(metric.unit, metric.format, may_be_log=metric.format is units.microseconds)
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(f"{part}." for part in parts if part)
+
+
+def at_label(label: str) -> str:
+    return f"At {label}" if label else ""
+
+
+def outcome_metrics(scenario: Scenario) -> list[Metric]:
+    """The verdict's own metric first."""
+    shown = [metrics.by_key(scenario.metric_key), metrics.GOODPUT, metrics.P99, metrics.P50]
+    arms = [figures for point in scenario.points for figures in point.arms.values()]
+    if any(figures.error_rate and figures.error_rate.mean for figures in arms):
+        shown.append(metrics.ERRORS)
+    if any(figures.event_gap_p99_us for figures in arms):
+        shown += [metrics.FIRST_BYTE, metrics.EVENT_GAP]
+    return list(dict.fromkeys(shown))
+
+
+def against_load(scenario: Scenario, focus: Point, styles: Styles,
+                 shown: Sequence[Metric]) -> Iterator[Chart]:
+    """With two swept keys, the verdict's metric gets a chart for each value of the second."""
+    axes = sweeps.swept(scenario)
+    slices = sweeps.slices(scenario, axes[:1])
+    with_focus = [part for part in slices if any(point is focus for point in part.points)]
+    for metric in shown:
+        for part in slices[-MOST_SLICES:] if metric.key == scenario.metric_key else with_focus:
+            chart: Lines | Bars = (
+                along(axes[0], metric, part, styles) if axes else bars(metric, focus, styles))
+            if has_values(chart.series):
+                yield explained(chart, metric, part)
+
+
+def explained(chart: Lines | Bars, metric: Metric, part: sweeps.Slice) -> Chart:
+    marks = [mark for series in chart.series for mark in series.marks]
+    drawn = {series.label for series in chart.series}
+    missing = ", ".join(name for name in part.points[0].arms if name not in drawn)
+    return replace(
+        chart,
+        subtitle=sentences(
+            at_label(part.label), f"{'Higher' if metric.higher_is_better else 'Lower'} is better",
+            "Whiskers: 95% interval" * any(mark.low is not None for mark in marks)),
+        note=sentences(HOLLOW_NOTE * any(mark.hollow for mark in marks),
+                       f"No figure for {missing}" * bool(missing)))
+
+
+def bars(metric: Metric, point: Point, styles: Styles) -> Bars:
+    series = [Series(name, styles[name], [arm_mark(0, metric, figures)])
+              for name, figures in point.arms.items()]
+    return Bars(name=metric.name, title=metric.name, x=values_of(metric), series=series)
+
+
+def along(axis: Axis, metric: Metric, part: sweeps.Slice, styles: Styles) -> Lines:
+    x = sweeps.places(axis)
+    placed = sorted(((x.ticks[sweeps.index_on(axis, point)][0], point) for point in part.points),
+                    key=lambda pair: pair[0])
+    series = [Series(name, styles[name], [arm_mark(at, metric, p.arms[name]) for at, p in placed])
+              for name in part.points[0].arms]
+    return Lines(name=f"{metric.name} {part.label}",
+                 title=f"{metric.name} against {sweeps.name_of(axis.key)}", x=x,
+                 y=values_of(metric), series=[each for each in series if has_values([each])])
+
+
+def nines(percentile: float) -> float:
+    """Spreads the tail out: 90, 99 and 99.9 are one step apart."""
+    return -math.log10(1 - min(percentile, 99.999) / 100)
+
+
+def percentile_curve(point: Point, styles: Styles) -> Iterator[Chart]:
+    arms = {name: figures for name, figures in point.arms.items() if figures.percentiles}
+    if not arms:
+        return
+    series = [Series(name, styles[name],
+                     [Mark(nines(each.percentile), each.latency_us) for each in arm.percentiles])
+              for name, arm in arms.items()]
+    fewest = min((arm.samples for arm in arms.values() if arm.samples), default=None)
+    thin = [p for p in PERCENTILE_TICKS if fewest and fewest * (1 - p / 100) < 10]
+    yield Lines(
+        name=f"percentiles {point.label}", title="Latency by percentile",
+        subtitle=sentences(at_label(point.label), "The requests of all rounds"),
+        note=f"From p{thin[0]:g} on, a curve rests on under 10 requests." if thin else "",
+        x=Places("percentile", [(nines(p), f"{p:g}") for p in PERCENTILE_TICKS]),
+        y=values_of(metrics.P99), series=series)
+
+
+def timelines(point: Point, styles: Styles) -> Iterator[Chart]:
+    spike = next((arm.recovery for arm in point.arms.values() if arm.recovery), None)
+    failures = Metric("errors_per_s", "Errors", units.count, "req/s")
+    for metric in (metrics.GOODPUT, metrics.P99, failures):
+        series = [Series(name, styles[name],
+                         [Mark(each.t_s, getattr(each, metric.key)) for each in arm.timeline])
+                  for name, arm in point.arms.items() if arm.timeline]
+        if any(mark.value for each in series for mark in each.marks):
+            yield Lines(
+                name=f"timeline {metric.name}", title=f"{metric.name} over time",
+                subtitle=sentences(at_label(point.label), "Mean of the rounds",
+                                   "Shaded: the spike" * bool(spike)),
+                x=Places("seconds into the window"), y=values_of(metric), series=series,
+                shaded=(spike.spike_start_s, spike.spike_end_s) if spike else None)
+
+
+def routes(point: Point, styles: Styles) -> Iterator[Chart]:
+    names = list(dict.fromkeys(route.name for arm in point.arms.values() for route in arm.routes))
+    for metric in (metrics.GOODPUT, metrics.P99):
+        series = [Series(name, styles[name],
+                         [mark(names.index(route.name), metric.of(route)) for route in arm.routes])
+                  for name, arm in point.arms.items() if arm.routes]
+        if has_values(series):
+            yield Rows(name=f"routes {metric.name}", title=f"{metric.name} by route",
+                       subtitle=sentences(at_label(point.label)), x=values_of(metric), rows=names,
+                       series=series)
+
+
+def heat_maps(scenario: Scenario) -> Iterator[Chart]:
+    axes = sweeps.swept(scenario)[:2]
+    if len(axes) < 2:
+        return
+    metric, (x, y) = metrics.by_key(scenario.metric_key), axes
+    pairs = dict.fromkeys((c.arm, c.baseline) for p in scenario.points for c in p.comparisons)
+    for part in sweeps.slices(scenario, axes)[-MOST_SLICES:]:
+        for arm, baseline in pairs:
+            tiles = [[tile(None, metric) for _ in x.values] for _ in y.values]
+            for point in part.points:
+                row, column = sweeps.index_on(y, point), sweeps.index_on(x, point)
+                tiles[row][column] = tile(point.comparison(arm), metric)
+            yield HeatMap(
+                name=f"map {arm} {part.label}", title=f"{metric.name}: {arm} over {baseline}",
+                subtitle=sentences(at_label(part.label), f"Blue: {arm} is better", "Orange: worse"),
+                x=replace(sweeps.places(x), label=sweeps.name_of(x.key)),
+                y=replace(sweeps.places(y), label=sweeps.name_of(y.key)), tiles=tiles)
+
+
+def tile(comparison: Comparison | None, metric: Metric) -> Tile:
+    """Only a verdict of better or worse gets a colour, and always that verdict's."""
+    if comparison is None:
+        return Tile("–")
+    verdict, ratio = comparison.verdict, comparison.ratio
+    if verdict == "invalid":
+        return Tile(verdict)
+    bound = {"lower": "≥ ", "upper": "≤ "}.get(comparison.bound or "", "")
+    text = verdict if ratio is None else f"{bound}{units.times(ratio)}\n{verdict}"
+    size = max(ratio, 1 / ratio, 1.2) if ratio else 4
+    return Tile(text, {"better": size, "worse": 1 / size, "equivalent": 1}.get(verdict))

@@ -1,0 +1,92 @@
+"""One scenario's part of the report: the answer, the figures, the reasons, the charts."""
+
+from collections.abc import Iterator
+
+from . import scenario_tables as tables
+from . import units
+from .document import (Block, Heading, Listing, Paragraph, Span, Table, Text, bullets, details,
+                       faint)
+from .results import Point, Scenario
+from .scenario_charts import Styles, galleries
+
+ARM_KINDS = {"model": "built-in model", "command": "command", "url": "URL"}
+
+
+def answer(scenario: Scenario) -> Iterator[Block]:
+    if scenario.question:
+        yield Paragraph(scenario.question, "faint")
+    yield from (Paragraph(sentence, "lead") for sentence in scenario.summary)
+
+
+def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
+    yield from bullets(cautions(scenario), "warning")
+    yield from tables.main_figures(scenario, styles)
+    focus = scenario.last_full_point()
+    if focus and (why := reasons(focus, styles)):
+        yield Heading(f"Why, at {focus.label}" if focus.label else "Why", level=3)
+        yield from bullets(why)
+    for title, table in (("By route", tables.route_figures(scenario, styles)),
+                         ("The slow clients, in the last round",
+                          tables.slow_client_figures(scenario, styles))):
+        yield from [Heading(title, level=3), *table] if table else []
+    yield from galleries(scenario, styles)
+    yield from details("Every verdict in words, with its reasons", in_words(scenario, styles))
+    yield from details("CPU, threads and queues", tables.further_figures(scenario, styles))
+    yield from details("The scenario as it ran", as_it_ran(scenario, styles))
+
+
+def cautions(scenario: Scenario) -> list[str]:
+    """Each is said once, with the points that it holds for."""
+    places: dict[str, list[str]] = {}
+    for point in scenario.points:
+        for sentence in dict.fromkeys(point_cautions(point)):
+            places.setdefault(sentence, []).append(point.label)
+    said = [sentence if len(labels) == len(scenario.points)
+            else f"At {'; '.join(labels)}: {sentence}" for sentence, labels in places.items()]
+    by_wrk = ["The load was made by wrk, which leaves unanswered requests out of its figures."]
+    return [*scenario.warnings, *said, *by_wrk * (scenario.engine == "wrk")]
+
+
+def point_cautions(point: Point) -> Iterator[str]:
+    yield from point.warnings
+    for name, figures in point.arms.items():
+        if figures.skipped:
+            yield f"{name} was skipped: {figures.skipped}"
+        rounds: dict[str, list[str]] = {}
+        for failure in figures.failures:
+            rounds.setdefault(failure.reason, []).append(str(failure.round))
+        for reason, numbers in rounds.items():
+            plural = "s" * (len(numbers) > 1)
+            yield f"{name} failed in round{plural} {', '.join(numbers)}: {reason}"
+
+
+def reasons(point: Point, styles: Styles) -> list[Text]:
+    found: list[Text] = []
+    for name, figures in point.arms.items():
+        parts = (figures.limit, figures.recovery, figures.prediction)
+        if said := " ".join(part.sentence for part in parts if part):
+            # The sentences tend to open with the arm's name, which is then given its colour.
+            rest = said[len(name):] if said.startswith((f"{name} ", f"{name}'")) else f": {said}"
+            found.append([tables.arm_name(name, styles), rest])
+    return found
+
+
+def in_words(scenario: Scenario, styles: Styles) -> list[Block]:
+    blocks: list[Block] = []
+    for point in scenario.points:
+        said = [point.objective.sentence] if point.objective else []
+        said += [each.sentence for each in point.comparisons if each.sentence]
+        body = [*map(Paragraph, said), *bullets(reasons(point, styles))]
+        blocks += [Heading(point.label, level=3), *body] if point.label and body else body
+    return blocks
+
+
+def as_it_ran(scenario: Scenario, styles: Styles) -> list[Block]:
+    blocks: list[Block] = [Table(["Arm", "Kind", "Server"], [
+        [tables.arm_name(arm.name, styles), ARM_KINDS.get(arm.kind, arm.kind),
+         Span(arm.target, "code")] for arm in scenario.arms])]
+    if scenario.rounds and scenario.margin is not None:
+        blocks.append(Paragraph(faint(
+            f"{units.several(scenario.rounds, 'round')} planned. "
+            f"Arms within {units.share(scenario.margin)} of each other count as equivalent.")))
+    return blocks + [Listing(scenario.resolved)] * bool(scenario.resolved)

@@ -1,0 +1,142 @@
+"""A scenario's figures as tables. A column that no row has a figure for is left out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from . import metrics, sweeps, units
+from .document import Block, Span, Table, Text, badge, faint
+from .metrics import Metric
+from .results import Estimate, Figures, Point, Scenario, Traffic
+from .scenario_charts import Styles
+
+LIMITS = {"cpu": "CPU", "load": "none", "unknown": "unclear"}
+
+
+@dataclass(frozen=True)
+class Row:
+    point: Point
+    arm: str
+    figures: Figures
+    traffic: Traffic  # The arm's own, or one route's.
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cell: Callable[[Row], Text | None]
+
+
+def arm_name(name: str, styles: Styles) -> Span:
+    return Span(name, "arm", styles[name].colour)
+
+
+def estimate_text(estimate: Estimate | None, metric: Metric) -> Text | None:
+    if estimate is None:
+        return None
+    if estimate.high is None or not estimate.mean or metric is metrics.ERRORS:
+        return metric.format(estimate.mean)
+    spread = (estimate.high - estimate.mean) / estimate.mean
+    return [metric.format(estimate.mean), faint(f" ±{spread:.{int(spread < 0.01)}%}")]
+
+
+def column_of(metric: Metric) -> Column:
+    return Column(metric.heading, lambda row: estimate_text(metric.of(row.traffic), metric))
+
+
+def arm_rows(scenario: Scenario) -> list[Row]:
+    return [Row(point, name, figures, figures)
+            for point in scenario.points for name, figures in point.arms.items()]
+
+
+def table(scenario: Scenario, styles: Styles, rows: Sequence[Row], words: Sequence[Column],
+          numbers: Sequence[Column], after: Sequence[Column] = ()) -> list[Block]:
+    def filled(columns: Sequence[Column]) -> list[Column]:
+        return [each for each in columns if any(each.cell(row) is not None for row in rows)]
+
+    def parameter(key: str) -> Column:
+        def cell(row: Row) -> Text:
+            return sweeps.shown(row.point.params.get(key)) if firsts[id(row.point)] is row else ""
+        return Column(sweeps.name_of(key), cell)
+
+    firsts = {id(row.point): row for row in reversed(rows)}
+    words, numbers, after = filled(words), filled(numbers), filled(after)
+    if not words and not numbers:
+        return []
+    keys = dict.fromkeys(key for point in scenario.points for key in point.params)
+    lead = [*map(parameter, keys), Column("Arm", lambda row: arm_name(row.arm, styles)), *words]
+    columns = [*lead, *numbers, *after]
+    cells = [["–" if (cell := column.cell(row)) is None else cell for column in columns]
+             for row in rows]
+    return [Table([column.heading for column in columns], cells,
+                  range(len(lead), len(lead) + len(numbers)))]
+
+
+def verdict(row: Row) -> Text | None:
+    if row.figures.skipped:
+        return badge("skipped")
+    if not row.figures.goodput_rps and not row.figures.failures:
+        return faint("not run")
+    failed = len(row.figures.failures)
+    mark: list[str | Span] = (
+        [" ", badge(f"{units.several(failed, 'trial')} failed", "worse")] if failed else [])
+    if comparison := row.point.comparison(row.arm):
+        ratio = units.times(comparison.ratio) if comparison.ratio else ""
+        return [badge(comparison.verdict), " ", comparison.text or ratio, *mark]
+    return [faint("baseline"), *mark] if row.point.comparisons else mark or None
+
+
+def objective(row: Row) -> Text | None:
+    met = row.figures.objective_met
+    return None if met is None else badge("met", "better") if met else badge("missed", "worse")
+
+
+def predicted(row: Row) -> Text | None:
+    prediction = row.figures.prediction
+    return units.count(prediction.goodput_rps) if prediction and prediction.goodput_rps else None
+
+
+def limit(row: Row) -> Text | None:
+    found = row.figures.limit
+    return LIMITS.get(found.kind, found.kind) if found else None
+
+
+def main_figures(scenario: Scenario, styles: Styles) -> list[Block]:
+    numbers = [column_of(metric) for metric in metrics.MAIN]
+    numbers.insert(metrics.MAIN.index(metrics.GOODPUT) + 1, Column("Predicted", predicted))
+    about = metrics.by_key(scenario.metric_key).name
+    heading = f"Verdict on {about if about.startswith('CPU') else about.lower()}"
+    return table(scenario, styles, arm_rows(scenario),
+                 [Column("Objective", objective), Column(heading, verdict)], numbers,
+                 [Column("Limit", limit)])
+
+
+def further_figures(scenario: Scenario, styles: Styles) -> list[Block]:
+    rounds = Column("Rounds", lambda row: str(row.figures.rounds) if row.figures.rounds else None)
+    return table(scenario, styles, arm_rows(scenario), [],
+                 [rounds, *map(column_of, metrics.FURTHER)])
+
+
+def route_figures(scenario: Scenario, styles: Styles) -> list[Block]:
+    rows = [Row(row.point, row.arm, row.figures, route)
+            for row in arm_rows(scenario) for route in row.figures.routes]
+    return table(scenario, styles, rows, [Column("Route", lambda row: row.traffic.name)],
+                 [column_of(metric) for metric in metrics.TRAFFIC])
+
+
+def slow_client_figures(scenario: Scenario, styles: Styles) -> list[Block]:
+    def column(heading: str, show: units.Format, *keys: str) -> Column:
+        def cell(row: Row) -> Text | None:
+            value: Any = row.figures.slow_clients
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else None
+            return show(value) if isinstance(value, (int, float)) else None
+        return Column(heading, cell)
+
+    return table(scenario, styles, arm_rows(scenario), [], [
+        column("Requests", units.plain, "requests", "scheduled"),
+        column("Good replies", units.plain, "requests", "ok"),
+        column("Timeouts", units.plain, "requests", "timeout"),
+        column("I/O errors", units.plain, "requests", "io_error"),
+        column("Body bytes read", units.size, "body_bytes"),
+        column("p50 latency", units.microseconds, "latency_us", "p50")])

@@ -1,0 +1,46 @@
+"""Numbers as people read them: three significant digits and a unit."""
+
+from collections.abc import Callable, Sequence
+
+Format = Callable[[float], str]
+
+
+def plain(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+
+
+def scaled(value: float, units: Sequence[str]) -> str:
+    """`units` are a factor of 1,000 apart."""
+    for unit in units[:-1]:
+        if abs(value) < 999.5:
+            return plain(value) + unit
+        value /= 1000
+    return plain(value) + units[-1]
+
+
+def count(value: float) -> str:
+    return plain(value) if abs(value) < 9999.5 else scaled(value, ["", "k", "M", "G"])
+
+
+def nanoseconds(value: float) -> str:
+    return scaled(value, [" ns", " µs", " ms", " s"]) if value else "0"
+
+
+def microseconds(value: float) -> str:
+    return nanoseconds(value * 1000)
+
+
+def size(value: float) -> str:
+    return scaled(value, [" B", " kB", " MB", " GB"]) if value else "0"
+
+
+def share(value: float) -> str:
+    return "<0.001%" if 0 < value < 1e-5 else plain(value * 100) + "%"
+
+
+def times(value: float) -> str:
+    return plain(value) + "×"
+
+
+def several(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
