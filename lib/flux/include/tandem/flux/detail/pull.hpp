@@ -1,0 +1,58 @@
+#pragma once
+
+#include <utility>
+
+#include "tandem/flux/detail/actor.hpp"
+#include "tandem/flux/publisher.hpp"
+
+// A synchronous publisher gives a cursor, which has no atomics and which the compiler can inline
+// from end to end:
+//
+//   bool drain(sink, halted)  Passes items to `bool sink(Item&&)`. Returns false as soon as the
+//   sink
+//                             does or `halted()` is true, and may then be called again. Returns
+//                             true at the end, and on every later call. An error is an exception.
+//   bool finished() const     Whether it is known, without running user code, that no item is left.
+
+namespace tandem::flux::detail {
+
+template <class S>
+using CursorOf = decltype(std::declval<S>().cursor());
+
+struct NeverHalted {
+  constexpr bool operator()() const { return false; }
+};
+
+/// Runs a synchronous publisher to its end on this thread.
+template <class S, class F>
+void for_each_item(S source, F&& consume) {
+  auto cursor = std::move(source).cursor();
+  cursor.drain(
+      [&consume](ItemOf<S>&& item) {
+        consume(std::move(item));
+        return true;
+      },
+      NeverHalted{});
+}
+
+/// Drives a cursor by demand.
+template <class S, class R>
+class PullOperation : public Actor<PullOperation<S, R>, R> {
+ public:
+  PullOperation(S&& source, R& out)
+      : Actor<PullOperation, R>(&out), cursor_(std::move(source).cursor()) {}
+
+  void start() { this->drain(); }
+  bool pulls() const { return true; }
+
+  void step() {
+    bool ended = false;
+    Error error = attempt([&] { ended = this->emit_from(cursor_); });
+    if (ended || error) this->finish(std::move(error));
+  }
+
+ private:
+  CursorOf<S> cursor_;
+};
+
+}  // namespace tandem::flux::detail

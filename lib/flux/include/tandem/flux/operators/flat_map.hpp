@@ -1,0 +1,260 @@
+#pragma once
+
+#include <atomic>
+#include <utility>
+
+#include "tandem/flux/detail/flatten.hpp"
+#include "tandem/flux/detail/slots.hpp"
+
+namespace tandem::flux {
+namespace detail {
+
+/// One inner subscription of flat_map. It puts itself on its owner's list when it has news.
+template <class S, class Owner>
+class MergeInner final : public Slot<MergeInner<S, Owner>, S> {
+ public:
+  explicit MergeInner(Owner& owner)
+      : queue(owner.prefetch()), owner_(owner), refill_(owner.prefetch()) {}
+
+  void on_next(ItemOf<S>&& item) {
+    if (owner_.pass_directly(*this, item)) return;
+    queue.push(std::move(item));
+    if constexpr (!S::single) announce(0);
+  }
+
+  void on_error(Error error) { owner_.on_error(std::move(error)); }
+  void on_complete() { announce(completed); }
+
+  void recycle() {
+    queue.clear();
+    refill_ = Refill(owner_.prefetch());
+    state_.store(0, std::memory_order_relaxed);
+  }
+
+  // The rest is for the holder of the owner's gate.
+
+  void consumed() {
+    if constexpr (!S::single) {
+      if (const Demand n = refill_.consume()) this->operation().request(n);
+    }
+  }
+
+  /// Takes note of the news so far. True if it includes completion.
+  bool acknowledge() {
+    if ((state_.load(std::memory_order_acquire) & completed) != 0) return true;
+    return (state_.fetch_and(~news) & completed) != 0;
+  }
+
+  /// Fails if there has been news since `acknowledge`.
+  bool try_unlist() {
+    unsigned quiet = listed;
+    return state_.compare_exchange_strong(quiet, 0);
+  }
+
+  Ring<ItemOf<S>> queue;
+  MergeInner* next_listed = nullptr;
+
+ private:
+  static constexpr unsigned listed = 1, news = 2, completed = 4;
+
+  void announce(unsigned what) {
+    if ((state_.fetch_or(listed | news | what) & listed) == 0) owner_.list(*this);
+  }
+
+  Owner& owner_;
+  Refill refill_;
+  std::atomic<unsigned> state_{0};
+};
+
+template <class S, class How, class R>
+class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
+  using InnerSource = InnerOf<S, decltype(How::expand)>;
+  using Inner = MergeInner<InnerSource, FlatMapOperation>;
+  using Item = ItemOf<InnerSource>;
+
+ public:
+  FlatMapOperation(S&& source, How&& how, R& out)
+      : Actor<FlatMapOperation, R>(&out),
+        how_(std::move(how)),
+        outer_(detail::connect(std::move(source), *this)) {}
+
+  Demand prefetch() const { return InnerSource::single ? 1 : how_.prefetch; }
+
+  void start() {
+    outer_.request(how_.concurrency);
+    this->start_with(outer_);
+  }
+
+  void on_next(ItemOf<S>&& item) {
+    if (this->stopped()) return;
+    if (Error error = attempt([&] { open(how_.expand(std::move(item))); })) {
+      outer_.cancel();
+      on_error(std::move(error));
+    }
+  }
+
+  /// From the outer source or any inner one. The first error wins.
+  void on_error(Error error) {
+    if (error_claimed_.exchange(true)) return;
+    error_ = std::move(error);
+    failed_.store(true);
+    this->signal();
+  }
+
+  void on_complete() {
+    outer_ended_.store(true);
+    this->signal();
+  }
+
+  bool pass_directly(Inner& inner, Item& item) {
+    // A lone item waits for the completion behind it, unless the gate is to be had for nothing.
+    if (InnerSource::single && !this->gate_.held_here()) return false;
+    return this->directly([&] {
+      if (!inner.queue.empty() || !way_is_clear()) return false;
+      this->emit(std::move(item));
+      inner.consumed();
+      return true;
+    });
+  }
+
+  void list(Inner& inner) {
+    inner.next_listed = arrivals_.load(std::memory_order_relaxed);
+    while (!arrivals_.compare_exchange_weak(inner.next_listed, &inner)) {
+    }
+    this->signal();
+  }
+
+  void step() {
+    const bool failed = failed_.load();
+    const bool outer_ended = outer_ended_.load();
+    if (this->can_emit()) serve_all(std::exchange(waiting_, {}).first);
+    if (arrivals_.load() != nullptr) serve_all(reversed(arrivals_.exchange(nullptr)));
+    if (failed) return this->finish(std::move(error_));
+    if (outer_ended && closed_ == opened_) return this->finish();
+    if (waiting_.first != nullptr && this->can_emit()) this->signal();
+    if (!outer_ended && owed_ != 0 && !this->stopped()) outer_.request(std::exchange(owed_, 0));
+  }
+
+  void cancel_upstream() {
+    outer_.cancel();
+    inners_.for_each([](Inner& inner) { inner.operation().cancel(); });
+  }
+
+  void discard() {
+    if (std::exchange(discarded_, true)) return;
+    // The cancelling thread may not have reached every inner yet, and misses one that has closed.
+    inners_.for_each([](Inner& inner) {
+      inner.operation().cancel();
+      inner.queue.clear();
+      inner.close();
+    });
+  }
+
+ private:
+  struct List {
+    Inner* first = nullptr;
+    Inner* last = nullptr;
+  };
+
+  bool way_is_clear() const {
+    return this->credit() > 0 && waiting_.first == nullptr && !this->gate_.contended() &&
+           !failed_.load(std::memory_order_relaxed);
+  }
+
+  void open(InnerSource source) {
+    if constexpr (requires { source.ready(); }) {
+      if (source.ready() && pass_ready(source.value())) return;
+    }
+    Inner& inner = inners_.open(std::move(source), *this);
+    const Hold hold = Hold::adopt(inner);
+    ++opened_;
+    auto& operation = inner.operation();
+    if (this->stopped()) {
+      operation.cancel();
+      return inner.close();
+    }
+    operation.request(prefetch());
+    const auto start = [&] { return operation.start(), true; };
+    if (!(detail::pulls(operation) && this->directly(start))) start();
+  }
+
+  bool pass_ready(Item& item) {
+    return this->directly([&] {
+      if (!way_is_clear() || arrivals_.load(std::memory_order_relaxed) != nullptr) return false;
+      this->emit(std::move(item));
+      ++owed_;
+      this->signal();
+      return true;
+    });
+  }
+
+  static Inner* reversed(Inner* inner) {
+    Inner* result = nullptr;
+    while (inner != nullptr) {
+      result = std::exchange(inner, std::exchange(inner->next_listed, result));
+    }
+    return result;
+  }
+
+  void serve_all(Inner* inner) {
+    while (inner != nullptr) serve(*std::exchange(inner, inner->next_listed));
+  }
+
+  /// Sends at most one prefetch, so that a busy inner cannot starve the others.
+  void serve(Inner& inner) {
+    for (Demand turn = prefetch();;) {
+      const bool completed = inner.acknowledge();
+      for (; turn > 0 && !inner.queue.empty() && this->can_emit(); --turn) {
+        this->emit(inner.queue.pop());
+        inner.consumed();
+      }
+      if (!inner.queue.empty()) return keep_waiting(inner);
+      if (completed) return close(inner);
+      if (inner.try_unlist()) return;
+    }
+  }
+
+  void keep_waiting(Inner& inner) {
+    inner.next_listed = nullptr;
+    (waiting_.last != nullptr ? waiting_.last->next_listed : waiting_.first) = &inner;
+    waiting_.last = &inner;
+  }
+
+  void close(Inner& inner) {
+    inner.close();
+    ++closed_;
+    ++owed_;
+  }
+
+  How how_;
+  SlotPool<Inner> inners_;
+  Demand opened_ = 0;  // the gate reads it only once the outer source has ended
+  std::atomic<Inner*> arrivals_{nullptr};
+  std::atomic<bool> outer_ended_{false};
+  std::atomic<bool> error_claimed_{false};
+  std::atomic<bool> failed_{false};
+  Error error_;
+  List waiting_;  // inners with items that there was no demand for
+  Demand closed_ = 0;
+  Demand owed_ = 0;
+  bool discarded_ = false;
+  OperationOf<S, FlatMapOperation> outer_;
+};
+
+}  // namespace detail
+
+/// The items of the publishers that `expand(item)` returns, as they come, from up to `concurrency`
+/// publishers at once. An error cancels the rest. Fuses when the inner publishers are synchronous;
+/// others reuse their room, so that it allocates by the concurrency and not by the item.
+///
+///     --1--2--|   flat_map(--a----b|)   ----1a-2a-1b-2b|
+template <class F>
+auto flat_map(F expand, Demand concurrency = default_concurrency,
+              Demand prefetch = inner_prefetch) {
+  detail::require(concurrency > 0, "flat_map: the concurrency must be positive");
+  detail::require_prefetch(prefetch);
+  return detail::flatten_operator<detail::FlatMapOperation>(std::move(expand), concurrency,
+                                                            prefetch);
+}
+
+}  // namespace tandem::flux

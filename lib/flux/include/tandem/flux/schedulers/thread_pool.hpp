@@ -1,0 +1,257 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <limits>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "tandem/flux/scheduler.hpp"
+#include "tandem/flux/schedulers/task_queue.hpp"
+#include "tandem/flux/schedulers/timer_queue.hpp"
+
+namespace tandem::flux {
+
+struct PoolOptions {
+  std::size_t threads = 1;                                      // at most; started when needed
+  std::size_t queue = std::numeric_limits<std::size_t>::max();  // tasks that may wait for one
+  Duration idle_timeout = Duration::max();                      // a thread idle so long ends
+  Duration spin = Duration::zero();  // how long an idle thread looks for work before it sleeps
+  bool may_block = true;             // false makes `block` an error on its threads
+};
+
+/// Threads that share one queue. Thread-safe. Destroying it waits for the running tasks and rejects
+/// the rest, so it must not be destroyed by one of its own.
+class ThreadPool : public Scheduler {
+ public:
+  explicit ThreadPool(const PoolOptions& options) : options_(options) {
+    detail::require(options.threads > 0, "a thread pool needs at least one thread");
+  }
+
+  ~ThreadPool() override {
+    Lock lock(mutex_);
+    stopping_ = true;
+    while (!sleepers_.empty()) wake(*sleepers_.back());
+    all_gone_.wait(lock, [this] { return threads_ == 0; });
+    while (Task* task = ready_.empty() ? timers_.pop_due(TimePoint::max()) : ready_.pop()) {
+      refuse(lock, *task, stopped_message);
+      lock.lock();
+    }
+    lock.unlock();
+    if (last_gone_.joinable()) last_gone_.join();
+  }
+
+  void post(Task& task) noexcept override {
+    Lock lock = acquire();
+    if (stopping_) return refuse(lock, task, stopped_message);
+    if (full()) return refuse(lock, task, "the scheduler's threads are busy and its queue is full");
+    if (ready_.size() >= searching_ && !summon()) return refuse(lock, task, no_thread_message);
+    ready_.push(task);
+    has_work_.store(true, std::memory_order_relaxed);
+  }
+
+  void post_at(Task& task, TimePoint due) noexcept override {
+    Lock lock = acquire();
+    if (stopping_) return refuse(lock, task, stopped_message);
+    if (watcher_ != nullptr && due < watched_due_) wake(*watcher_);
+    if (unwatched() && !summon()) return refuse(lock, task, no_thread_message);
+    timers_.push(task, due);
+  }
+
+  bool cancel(Task& task) noexcept override {
+    const Lock lock = acquire();
+    return timers_.remove(task) || ready_.remove(task);
+  }
+
+  std::size_t threads() const {
+    const Lock lock(mutex_);
+    return threads_;
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Worker {
+    std::condition_variable wakeup;
+    bool asleep = false;
+  };
+
+  static constexpr const char* stopped_message = "the scheduler has stopped";
+  static constexpr const char* no_thread_message = "the scheduler could not start a thread";
+
+  /// The lock is held for nanoseconds, so trying again is far cheaper than sleeping on it.
+  Lock acquire() {
+    for (int tries = 0; tries < 100; ++tries) {
+      if (mutex_.try_lock()) return {mutex_, std::adopt_lock};
+    }
+    return Lock(mutex_);
+  }
+
+  static void refuse(Lock& lock, Task& task, const char* why) {
+    lock.unlock();
+    task.reject(detail::to_error(RejectedError(why)));
+  }
+
+  bool full() const {
+    const std::size_t spare = options_.threads - threads_ + searching_ + sleepers_.size();
+    return ready_.size() >= spare && ready_.size() - spare >= options_.queue;
+  }
+
+  bool unwatched() const { return watcher_ == nullptr && searching_ == 0; }
+
+  /// Brings in another thread if there is one to be had. False if the pool has none at all.
+  bool summon() {
+    if (!sleepers_.empty()) {
+      wake(*sleepers_.back());  // the latest to sleep, so that the others can time out
+    } else if (threads_ < options_.threads && !detail::attempt([this] { spawn(); })) {
+      ++threads_;
+      ++searching_;
+    }
+    return threads_ != 0;
+  }
+
+  void spawn() {
+    running_.reserve(std::max(running_.capacity(), 2 * running_.size() + 1));
+    running_.emplace_back([this] { work(); });
+  }
+
+  void wake(Worker& worker) {
+    sleepers_.erase(std::find(sleepers_.rbegin(), sleepers_.rend(), &worker).base() - 1);
+    if (watcher_ == &worker) watcher_ = nullptr;
+    worker.asleep = false;
+    ++searching_;
+    worker.wakeup.notify_one();
+  }
+
+  void work() {
+    std::optional<NonBlockingScope> scope;
+    if (!options_.may_block) scope.emplace();
+    Worker self;
+    Lock lock(mutex_);
+    while (Task* task = find_task(lock, self)) {
+      --searching_;
+      if (ready_.size() > searching_ || (!timers_.empty() && unwatched())) summon();
+      lock.unlock();
+      task->run();
+      lock = acquire();
+      ++searching_;
+    }
+    retire(lock);
+  }
+
+  /// Null means that this thread is to end.
+  Task* find_task(Lock& lock, Worker& self) {
+    bool may_spin = options_.spin > Duration::zero();
+    bool timed_out = false;
+    while (!stopping_) {
+      if (!timers_.empty()) release_due_timers();
+      if (Task* task = ready_.pop()) return task;
+      has_work_.store(false, std::memory_order_relaxed);
+      if (timed_out && (timers_.empty() || watcher_ != nullptr)) break;
+      if (std::exchange(may_spin, false)) {
+        spin(lock);
+      } else {
+        timed_out = sleep(lock, self);
+      }
+    }
+    return nullptr;
+  }
+
+  void release_due_timers() {
+    const TimePoint time = now();
+    while (Task* task = timers_.pop_due(time)) ready_.push(*task);
+  }
+
+  void spin(Lock& lock) {
+    const TimePoint until = std::min(now() + options_.spin, timers_.next_due());
+    lock.unlock();
+    while (!has_work_.load(std::memory_order_relaxed) && now() < until) std::this_thread::yield();
+    lock = acquire();
+  }
+
+  /// One sleeper also watches the timers. True means that it slept for the whole idle timeout.
+  bool sleep(Lock& lock, Worker& self) {
+    const TimePoint idle_until = detail::after(now(), options_.idle_timeout);
+    TimePoint until = idle_until;
+    if (watcher_ == nullptr && !timers_.empty()) {
+      watcher_ = &self;
+      until = watched_due_ = std::min(until, timers_.next_due());
+    }
+    --searching_;
+    self.asleep = true;
+    sleepers_.push_back(&self);
+    const auto woken = [&self] { return !self.asleep; };
+    if (until == TimePoint::max()) self.wakeup.wait(lock, woken);
+    if (self.wakeup.wait_until(lock, until, woken)) return false;
+    wake(self);
+    return until == idle_until;
+  }
+
+  /// Each thread that ends joins the one before it, and the destructor joins the last.
+  void retire(Lock& lock) {
+    const auto self = std::find_if(running_.begin(), running_.end(), [](const std::thread& thread) {
+      return thread.get_id() == std::this_thread::get_id();
+    });
+    std::thread previous = std::exchange(last_gone_, std::move(*self));
+    running_.erase(self);
+    --searching_;
+    if (--threads_ == 0) all_gone_.notify_all();
+    lock.unlock();
+    if (previous.joinable()) previous.join();
+  }
+
+  const PoolOptions options_;
+  mutable std::mutex mutex_;
+  TaskQueue ready_;
+  TimerQueue timers_;
+  std::size_t threads_ = 0;
+  std::size_t searching_ = 0;  // threads that are awake and have no task
+  std::vector<Worker*> sleepers_;
+  Worker* watcher_ = nullptr;
+  TimePoint watched_due_;
+  bool stopping_ = false;
+  std::atomic<bool> has_work_{false};  // a hint for spinning threads
+  std::vector<std::thread> running_;
+  std::thread last_gone_;
+  std::condition_variable all_gone_;
+};
+
+namespace schedulers {
+
+inline std::size_t cores() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+/// For computing: a fixed number of threads that must not block.
+inline PoolOptions parallel_options(std::size_t threads = cores()) {
+  return {.threads = threads, .spin = std::chrono::microseconds(20), .may_block = false};
+}
+
+/// For blocking calls: threads come and go with the load, and past the queue tasks are rejected.
+inline PoolOptions bounded_elastic_options(std::size_t threads = 10 * cores(),
+                                           std::size_t queue = 100'000) {
+  return {.threads = threads, .queue = queue, .idle_timeout = std::chrono::seconds(60)};
+}
+
+// The shared pools are never destroyed, so that a running pipeline cannot hold up the exit.
+
+inline ThreadPool& single() {
+  static ThreadPool& pool = *new ThreadPool(parallel_options(1));
+  return pool;
+}
+
+inline ThreadPool& parallel() {
+  static ThreadPool& pool = *new ThreadPool(parallel_options());
+  return pool;
+}
+
+inline ThreadPool& bounded_elastic() {
+  static ThreadPool& pool = *new ThreadPool(bounded_elastic_options());
+  return pool;
+}
+
+}  // namespace schedulers
+}  // namespace tandem::flux

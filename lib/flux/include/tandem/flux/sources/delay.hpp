@@ -1,0 +1,53 @@
+#pragma once
+
+#include <utility>
+
+#include "tandem/flux/detail/alarm.hpp"
+#include "tandem/flux/detail/one_shot.hpp"
+#include "tandem/flux/publisher.hpp"
+
+namespace tandem::flux {
+namespace detail {
+
+template <class R>
+class DelayOperation {
+ public:
+  DelayOperation(Timing timing, R& out)
+      : out_(out), wait_(timing.duration), alarm_(*this, *timing.scheduler) {}
+
+  void start() { alarm_.set(after(alarm_.now(), wait_)); }
+  void request(Demand /*n*/) { shot_.request(out_); }
+
+  void cancel() {
+    shot_.cancel();
+    alarm_.stop();
+  }
+
+  Anchor& anchor() { return out_.anchor(); }
+  void on_alarm() { shot_.offer(out_, Unit{}); }
+  void on_rejected(Error error) { out_.on_error(std::move(error)); }
+
+ private:
+  R& out_;
+  Duration wait_;
+  OneShot<Unit> shot_;
+  Alarm<DelayOperation> alarm_;
+};
+
+struct Delay : Source<Unit, true> {
+  Timing timing;
+
+  template <class R>
+  auto connect(R& out) && {
+    return DelayOperation<R>(timing, out);
+  }
+};
+
+}  // namespace detail
+
+/// One Unit, `wait` after the subscription, on the scheduler.
+inline auto delay(Duration wait, Scheduler& scheduler) {
+  return detail::Delay{{}, {wait, &scheduler}};
+}
+
+}  // namespace tandem::flux

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+#include "tandem/flux/detail/alarm.hpp"
+#include "tandem/flux/publisher.hpp"
+
+namespace tandem::flux {
+namespace detail {
+
+template <class R>
+class IntervalOperation {
+ public:
+  IntervalOperation(Duration first, Timing timing, R& out)
+      : out_(out), first_(first), period_(timing.duration), alarm_(*this, *timing.scheduler) {}
+
+  void start() { alarm_.set(due_ = after(alarm_.now(), first_)); }
+  void request(Demand n) { add_demand(requested_, n); }
+  void cancel() { alarm_.stop(); }
+  Anchor& anchor() { return out_.anchor(); }
+  void on_rejected(Error error) { out_.on_error(std::move(error)); }
+
+  void on_alarm() {
+    if (ticks_ == requested_.load()) {
+      return out_.on_error(to_error(OverflowError("interval: a tick came without demand")));
+    }
+    out_.on_next(ticks_++);
+    alarm_.set(due_ = after(due_, period_));
+  }
+
+ private:
+  R& out_;
+  Duration first_;
+  Duration period_;
+  TimePoint due_;
+  std::atomic<Demand> requested_{0};
+  std::int64_t ticks_ = 0;
+  Alarm<IntervalOperation> alarm_;
+};
+
+struct Interval : Source<std::int64_t, false> {
+  Duration first;
+  Timing timing;
+
+  template <class R>
+  auto connect(R& out) && {
+    return IntervalOperation<R>(first, timing, out);
+  }
+};
+
+}  // namespace detail
+
+/// 0 after `first`, then 1, 2, ... at a fixed rate. A tick without demand is an OverflowError.
+inline auto interval(Duration first, Duration period, Scheduler& scheduler) {
+  detail::require(period > Duration::zero(), "interval: the period must be positive");
+  return detail::Interval{{}, first, {period, &scheduler}};
+}
+
+inline auto interval(Duration period, Scheduler& scheduler) {
+  return interval(period, period, scheduler);
+}
+
+}  // namespace tandem::flux
