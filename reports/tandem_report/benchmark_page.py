@@ -65,10 +65,12 @@ def time_text(case: Case | None) -> Text:
     return [units.nanoseconds(case.time), faint(f" ±{spread:.0%}" if len(case.times) > 1 else "")]
 
 
-def time_mark(case: Case, over: float = 1) -> Mark:
-    if len(case.times) == 1:
-        return Mark(0, case.time / over)
-    return Mark(0, case.time / over, min(case.times) / over, max(case.times) / over)
+def time_mark(case: Case, base_times: Sequence[float] = (1,)) -> Mark:
+    """The whiskers of a ratio reach as far as any repetition of one over any of the other."""
+    middle = case.time / statistics.median(base_times)
+    if len(case.times) == len(base_times) == 1:
+        return Mark(0, middle)
+    return Mark(0, middle, min(case.times) / max(base_times), max(case.times) / min(base_times))
 
 
 def row_and_size(case: Case) -> tuple[str, str]:
@@ -158,7 +160,7 @@ def changes(labels: tuple[str, str], first: Benchmarks, other: Benchmarks) -> It
     ranked = sorted(found, key=found.__getitem__)
     lists = {"Rose most:": [name for name in ranked[::-1] if found[name] > 1][:LARGEST_CHANGES],
              "Fell most:": [name for name in ranked if found[name] < 1][:LARGEST_CHANGES]}
-    said = {title: [f"{name} {units.times(found[name])}" for name in names]
+    said = {title: [f"{name} ({units.times(found[name])})" for name in names]
             for title, names in lists.items()}
     for label, one, another in ((labels[0], first, other), (labels[1], other, first)):
         only = [name for name in one.cases if name not in another.cases]
@@ -186,10 +188,10 @@ def comparison(files: dict[str, Benchmarks]) -> Document:
                 row, size = row_and_size(case)
                 series = " ".join(filter(None, [label * (len(others) > 1), size]))
                 marks.append(
-                    (row, series, time_mark(other.cases[case.name], first.cases[case.name].time)))
+                    (row, series, time_mark(other.cases[case.name], first.cases[case.name].times)))
         template = Rows(name="change", title=f"{family}: time over that in {base}", wide=True,
-                        subtitle="Left of the line is faster.", rows=[], series=[], reference=1,
-                        x=Values("", units.times, may_be_log=True))
+                        subtitle="Left of the line is faster.", rows=[], series=[], ratios=True,
+                        x=Values("", units.times))
         add([Heading(family), Gallery(family, list(dot_charts(template, marks))), *details(
             f"The figures: {time_name(per_item).lower()}", [compared_table(files, found, cases)])])
     return document

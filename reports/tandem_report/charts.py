@@ -73,7 +73,7 @@ class Rows(Chart):
     x: Values
     rows: list[str]
     series: list[Series]
-    reference: float | None = None
+    ratios: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from matplotlib.patches import Rectangle
 
 from .charts import Bars, Chart, HeatMap, Lines, Mark, Rows, Series, Values
 
-INK, FAINT, RULE = "#1f2933", "#5f6b76", "#e1e5e9"
+INK, FAINT, RULE, SHADE = "#1f2933", "#5f6b76", "#e1e5e9", "#f2f4f6"
 SETTINGS = {
     "svg.fonttype": "none",  # The reader's fonts have scripts that matplotlib's lack.
     "svg.hashsalt": "tandem",
@@ -30,8 +30,8 @@ SETTINGS = {
 }
 # Lengths are in inches.
 WIDTH, WIDE, PLOT_HEIGHT, LETTER, LEGEND_ROW = 5.4, 11.0, 2.2, 0.072, 0.2
-DASHES = ("-", "--", ":", "-.")
-HATCHES = ("", "////", "....", "xxxx")
+# For each variant of a style: its line, how its marker is filled, and its bar's hatching.
+VARIANTS = (("-", "full", ""), ("--", "left", "////"), (":", "top", "...."), ("-.", "right", "xxx"))
 LOG_FROM_SPAN = 20
 MOST_MARKERS = 12
 WORSE_TO_BETTER = LinearSegmentedColormap.from_list("gain", ["#E8955A", "#f7f7f7", "#5BA8D4"])
@@ -56,10 +56,11 @@ def short(text: str, letters: int) -> str:
 def frame(chart: Chart, height: float, left: float, legend: Sequence[Series] = ()) -> Any:
     width = WIDE if chart.wide else WIDTH
     labels = [short(series.label, 32) for series in legend]
-    columns = max(1, int(width / (max(map(len, labels), default=0) * LETTER + 0.6)))
+    fit = max(1, int(width / (max(map(len, labels), default=0) * LETTER + 0.5)))
+    legend_rows = math.ceil(len(labels) / fit)
     subtitle = textwrap.wrap(chart.subtitle, int(width / 0.066), max_lines=2, placeholder="…")
     heading = 0.36 + 0.16 * len(subtitle)
-    bottom, top = 0.52, heading + 0.12 + LEGEND_ROW * math.ceil(len(labels) / columns)
+    bottom, top = 0.52, heading + 0.12 + LEGEND_ROW * legend_rows
     whole = bottom + height + top
     figure = Figure(figsize=(width, whole))
     title = short(chart.title, int(width / 0.092))
@@ -69,8 +70,9 @@ def frame(chart: Chart, height: float, left: float, legend: Sequence[Series] = (
     if legend:
         box = figure.legend(
             [Line2D([], [], **stroke(series)) for series in legend], ["-"] * len(labels),
-            loc="upper left", bbox_to_anchor=(0.05 / width, 1 - heading / whole), ncol=columns,
-            frameon=False, borderaxespad=0, columnspacing=1.2, handletextpad=0.4)
+            loc="upper left", bbox_to_anchor=(0.05 / width, 1 - heading / whole), frameon=False,
+            ncol=math.ceil(len(labels) / legend_rows), borderaxespad=0, columnspacing=1.2,
+            handletextpad=0.4, handlelength=2.4)
         # Set afterwards, as legend() drops labels that start with an underscore.
         for text, label in zip(box.get_texts(), labels):
             text.set_text(label)
@@ -79,8 +81,9 @@ def frame(chart: Chart, height: float, left: float, legend: Sequence[Series] = (
 
 def stroke(series: Series) -> dict[str, Any]:
     style = series.style
-    return {"color": style.colour, "marker": style.marker,
-            "linestyle": DASHES[style.variant % len(DASHES)]}
+    dashes, fill, _ = VARIANTS[style.variant % len(VARIANTS)]
+    return {"color": style.colour, "marker": style.marker, "linestyle": dashes, "fillstyle": fill,
+            "markerfacecoloralt": "white"}
 
 
 def margin_for(labels: Sequence[str]) -> float:
@@ -139,7 +142,7 @@ def dodge(index: int, count: int, room: float) -> float:
 def lines(chart: Lines) -> Any:
     axes = frame(chart, PLOT_HEIGHT, 0.85, chart.series)
     if chart.shaded:
-        axes.axvspan(*chart.shaded, color="#f0f2f4", zorder=0)
+        axes.axvspan(*chart.shaded, color=SHADE, zorder=0)
     for index, series in enumerate(chart.series):
         places = [mark.at for mark in series.marks]
         step = max(1, len(places) // MOST_MARKERS)
@@ -189,7 +192,7 @@ def bar(axes: Any, row: int, series: Series, mark: Mark, values: Values, most: f
     colour = series.style.colour
     face, edge = ("white", colour) if mark.hollow else (colour, "white")
     axes.barh(row, mark.value, 0.64, color=face, edgecolor=edge, linewidth=1.5 * mark.hollow,
-              hatch=HATCHES[series.style.variant % len(HATCHES)])
+              hatch=VARIANTS[series.style.variant % len(VARIANTS)][2])
     if mark.low is not None:
         axes.plot([mark.low, mark.high], [row, row], color=INK, linewidth=1, marker="|")
     end = min(max(mark.value, mark.high or 0), most)
@@ -203,15 +206,27 @@ def rows(chart: Rows) -> Any:
     axes = frame(chart, 0.2 + 0.22 * len(labels), margin_for(labels), legend)
     for index, series in enumerate(chart.series):
         places = [mark.at + dodge(index, len(chart.series), 0.5) for mark in series.marks]
-        plot_marks(axes, series, places, across=True, linestyle="none", clip_on=False)
-    scale_values(axes, "x", chart.x, chart.series)
+        plot_marks(axes, series, places, across=True, linestyle="none")
+    if chart.ratios:
+        scale_ratios(axes, chart)
+    else:
+        scale_values(axes, "x", chart.x, chart.series)
     label_rows(axes, labels)
-    axes.yaxis.grid(True, linestyle=":")
-    if chart.reference:
-        axes.axvline(chart.reference, color=FAINT, linewidth=1)
-        least, most = axes.get_xlim()
-        axes.set_xlim(min(least, chart.reference / 1.1), max(most, chart.reference * 1.1))
+    for row in range(0, len(labels), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=SHADE, linewidth=0, zorder=0)
     return axes
+
+
+def scale_ratios(axes: Any, chart: Rows) -> None:
+    """Half and double lie equally far from 1, which is in the middle."""
+    most = max(1.2, *(max(ratio, 1 / ratio) for ratio in measured(chart.series))) ** 1.25
+    steps = [step for step in (1.1, 1.25, 1.5, 2, 5, 10, 100, 1000) if most ** 0.15 < step < most]
+    ticks = [1, *steps, *(1 / step for step in steps)]
+    axes.set(xscale="log", xlim=(1 / most, most), xlabel="log scale")
+    axes.set_xticks(ticks, [chart.x.format(round(tick, 2) or tick) for tick in ticks])
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.xaxis.grid(True)
+    axes.axvline(1, color=FAINT, linewidth=1)
 
 
 def heat_map(chart: HeatMap) -> Any:

@@ -94,6 +94,11 @@ class Figures(Traffic):
     timeline: list[Interval] = field(default_factory=list)
     routes: list[Traffic] = field(default_factory=list)
 
+    @property
+    def planned(self) -> bool:
+        """False for the blank that stands in where a run did not have this arm at this point."""
+        return self.rounds is not None or self.goodput_rps is not None
+
 
 @dataclass
 class Comparison:

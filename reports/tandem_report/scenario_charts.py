@@ -115,7 +115,8 @@ def along(axis: Axis, metric: Metric, part: sweeps.Slice, styles: Styles) -> Lin
     x = sweeps.places(axis)
     placed = sorted(((x.ticks[sweeps.index_on(axis, point)][0], point) for point in part.points),
                     key=lambda pair: pair[0])
-    series = [Series(name, styles[name], [arm_mark(at, metric, p.arms[name]) for at, p in placed])
+    series = [Series(name, styles[name], [arm_mark(at, metric, point.arms[name])
+                                          for at, point in placed if point.arms[name].planned])
               for name in part.points[0].arms]
     return Lines(name=f"{metric.name} {part.label}",
                  title=f"{metric.name} against {sweeps.name_of(axis.key)}", x=x,

@@ -42,8 +42,8 @@ def test_two_files_are_compared_by_name(tmp_path):
     text = draw(tmp_path,
                 old=[benchmark("a/up", 10), benchmark("a/down", 10), benchmark("a/gone", 1)],
                 new=[benchmark("a/down", 5), benchmark("a/up", 80), benchmark("a/added", 1)])
-    for said in ("new.json takes 2× the time of old.json", "**Rose most:** a/up 8×",
-                 "**Fell most:** a/down 0.5×", "**Only in old.json:** a/gone", "not interleaved",
+    for said in ("new.json takes 2× the time of old.json", "**Rose most:** a/up (8×)",
+                 "**Fell most:** a/down (0.5×)", "**Only in old.json:** a/gone", "not interleaved",
                  "| a/up | 10 ns | 80 ns | 8× |", "| a/added | – | 1 ns | – |"):
         assert said in text
 
