@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +26,10 @@ ON_TWO_THREADS = ("flat_map_async", "hand_over")
 
 
 def cases(settings: Settings) -> list[Case]:
-    return [case(settings, name, title) for name, title in PIPELINES.items()]
+    fused = [case(settings, name, title) for name, title in PIPELINES.items()]
+    erased = [replace(case(settings, f"{name}_erased", f"{title}, types erased"), targets=())
+              for name, title in PIPELINES.items() if name not in ON_TWO_THREADS]
+    return fused + erased
 
 
 def case(settings: Settings, name: str, title: str) -> Case:
