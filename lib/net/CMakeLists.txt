@@ -1,0 +1,6 @@
+tandem_library(net
+  SOURCES
+    src/address.cpp
+    src/limits.cpp
+    src/socket.cpp
+  PRIVATE Boost::headers Boost::url fmt::fmt)

@@ -1,0 +1,32 @@
+#include "tandem/http/head.hpp"
+
+#include <algorithm>
+#include <boost/beast/core/string.hpp>
+
+namespace tandem::http {
+
+std::optional<std::string_view> Head::find(std::string_view name) const {
+  for (const Field& field : fields) {
+    if (equals_ignoring_case(field.name, name)) return field.value;
+  }
+  return std::nullopt;
+}
+
+bool equals_ignoring_case(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && boost::beast::iequals(a, b);
+}
+
+bool is_token(std::string_view text) {
+  constexpr std::string_view delimiters = "\"(),/:;<=>?@[\\]{}";
+  return !text.empty() && std::ranges::all_of(text, [&](unsigned char byte) {
+    return byte > ' ' && byte < 0x7f &&
+           delimiters.find(static_cast<char>(byte)) == std::string_view::npos;
+  });
+}
+
+bool is_field_value(std::string_view text) {
+  return std::ranges::all_of(
+      text, [](unsigned char byte) { return byte == '\t' || (byte >= ' ' && byte != 0x7f); });
+}
+
+}  // namespace tandem::http

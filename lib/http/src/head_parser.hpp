@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "tandem/http/error.hpp"
+#include "tandem/http/head.hpp"
+
+namespace tandem::http {
+
+// Each parses one whole head, up to its empty line, into `head`, whose views point into `raw`.
+
+Error parse_request_head(const std::vector<char>& raw, Head& head);
+
+/// Rewrites `raw` where servers may send what Beast refuses or copies: a status with no space
+/// after it, and folded lines.
+Error parse_response_head(std::vector<char>& raw, Head& head);
+
+}  // namespace tandem::http

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// What the kernel lets this process use. Failures throw std::system_error.
+namespace tandem::net {
+
+/// Raises the soft limit on open files to the hard one, and returns it.
+std::uint64_t raise_open_file_limit();
+
+/// The CPUs that the calling thread may run on, in order.
+std::vector<int> allowed_cpus();
+
+/// Confines the calling thread, and the threads and children that it starts later, to `cpus`.
+void pin_this_thread(std::span<const int> cpus);
+
+}  // namespace tandem::net

@@ -1,0 +1,35 @@
+#include "tandem/net/limits.hpp"
+
+#include <sched.h>
+#include <sys/resource.h>
+
+#include "tandem/net/descriptor.hpp"
+
+namespace tandem::net {
+
+std::uint64_t raise_open_file_limit() {
+  rlimit limit{};
+  checked(::getrlimit(RLIMIT_NOFILE, &limit), "cannot read the limit on open files");
+  limit.rlim_cur = limit.rlim_max;
+  checked(::setrlimit(RLIMIT_NOFILE, &limit), "cannot raise the limit on open files");
+  return limit.rlim_cur;
+}
+
+std::vector<int> allowed_cpus() {
+  cpu_set_t set;
+  checked(::sched_getaffinity(0, sizeof set, &set), "cannot read the CPU set");
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &set)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+void pin_this_thread(std::span<const int> cpus) {
+  cpu_set_t set;
+  CPU_ZERO(&set);
+  for (const int cpu : cpus) CPU_SET(cpu, &set);
+  checked(::sched_setaffinity(0, sizeof set, &set), "cannot pin to the CPU set");
+}
+
+}  // namespace tandem::net

@@ -1,0 +1,66 @@
+#include "tandem/spec/server.hpp"
+
+#include <limits>
+
+#include "tandem/spec/error.hpp"
+
+namespace tandem::spec {
+namespace {
+
+template <class Enum>
+Option::Setter set_named(auto& field, std::span<const std::string_view> names) {
+  return [&field, names](std::string_view text, Source) {
+    field = static_cast<Enum>(parse_choice(text, names));
+  };
+}
+
+Option::Setter set_server_timeout(Duration& field) {
+  return [&field](std::string_view text, Source source) {
+    field = parse_duration(text, source);
+    if (field == Duration::zero()) throw UsageError("a timeout must be above zero");
+  };
+}
+
+}  // namespace
+
+Options server_options(ServerSpec& spec) {
+  static constexpr std::array<std::string_view, 2> io_names = {"nonblocking", "blocking"};
+  static constexpr std::array<std::string_view, 3> file_modes = {"read", "mmap", "sendfile"};
+  constexpr std::uint64_t most = 1'000'000;
+  return {
+      {"model", "MODEL", "blocking, threads, offload, fibers, reactive or reactive-uring",
+       set_named<Model>(spec.model, model_names)},
+      {"host", "ADDRESS", "Where to listen (127.0.0.1)", set_text(spec.host)},
+      {"port", "PORT", "0 picks a free one (8080)", set_count(spec.port, 0, 65535)},
+      {"loops", "N", "Event loops (one a CPU)", set_count(spec.loops, 1, 1024)},
+      {"pool", "N", "Worker threads of blocking and offload (200)", set_count(spec.pool, 1, most)},
+      {"queue", "N", "Most requests that wait for a worker (no bound)",
+       set_count(spec.queue, 0, most)},
+      {"shed", "", "Answer 503 while pool + queue requests are in progress", set_flag(spec.shed)},
+      {"fanout-pool", "N", "Threads for the branches of parallel steps (no bound)",
+       set_count(spec.fanout_pool, 1, most)},
+      {"offload-pool", "N", "Threads for blocking calls taken off a loop (no bound)",
+       set_count(spec.offload_pool, 1, most)},
+      {"client-connections", "N", "Connections to the backend (no bound)",
+       set_count(spec.client_connections, 1, most)},
+      {"io", "MODE", "Who moves bodies in offload: nonblocking (the loop) or blocking (the pool)",
+       set_named<bool>(spec.blocking_io, io_names)},
+      {"backend", "URL", "The tandem-server that call steps reach", set_text(spec.backend)},
+      {"files", "DIR", "Serve this folder under /files/", set_text(spec.files)},
+      {"file-mode", "MODE", "read, mmap or sendfile (sendfile)",
+       set_named<FileMode>(spec.file_mode, file_modes)},
+      {"max-header", "SIZE", "Largest request head (16KiB)", set_size(spec.max_header)},
+      {"max-body", "SIZE", "Largest request body (1GiB)", set_size(spec.max_body)},
+      {"idle-timeout", "DURATION", "Close a connection that is idle this long (75s)",
+       set_server_timeout(spec.idle_timeout)},
+      {"io-timeout", "DURATION", "Time for a whole head, or for a body to move at all (30s)",
+       set_server_timeout(spec.io_timeout)},
+      {"drain-timeout", "DURATION", "Time that requests get after SIGTERM (10s)",
+       set_duration(spec.drain_timeout)},
+      {"seed", "N", "Seed of the steps' random times and failures (1)",
+       set_count(spec.seed, 0, std::numeric_limits<std::uint64_t>::max())},
+      {"trace", "", "Print which thread runs each step", set_flag(spec.trace)},
+  };
+}
+
+}  // namespace tandem::spec
