@@ -1,0 +1,62 @@
+"""Finds the built programs and runs a tandem-server for the length of a test."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BIN = Path(os.environ.get("TANDEM_BIN", ROOT / "build" / "bin")).resolve()
+SANITIZED = BIN.parent.name in ("build-asan", "build-tsan")
+
+
+def tandem(*args, timeout=120, **options):
+    """Runs `tandem` to its end and returns the CompletedProcess, with text output."""
+    command = [BIN / "tandem", *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def wait_until(condition, timeout=20):
+    """Returns the first true value of `condition()`, or fails the test."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return value
+
+
+class Server:
+    def __init__(self, process, url):
+        self.process = process
+        self.url = url
+        self.port = int(url.rsplit(":", 1)[1])
+
+    def stats(self):
+        """The counters, read by signal, which works under any load."""
+        self.process.send_signal(signal.SIGUSR1)
+        return json.loads(self.process.stdout.readline().removeprefix("stats "))
+
+
+class CannotStart(Exception):
+    pass
+
+
+@contextlib.contextmanager
+def server(model, *args, **options):
+    """A tandem-server on a free port. It must end cleanly, which catches sanitizer reports."""
+    command = [BIN / "tandem-server", "--model", model, "--port", "0", "--drain-timeout", "1s"]
+    with subprocess.Popen(
+        [*command, *map(str, args)], stdout=subprocess.PIPE, text=True, **options
+    ) as process:
+        try:
+            line = process.stdout.readline()
+            if not line.startswith("listening on "):
+                raise CannotStart(f"{model} exited with status {process.wait()}")
+            yield Server(process, line.split()[-1])
+            process.terminate()
+            assert process.wait(timeout=30) == 0
+        finally:
+            process.kill()
