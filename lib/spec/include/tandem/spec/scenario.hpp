@@ -42,7 +42,8 @@ struct Arm {
   std::string server_file;
 
   std::string command;  ///< `Kind::command`: a shell command line, in which `{port}` may stand.
-  std::string url;      ///< `Kind::url`: the base that the routes' paths are added to.
+  /// The base that the routes' paths are added to. A command has one if its port is fixed.
+  std::string url;
 
   std::string ready;  ///< A path to poll. Empty: the path of the first request.
   Duration ready_timeout = std::chrono::seconds(60);
@@ -67,7 +68,7 @@ struct GeneratedFile {
 struct Point {
   std::vector<Param> params;  ///< In the order of `[sweep]`; the last varies fastest.
   std::vector<Arm> arms;      ///< The same names at every point; the first is the baseline.
-  LoadSpec load;              ///< With the routes as its requests, and no URL.
+  LoadSpec load;              ///< With the routes as its mix, and no URL.
   std::vector<GeneratedFile> files;
   bool needs_backend = false;  ///< Some route has a `call` step.
 };

@@ -1,0 +1,192 @@
+#include "points.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "arms.hpp"
+#include "edit.hpp"
+#include "service_reader.hpp"
+#include "text.hpp"
+
+namespace tandem::spec::document {
+namespace {
+
+constexpr std::size_t max_points = 1000;
+constexpr std::size_t max_expanded_size = std::size_t{64} << 20;
+constexpr std::uint64_t max_files_size = std::uint64_t{4} << 30;
+
+LoadSpec read_load(Reader& reader, const Value& root, Metric metric) {
+  const Value none{.key = "load"};
+  const Value& table = root.find("load") ? *root.find("load") : none;
+  LoadSpec load{.mix = read_requests(reader, root)};
+  const std::size_t from_routes = load.mix.size();
+  load.warmup = std::chrono::seconds(1);
+  reader.apply(table, load_options(load));
+  if (load.request.body) reader.count_body(table, load.request.body->bytes.size());
+  for (const RequestSpec& request : std::span(load.mix).subspan(from_routes)) {
+    if (request.body) reader.count_body(table, request.body->bytes.size());
+  }
+  if (const Value* seed = table.find("seed")) {
+    seed->refuse("each round has a seed of its own; give --seed to the command instead");
+  }
+  if (!load.duration && !load.requests && load.stages.empty()) {
+    load.duration = std::chrono::seconds(2);
+  }
+  if (metric == Metric::capacity) {
+    if (!load.slo) table.refuse("the metric capacity needs an slo, as in \"p99<50ms\"");
+    load.find_capacity = true;
+  }
+  if (std::ranges::all_of(load.mix, [](const auto& r) { return r.slow || r.background; })) {
+    throw Mistake({}, "no route to measure; add a [[route]] with a path, such as \"/plaintext\"");
+  }
+  blaming(table, [&] { validate(load); });
+  return load;
+}
+
+std::vector<GeneratedFile> read_files(Reader& reader, const Value& table) {
+  const auto fit = [](char c) { return text::is_word_character(c) || c == '-' || c == '.'; };
+  std::vector<GeneratedFile> files;
+  std::uint64_t total = 0;
+  for (const Value& entry : table.entries()) {
+    if (entry.kind == Value::Kind::table) entry.refuse("a name with a dot goes in quotes");
+    if (entry.key.empty() || entry.key.size() > 255 || entry.key[0] == '.' ||
+        !std::ranges::all_of(entry.key, fit)) {
+      entry.refuse("a file's name holds letters, digits, _, - and ., and starts with no dot");
+    }
+    const std::uint64_t size = blaming(entry, [&] { return parse_size(reader.text(entry)); });
+    if (size > max_files_size - total) entry.refuse("the files together pass the limit of 4 GiB");
+    total += size;
+    files.push_back({entry.key, size});
+  }
+  return files;
+}
+
+Point read_point(Reader& reader, const Value& root, Metric metric) {
+  Point point;
+  ServerSpec unused;
+  if (const Value* server = root.find("server")) reader.apply(*server, server_options(unused));
+  const Service service = read_service(reader, root);
+  point.load = read_load(reader, root, metric);
+  const bool calls = std::ranges::any_of(service.routes, has_call, &ServedRoute::steps);
+  const Value* files = root.find("files");
+  if (files) point.files = read_files(reader, *files);
+  for (const Value& name : arm_names(root)) {
+    const Arm& arm = point.arms.emplace_back(read_arm(reader, root, name, service));
+    if (files && !arm.server.files.empty()) files->refuse("cannot go with a server's own files");
+    if (calls && arm.kind == Arm::Kind::model && arm.server.backend.empty()) {
+      point.needs_backend = true;
+    }
+  }
+  return point;
+}
+
+/// A lone `m` is minutes and a lone `M` is millions, so counts are tried first.
+std::optional<double> magnitude_of(const std::string& text) {
+  using Parser = double (*)(const std::string&);
+  static constexpr Parser parsers[] = {
+      [](const std::string& t) { return t == "0" ? 0 : parse_rate(t); },
+      [](const std::string& t) {
+        return std::chrono::duration<double>(parse_duration(t, Source::file)).count();
+      },
+      [](const std::string& t) { return static_cast<double>(parse_size(t)); },
+      [](const std::string& t) { return parse_share(t); }};
+  for (const Parser parser : parsers) {
+    try {
+      return parser(text);
+    } catch (const UsageError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+Param param_of(const Reader& reader, const Value& value) {
+  const std::string text = reader.redacted(value);
+  Param param{value.key, text, magnitude_of(text)};
+  if (value.kind != Value::Kind::literal || text != value.text) return param;
+  const char* end = text.data() + text.size();
+  if (std::int64_t whole = 0; std::from_chars(text.data(), end, whole).ptr == end) {
+    param.value = whole;
+  } else if (text == "true" || text == "false") {
+    param.value = text == "true";
+  } else if (param.magnitude) {
+    param.value = *param.magnitude;
+  }
+  return param;
+}
+
+void check_axis(const Value& axis) {
+  static const std::vector<std::string> tables = {"load",  "server", "arm",  "resource",
+                                                  "route", "step",   "auth", "files"};
+  const std::string table = axis.key.substr(0, axis.key.find('.'));
+  if (std::ranges::count(tables, table) == 0) {
+    axis.refuse("a swept key starts with a table's name" + text::nearest_hint(table, tables));
+  }
+  if (table == axis.key) axis.refuse("name a key in the table, as in \"load.connections\"");
+  if (axis.elements().empty()) axis.refuse("has no values");
+  std::set<std::string> seen;
+  for (const Value& value : axis.elements()) {
+    if (!value.is_scalar()) value.refuse("a sweep takes single values, not lists or tables");
+    if (!seen.insert(value.text).second) value.refuse("the same value comes twice");
+  }
+}
+
+std::size_t count_points(const Value& sweep) {
+  std::size_t count = 1;
+  std::set<std::string> keys;
+  for (const Value& axis : sweep.items) {
+    check_axis(axis);
+    if (!keys.insert(axis.key).second) axis.refuse("is swept twice");
+    count *= axis.elements().size();
+    if (count > max_points)
+      axis.refuse(fmt::format("more than the limit of {} points", max_points));
+  }
+  return count;
+}
+
+std::vector<const Value*> combination(const Value& sweep, std::size_t index) {
+  std::vector<const Value*> values(sweep.items.size());
+  for (std::size_t i = values.size(); i-- > 0;) {
+    const auto choices = sweep.items[i].elements();
+    values[i] = &choices[index % choices.size()];
+    index /= choices.size();
+  }
+  return values;
+}
+
+/// A request's name goes into the results, and by default it holds the path.
+void name_secret_requests(const Redactor& redactor, LoadSpec& load) {
+  for (RequestSpec& request : load.mix) {
+    const std::string path = redactor(request.path);
+    if (request.name.empty() && path != request.path) request.name = path;
+  }
+}
+
+}  // namespace
+
+std::vector<Point> read_points(Reader& reader, const Value& root, Metric metric) {
+  const Value& sweep = root.require("sweep");
+  const std::size_t count = count_points(sweep);
+  Value base = root;
+  base.erase("sweep");
+  const std::size_t size = reader.write_whole(base).size();
+  if (count * arm_names(base).size() * size > max_expanded_size) {
+    sweep.refuse("the file's size times its points and arms passes the limit of 64 MiB");
+  }
+  std::vector<Point> points;
+  for (std::size_t i = 0; i < count; ++i) {
+    Value document = base;
+    for (const Value* value : combination(sweep, i)) assign(document, value->key, *value);
+    points.push_back(read_point(reader, document, metric));
+  }
+  // Only now are all the secrets known.
+  for (std::size_t i = 0; i < count; ++i) {
+    for (const Value* v : combination(sweep, i)) points[i].params.push_back(param_of(reader, *v));
+    name_secret_requests(reader.redactor(), points[i].load);
+  }
+  return points;
+}
+
+}  // namespace tandem::spec::document

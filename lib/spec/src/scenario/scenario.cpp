@@ -1,0 +1,22 @@
+#include "tandem/spec/scenario.hpp"
+
+namespace tandem::spec {
+
+std::optional<Duration> expected_time(const Scenario& scenario) {
+  using Seconds = std::chrono::duration<double>;
+  const auto rounds = static_cast<double>(scenario.rounds);
+  Seconds total{};
+  for (const Point& point : scenario.points) {
+    const std::optional<Duration> window = window_of(point.load);
+    if (!window || point.load.find_capacity) return std::nullopt;
+    for (const Arm& arm : point.arms) {
+      const double fresh = arm.keep_running || arm.kind == Arm::Kind::url ? 1 : rounds;
+      total += Seconds(arm.warmup.value_or(point.load.warmup)) * fresh +
+               Seconds(point.load.warmup) * (rounds - fresh) + Seconds(*window) * rounds;
+    }
+  }
+  if (total >= Duration::max()) return std::nullopt;
+  return std::chrono::duration_cast<Duration>(total);
+}
+
+}  // namespace tandem::spec

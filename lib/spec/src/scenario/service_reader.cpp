@@ -1,0 +1,188 @@
+#include "service_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "text.hpp"
+
+namespace tandem::spec::document {
+namespace {
+
+constexpr std::uint64_t max_resource_size = 1'000'000;
+constexpr std::size_t max_routes = 1000;
+
+std::span<const Value> elements_of(const Value& table, std::string_view key) {
+  const Value* found = table.find(key);
+  return found ? found->elements() : std::span<const Value>();
+}
+
+std::span<const Value> route_tables(const Value& root) {
+  const auto routes = elements_of(root, "route");
+  if (routes.size() > max_routes) {
+    routes[max_routes].refuse(fmt::format("more than the limit of {} routes", max_routes));
+  }
+  return routes;
+}
+
+std::vector<Resource> read_resources(Reader& reader, const Value& root) {
+  std::vector<Resource> resources;
+  const Value* tables = root.find("resource");
+  if (!tables) return resources;
+  for (const Value& table : tables->entries()) {
+    if (table.is_scalar()) table.refuse("a resource has a name, as in [resource.db]");
+    Resource& resource = resources.emplace_back(Resource{.name = table.key});
+    reader.apply(table, {{"size", "N", "", set_count(resource.size, 1, max_resource_size)}});
+    table.require("size");
+  }
+  return resources;
+}
+
+Authorisation::User read_user(Reader& reader, const Value& table) {
+  reader.apply(table, {}, {"name", "password", "roles"});
+  Authorisation::User user{reader.text(table.require("name")),
+                           reader.secret(table.require("password"))};
+  if (user.name.find(':') != std::string::npos) table.refuse("a user's name cannot hold a colon");
+  for (const Value& role : elements_of(table, "roles")) user.roles.push_back(reader.text(role));
+  return user;
+}
+
+Authorisation read_authorisation(Reader& reader, const Value& auth) {
+  Authorisation result;
+  Options options = time_options(result.lookup);
+  options.push_back({"lookup", "DURATION", "", set_step_duration(result.lookup.mean)});
+  reader.apply(auth, options, {"rules", "users"});
+  check_time(auth);
+  for (const Value& table : auth.require("rules").elements()) {
+    Authorisation::Rule& rule = result.rules.emplace_back();
+    reader.apply(table, {{"role", "ROLE", "", set_text(rule.role)}}, {"path"});
+    rule.path = read_path(reader, table.require("path"));
+  }
+  for (const Value& table : elements_of(auth, "users")) {
+    Authorisation::User user = read_user(reader, table);
+    if (std::ranges::count(result.users, user.name, &Authorisation::User::name) != 0) {
+      table.refuse("a second user of this name");
+    }
+    result.users.push_back(std::move(user));
+  }
+  return result;
+}
+
+/// The method that the load will use: the route's, or else the load's, or else POST with a body.
+std::string served_method(Reader& reader, const Value& route, const Value& root) {
+  RequestSpec request;
+  bool body = false;
+  for (const Value* table : {root.find("load"), &route}) {
+    if (!table) continue;
+    if (const Value* method = table->find("method")) {
+      reader.apply({.items = {*method}}, request_options(request));
+    }
+    body = body || table->find("body") || table->find("body_file") || table->find("body_size");
+  }
+  if (!request.method.empty()) return request.method;
+  return body ? "POST" : "GET";
+}
+
+/// `path` with each segment in braces changed by `change`. The query stays as it is.
+std::string with_parameters(std::string_view path, std::string (*change)(std::string)) {
+  const std::size_t query = std::min(path.find('?'), path.size());
+  std::string result;
+  for (std::string& segment : text::split(path.substr(1, query - 1), '/')) {
+    const bool parameter = segment.starts_with('{') && segment.ends_with('}');
+    result += '/' + (parameter ? change(std::move(segment)) : segment);
+  }
+  return result.append(path.substr(query));
+}
+
+std::string pattern_of(const ServedRoute& route) {
+  return route.method + with_parameters(route.path, [](std::string) { return std::string("{}"); });
+}
+
+/// `{id}` is asked for as 1, 2, 3 and so on; the load's own variables stay.
+std::string requested_path(std::string_view served) {
+  return with_parameters(served, [](std::string segment) {
+    return split_variables(segment).size() > 1 ? std::move(segment) : "{seq}";
+  });
+}
+
+Options route_options(RequestSpec& request) {
+  const auto set_weight = [&request](std::string_view text, Source) {
+    request.weight = text == "0" ? 0 : parse_rate(text);
+  };
+  Options options = request_options(request);
+  options.push_back({"weight", "N", "", set_weight});
+  options.push_back({"slow", "", "", set_flag(request.slow)});
+  options.push_back({"background", "", "", set_flag(request.background)});
+  return options;
+}
+
+RequestSpec read_request(Reader& reader, const Value& route) {
+  RequestSpec request;
+  reader.apply(route, route_options(request), {"name", "path", "steps"});
+  const auto is_body = [](const Value& entry) { return entry.key.starts_with("body"); };
+  if (std::ranges::count_if(route.items, is_body) > 1) {
+    route.refuse("give only one of body, body_file and body_size");
+  }
+  if (const Value* name = route.find("name")) request.name = reader.label(*name);
+  const Value& path = route.require("path");
+  request.path = read_path(reader, path);
+  if (route.find("steps")) {
+    request.path = blaming(path, [&] { return requested_path(request.path); });
+  }
+  blaming(route, [&] { return has_variables(request); });
+  return request;
+}
+
+/// The server needs no header and no body, so it checks the keys and reads no value.
+void check_route_keys(Reader& reader, const Value& route) {
+  RequestSpec unused;
+  std::vector<std::string> keys = {"name", "path", "steps", "headers"};
+  for (const Option& option : route_options(unused)) keys.push_back(key_of(option));
+  reader.apply(route, {}, std::move(keys));
+}
+
+}  // namespace
+
+std::string read_path(Reader& reader, const Value& value) {
+  std::string path = reader.text(value);
+  if (!path.starts_with('/')) value.refuse("a path starts with /");
+  const auto unfit = [](unsigned char c) { return c <= ' ' || c > '~' || c == '#'; };
+  if (std::ranges::any_of(path, unfit)) {
+    value.refuse("spaces, # and characters outside ASCII must be percent-encoded, as in %20");
+  }
+  return path;
+}
+
+Service read_service(Reader& reader, const Value& root) {
+  Service service{.resources = read_resources(reader, root)};
+  std::set<std::string> patterns;
+  for (const Value& table : route_tables(root)) {
+    check_route_keys(reader, table);
+    const Value* steps = table.find("steps");
+    if (!steps) continue;
+    const std::string path = read_path(reader, table.require("path"));
+    ServedRoute route{served_method(reader, table, root), path.substr(0, path.find('?')),
+                      read_steps(reader, *steps, service.resources)};
+    if (!patterns.insert(pattern_of(route)).second) {
+      table.refuse(fmt::format("{} {} has steps already; to ask for it again, leave these out",
+                               route.method, route.path));
+    }
+    service.routes.push_back(std::move(route));
+  }
+  if (const Value* auth = root.find("auth")) {
+    service.authorisation = read_authorisation(reader, *auth);
+  }
+  return service;
+}
+
+std::vector<RequestSpec> read_requests(Reader& reader, const Value& root) {
+  std::vector<RequestSpec> requests;
+  for (const Value& table : route_tables(root)) {
+    RequestSpec request = read_request(reader, table);
+    if (request.body) reader.count_body(table, request.body->bytes.size());
+    if (request.weight > 0) requests.push_back(std::move(request));
+  }
+  return requests;
+}
+
+}  // namespace tandem::spec::document

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "reader.hpp"
+#include "tandem/spec/load.hpp"
+#include "tandem/spec/service.hpp"
+
+namespace tandem::spec::document {
+
+/// `spread`, `slow` and `slow_share`, which any time may add.
+Options time_options(Time& time);
+/// Refuses half a pair of `slow` and `slow_share` in `table`.
+void check_time(const Value& table);
+/// Sets a duration that a server waits or computes for, which is bounded.
+Option::Setter set_step_duration(Duration& field);
+
+Steps read_steps(Reader& reader, const Value& list, const std::vector<Resource>& resources);
+bool has_call(const Steps& steps);
+
+/// The routes that have steps, the resources and `[auth]`.
+Service read_service(Reader& reader, const Value& root);
+
+/// The requests that the routes stand for, but those of weight 0.
+std::vector<RequestSpec> read_requests(Reader& reader, const Value& root);
+
+/// A path to request or to serve.
+std::string read_path(Reader& reader, const Value& value);
+
+}  // namespace tandem::spec::document

@@ -1,0 +1,70 @@
+#include "text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace tandem::spec::text {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (c == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+/// An abbreviation, such as `conns`, is nearer to its word than its length suggests.
+double unlikeness(std::string_view typed, std::string_view valid) {
+  const auto longer = static_cast<double>(std::max(typed.size(), valid.size()));
+  const auto shorter = static_cast<double>(std::min(typed.size(), valid.size()));
+  const auto distance = static_cast<double>(edit_distance(typed, valid));
+  return (distance - (longer - shorter) / 2) / (longer + 1);
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(trim(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
+}
+
+bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
+
+std::optional<std::string_view> leading_variable(std::string_view text) {
+  if (!text.starts_with("${")) return std::nullopt;
+  std::size_t end = 2;
+  while (end < text.size() && is_word_character(text[end])) ++end;
+  if (end == 2 || end == text.size() || text[end] != '}') return std::nullopt;
+  return text.substr(2, end - 2);
+}
+
+std::string nearest_hint(std::string_view name, const std::vector<std::string>& valid) {
+  constexpr std::size_t compared = 64;
+  if (valid.empty()) return "; there is none";
+  const std::string typed = lower_case(name.substr(0, compared));
+  const auto nearest = std::ranges::min_element(valid, {}, [&](std::string_view candidate) {
+    return unlikeness(typed, lower_case(candidate.substr(0, compared)));
+  });
+  return "; the nearest is \"" + *nearest + '"';
+}
+
+}  // namespace tandem::spec::text

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "../load_text.hpp"
+
+namespace tandem::spec::text {
+
+using load_text::trim;
+
+std::string lower_case(std::string_view text);
+/// The trimmed parts between separators, empty ones too.
+std::vector<std::string> split(std::string_view text, char separator);
+bool is_word_character(char c);
+
+/// The name of the `${NAME}` that `text` starts with.
+std::optional<std::string_view> leading_variable(std::string_view text);
+
+/// The end of a message about an unknown name: `; the nearest is "pool"`.
+std::string nearest_hint(std::string_view name, const std::vector<std::string>& valid);
+
+}  // namespace tandem::spec::text
