@@ -1,4 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
 
 tandem_library(spec
   SOURCES
@@ -8,8 +9,22 @@ tandem_library(spec
     src/load_slo.cpp
     src/load_validate.cpp
     src/option.cpp
+    src/scenario/arms.cpp
+    src/scenario/catalogue.cpp
+    src/scenario/document.cpp
+    src/scenario/edit.cpp
+    src/scenario/points.cpp
+    src/scenario/reader.cpp
+    src/scenario/redactor.cpp
+    src/scenario/scenario.cpp
+    src/scenario/scenario_file.cpp
+    src/scenario/service_reader.cpp
+    src/scenario/steps.cpp
+    src/scenario/text.cpp
+    src/scenario/toml.cpp
     src/server.cpp
     src/units.cpp
     src/command_line.cpp
-  PRIVATE tandem::http tandem::net Boost::headers CLI11::CLI11 fmt::fmt)
+  PRIVATE tandem::http tandem::net Boost::headers CLI11::CLI11 fmt::fmt
+          tomlplusplus::tomlplusplus)
 target_compile_definitions(tandem_spec PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,8 @@
+tandem_test(scenario
+  SOURCES
+    scenario/catalogue_test.cpp
+    scenario/mistakes_test.cpp
+    scenario/reading_test.cpp
+    scenario/secrets_test.cpp
+  LINK tandem::spec)
+target_compile_definitions(scenario_test PRIVATE TANDEM_CHECKOUT="${PROJECT_SOURCE_DIR}")
