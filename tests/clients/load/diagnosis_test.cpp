@@ -1,0 +1,67 @@
+#include "diagnosis.hpp"
+
+#include <gtest/gtest.h>
+
+namespace tandem::load {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Diagnosing : public testing::Test {
+ protected:
+  Diagnosing() {
+    result.duration = 10s;
+    result.requests = {.scheduled = 1000, .ok = 1000};
+    result.latency.record(100ms, 1000);
+    result.generator.threads = 1;
+  }
+
+  void expect(bool valid, Limit limit, std::string_view advice) {
+    diagnose(spec, evidence, result);
+    EXPECT_EQ(result.valid, valid);
+    EXPECT_EQ(result.generator.limit, limit);
+    ASSERT_EQ(result.problems.size(), advice.empty() ? 0U : 1U);
+    for (const std::string& problem : result.problems) {
+      EXPECT_NE(problem.find(advice), std::string::npos) << problem;
+    }
+  }
+
+  spec::LoadSpec spec{.rate = 100};
+  Evidence evidence;
+  Result result;
+};
+
+TEST_F(Diagnosing, OrdinaryJitterIsNoProblem) {
+  result.generator.lateness.record(1ms);
+  expect(true, Limit::none, "");
+}
+
+TEST_F(Diagnosing, LatenessWithFreeConnectionsSpoilsTheRun) {
+  result.generator.lateness.record(60ms);
+  expect(false, Limit::lateness, "CPUs of its own");
+}
+
+TEST_F(Diagnosing, BusyConnectionsAreTheServersDoing) {
+  result.generator.waited_for_connection = 500;
+  expect(true, Limit::none, "--connections");
+}
+
+TEST_F(Diagnosing, BusyConnectionsOfASaturatedGeneratorAreItsOwn) {
+  result.generator.waited_for_connection = 500;
+  evidence.strain = {.cpu_share = 1, .busy_share = 1};
+  expect(false, Limit::cpu, "--threads");
+}
+
+TEST_F(Diagnosing, SaturatedClosedLoadIsALowerBound) {
+  spec.rate.reset();
+  evidence.strain = {.cpu_share = 0.5, .busy_share = 1};
+  expect(true, Limit::cpu, "wait for a CPU");
+}
+
+TEST_F(Diagnosing, RunningOutOfPortsSpoilsTheRun) {
+  evidence.shortages.local_ports = 3;
+  expect(false, Limit::local_ports, "ip_local_port_range");
+}
+
+}  // namespace
+}  // namespace tandem::load

@@ -1,0 +1,152 @@
+"""Whatever a server answers, each request gets the right outcome."""
+
+import socket
+import struct
+import time
+
+import pytest
+from scripted import CLOSE, Server, after, load, outcomes, reply, says
+
+
+def then_close(data):
+    return lambda request: request.send(data) or CLOSE
+
+
+def test_head_has_a_length_and_no_body():
+    with Server(lambda _: b"HTTP/1.1 200 OK\r\nContent-Length: 5000\r\n\r\n") as server:
+        result = load(server.url, "-m", "HEAD", "-c1", "-n100")
+    assert outcomes(result) == {"ok": 100}
+    assert (server.connections, result["body_bytes"], result["exit"]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1"])
+def test_a_body_may_end_by_closing(version):
+    with Server(then_close(f"HTTP/{version} 200 OK\r\n\r\nhello".encode())) as server:
+        result = load(server.url, "-c1", "-n50")
+    assert outcomes(result) == {"ok": 50}
+    assert server.connections == result["connections"]["opened"] == 50
+    assert result["body_bytes"] == 250
+
+
+def test_an_interim_reply_is_not_the_answer():
+    def hint_first(request):
+        request.send(b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n")
+        return after(0.05)(request)
+
+    with Server(hint_first) as server:
+        result = load(server.url, "-c1", "-n20")
+    assert result["status"] == {"200": 20}
+    assert result["latency_us"]["min"] >= 50_000
+
+
+def test_connection_close_is_honoured():
+    def close_each_tenth(request):
+        return reply(headers="" if request.number % 10 else "Connection: close\r\n")
+
+    with Server(close_each_tenth) as server:
+        result = load(server.url, "-c1", "-n100")
+    assert outcomes(result) == {"ok": 100}
+    assert server.connections == 10
+
+
+def test_a_server_that_never_answers_times_out():
+    with Server(lambda _: None) as server:
+        result = load(server.url, "-c4", "-n4", "--timeout", "500ms")
+    assert outcomes(result) == {"timeout": 4}
+    assert result["latency_us"]["min"] == result["latency_us"]["max"] == 500_000
+    assert (result["exit"], len(server.requests)) == (1, 4)
+
+
+def test_quick_failures_stay_out_of_the_latency():
+    with Server(lambda r: reply(status=503) if r.number % 2 else after(0.1)(r)) as server:
+        result = load(server.url, "-c1", "-n20")
+    assert outcomes(result) == {"ok": 10, "bad_status": 10}
+    assert result["latency_us"]["min"] >= 100_000
+    assert result["status"] == {"200": 10, "503": 10}
+
+
+def test_a_wrong_body_is_no_success():
+    with Server(lambda r: reply(b"is ok" if r.number % 5 else b"no")) as server:
+        assert outcomes(load(server.url, "-n100", "--expect-body", "ok")) == {
+            "ok": 80, "bad_body": 20}
+
+
+@pytest.mark.parametrize("status, flags, outcome", [
+    (302, [], "bad_status"),
+    (304, [], "ok"),
+    (404, ["--expect-status", "4xx,200"], "ok"),
+    (500, ["--expect-body", "x"], "bad_status"),
+    (101, [], "bad_status"),
+])
+def test_expected_statuses(status, flags, outcome):
+    with Server(lambda _: reply(b"", status)) as server:
+        assert outcomes(load(server.url, "-c1", "-n3", *flags)) == {outcome: 3}
+
+
+@pytest.mark.parametrize("data, cause", [
+    (b"", "without a reply"),
+    (b"HTTP/1.1 200 OK\r\nContent-Le", "head"),
+    (b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc", "body"),
+    (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n", "body"),
+    (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n", "chunk"),
+    (b"HTTP/1.1 200 OK\r\nContent-Length: x\r\n\r\n", "length"),
+    (b"SSH-2.0-OpenSSH\r\n\r\n", "broken"),
+])
+def test_a_broken_reply_names_its_cause(data, cause):
+    with Server(then_close(data)) as server:
+        result = load(server.url, "-c1", "-n3")
+    assert outcomes(result) == {"io_error": 3}
+    assert cause in "".join(result["io_errors"]).lower()
+    assert len(server.requests) == 3
+    assert result["latency_us"]["p50"] is None
+
+
+def test_a_reset_does_not_end_a_body():
+    def reset(request):
+        request.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        return then_close(b"HTTP/1.1 200 OK\r\n\r\npart")(request)
+
+    with Server(reset) as server:
+        assert load(server.url, "-c1", "-n3")["io_errors"] == {"Connection reset by peer": 3}
+
+
+def test_a_refused_connection_is_an_io_error():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        result = load(f"http://localhost:{reserved.getsockname()[1]}/", "-n20")
+    assert result["io_errors"] == {"Connection refused": 20}
+    assert (result["exit"], result["valid"], result["connections"]["opened"]) == (1, True, 0)
+
+
+def test_a_reply_may_come_before_the_upload_ends():
+    with Server(then_close(reply(status=413)), reads_bodies=False) as server:
+        assert outcomes(load(server.url, "-c1", "-n3", "--body-size", "32MiB")) == {
+            "bad_status": 3}
+
+
+def test_surplus_bytes_are_not_taken_for_the_next_reply():
+    with Server(lambda _: reply() + reply()) as server:
+        result = load(server.url, "-c1", "-n5")
+    assert len(server.requests) == 5
+    assert says(result, "answered no request")
+
+
+def test_pipelined_requests_behind_a_close_are_not_retried():
+    with Server(lambda _: reply(headers="Connection: close\r\n")) as server:
+        result = load(server.url, "-c1", "-n8", "--pipeline", "4")
+    assert outcomes(result) == {"ok": 2, "io_error": 6}
+
+
+def test_streams_give_the_first_byte_and_the_gaps():
+    def stream(request):
+        request.send(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")
+        for _ in range(5):
+            time.sleep(0.1)
+            request.send(b"data: x\n\n")
+        return CLOSE
+
+    with Server(stream) as server:
+        result = load(server.url, "-c2", "-n2")
+    assert (result["events"], result["event_gap_us"]["count"]) == (10, 8)
+    assert 50_000 < result["event_gap_us"]["mean"] < 300_000
+    assert result["first_byte_us"]["max"] < 400_000 < result["latency_us"]["min"]
