@@ -77,6 +77,9 @@ class Diagnosis {
       spoil(Limit::open_files,
             fmt::format("The generator ran out of open files or socket memory {} times: raise the limit (ulimit -n), or use fewer --connections.", count));
     }
+    if (evidence_.files_cap_connections && result_.generator.waited_for_connection > 0) {
+      spoil(Limit::open_files, fmt::format("The limit on open files left room for only {} connections, and all were busy: raise it (ulimit -Hn).", spec::connections_of(spec_)));
+    }
     if (const auto count = evidence_.shortages.local_ports; count > 0) {
       spoil(Limit::local_ports,
             fmt::format("The generator ran out of local ports {} times: use keep-alive or fewer connections, or widen net.ipv4.ip_local_port_range and set net.ipv4.tcp_tw_reuse=1.", count));

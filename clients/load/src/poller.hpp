@@ -35,7 +35,7 @@ class Poller {
   net::Descriptor epoll_;
   net::Descriptor timer_;  ///< Exact, where epoll's own timeout counts in milliseconds.
   net::Descriptor waker_;
-  Time armed_{};
+  Time armed_ = Time::min();
   std::array<epoll_event, 64> events_{};
 };
 

@@ -11,7 +11,7 @@ constexpr Duration grant_period = std::chrono::milliseconds(50);
 
 }  // namespace
 
-Worker::Worker(const Crowd& crowd, std::size_t index, const Target& target, const Clock& clock, Poller& poller)
+Worker::Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const Target& target, const Clock& clock, Poller& poller)
     : bench_{clock,
              crowd.rules.window,
              crowd.rules.timeout,
@@ -22,11 +22,8 @@ Worker::Worker(const Crowd& crowd, std::size_t index, const Target& target, cons
              Tally(crowd.rules, crowd.script.blank_results(), crowd.timeline, index)},
       throttle_(crowd.throttle) {
   const Share share{index, crowd.threads, crowd.connections};
-  if (const auto* closed = std::get_if<ClosedLoad>(&crowd.pace)) {
-    pacer_ = make_closed_pacer(bench_, connections_, share, *closed);
-  } else {
-    pacer_ = make_open_pacer(bench_, connections_, share, *std::get<OpenLoad*>(crowd.pace));
-  }
+  pacer_ = crowd.closed ? make_closed_pacer(bench_, connections_, share, *crowd.closed)
+                        : make_open_pacer(bench_, connections_, share, open_load);
   if (throttle_.read_rate || throttle_.send_rate) next_grant_ = Time{};
 }
 
@@ -126,8 +123,7 @@ void Worker::add_to(Result& result, Evidence& evidence) const {
   evidence.strain.cpu_share = std::max(evidence.strain.cpu_share, strain.cpu_share);
   evidence.strain.busy_share = std::max(evidence.strain.busy_share, strain.busy_share);
   evidence.strain.stalled = std::max(evidence.strain.stalled, strain.stalled);
-  evidence.shortages.open_files += bench_.dialer.shortages().open_files;
-  evidence.shortages.local_ports += bench_.dialer.shortages().local_ports;
+  evidence.shortages += bench_.dialer.shortages();
   evidence.stray_replies += bench_.stray_replies;
   evidence.last_outcome = std::max(evidence.last_outcome, bench_.tally.last_outcome());
 }

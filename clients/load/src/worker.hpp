@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <variant>
 
 #include "pacer.hpp"
 #include "strain.hpp"
@@ -19,7 +18,7 @@ struct Crowd {
   std::size_t threads = 1;
   std::size_t depth = 1;
   Throttle throttle;
-  std::variant<ClosedLoad, OpenLoad*> pace;
+  std::optional<ClosedLoad> closed;  ///< Absent for open load.
   Timeline* timeline = nullptr;
   std::uint64_t seed = 0;
 };
@@ -31,12 +30,13 @@ struct Evidence {
   std::uint64_t stray_replies = 0;
   std::size_t held = 0;  ///< Connections that were answered and are still open.
   Time last_outcome{};
+  bool files_cap_connections = false;  ///< Open load has fewer than it would by default.
 };
 
 /// One thread's event loop over its share of a crowd. Its connections close with it.
 class Worker {
  public:
-  Worker(const Crowd& crowd, std::size_t index, const Target& target, const Clock& clock, Poller& poller);
+  Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const Target& target, const Clock& clock, Poller& poller);
 
   /// Returns when all its requests have had their outcome, or soon after `halt`.
   void run();

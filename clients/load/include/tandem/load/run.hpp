@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "tandem/load/result.hpp"
@@ -35,6 +36,9 @@ struct Control {
 /// returns the result of the best. With a warm-up, closed load opens its connections spread over
 /// the first half of it. Raises the soft limit on open files. Throws UsageError before any load.
 Result run(const spec::LoadSpec& spec, const Control& control = {});
+
+/// The bytes of the first request that `run` would send.
+std::string first_request(const spec::LoadSpec& spec);
 
 /// The threads that `run` would use, given so many CPUs of its own (0: it shares the machine).
 std::size_t threads_of(const spec::LoadSpec& spec, std::size_t own_cpus = 0);
