@@ -1,0 +1,32 @@
+tandem_library(load
+  SOURCES
+    src/capacity.cpp
+    src/closed_pacer.cpp
+    src/connection.cpp
+    src/diagnosis.cpp
+    src/json.cpp
+    src/open_pacer.cpp
+    src/poller.cpp
+    src/reply_reader.cpp
+    src/result.cpp
+    src/run.cpp
+    src/schedule.cpp
+    src/script.cpp
+    src/strain.cpp
+    src/summary.cpp
+    src/tally.cpp
+    src/team.cpp
+    src/timeline.cpp
+    src/transport.cpp
+    src/worker.cpp
+  PUBLIC
+    tandem::spec
+    tandem::stats
+    Boost::headers
+  PRIVATE
+    tandem::http
+    tandem::net
+    Boost::json
+    fmt::fmt
+    Threads::Threads
+)

@@ -1,0 +1,11 @@
+tandem_library(wrk
+  SOURCES
+    src/report.cpp
+    src/run.cpp
+  PUBLIC
+    tandem::load
+  PRIVATE
+    tandem::net
+    tandem::process
+    fmt::fmt
+)

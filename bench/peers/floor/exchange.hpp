@@ -39,7 +39,9 @@ class Exchange {
     stream.sent = (stream.sent + bytes) % size_;
   }
   /// Whether the server is done with a connection that carries a single exchange.
-  bool spent(const Stream& stream) const { return single_use && stream.answered && stream.owed == 0; }
+  bool spent(const Stream& stream) const {
+    return single_use && stream.answered && stream.owed == 0;
+  }
 
   int listener = -1;             ///< The server's.
   std::function<int()> connect;  ///< The generator's; it replaces each connection that ends.

@@ -12,9 +12,11 @@ namespace tandem::floor {
 namespace {
 
 std::string request_with(std::uint16_t port, std::uint64_t body_bytes, bool close) {
-  const std::string fields = fmt::format("Host: 127.0.0.1:{}\r\n{}", port, close ? "Connection: close\r\n" : "");
+  const std::string fields =
+      fmt::format("Host: 127.0.0.1:{}\r\n{}", port, close ? "Connection: close\r\n" : "");
   if (body_bytes == 0) return fmt::format("GET /plaintext HTTP/1.1\r\n{}\r\n", fields);
-  return fmt::format("POST /plaintext HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{}", fields, body_bytes, std::string(body_bytes, 'x'));
+  return fmt::format("POST /plaintext HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{}", fields,
+                     body_bytes, std::string(body_bytes, 'x'));
 }
 
 /// Times from its first call, when the connections are open, and prints the rate at the end.
@@ -43,7 +45,8 @@ void generate(const std::vector<std::string>& arguments) {
   bool close = false;
   Stopwatch stopwatch{std::chrono::seconds(1)};
   const spec::Command command{
-      "floor-load", "Asks a loopback server for /plaintext and counts replies without parsing them.",
+      "floor-load",
+      "Asks a loopback server for /plaintext and counts replies without parsing them.",
       {{"mode", "epoll|uring", "How to wait (epoll)",
         [&mode](std::string_view text, spec::Source) { mode = spec::parse_choice(text, modes); }},
        {"port", "PORT", "The server's (8080)", spec::set_count(port, 1, 65535)},

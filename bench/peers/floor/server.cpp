@@ -29,7 +29,8 @@ void serve(const std::vector<std::string>& arguments) {
   std::uint64_t body_bytes = 13;
   bool close = false;
   const spec::Command command{
-      "floor-server", "Answers requests of one length without parsing them, on loopback.",
+      "floor-server",
+      "Answers requests of one length without parsing them, on loopback.",
       {{"mode", "epoll|uring|threads", "How to wait (epoll)",
         [&mode](std::string_view text, spec::Source) { mode = spec::parse_choice(text, modes); }},
        {"port", "PORT", "0 picks a free one (0)", spec::set_count(port, 0, 65535)},

@@ -32,7 +32,8 @@ class EpollLoop {
     for (std::size_t i = 0; i < exchange_.connections; ++i) adopt(exchange_.connect());
     std::array<epoll_event, 256> events{};
     while (exchange_.goes_on(messages_)) {
-      const int count = epoll_wait(epoll_, events.data(), events.size(), exchange_.connect ? 100 : -1);
+      const int count =
+          epoll_wait(epoll_, events.data(), events.size(), exchange_.connect ? 100 : -1);
       for (int i = 0; i < count; ++i) handle(events[i].data.fd, events[i].events);
     }
   }
@@ -65,7 +66,8 @@ class EpollLoop {
     ssize_t size = 0;
     do {
       size = recv(stream.socket, buffer_.data(), buffer_.size(), MSG_DONTWAIT);
-      if (size > 0) messages_ += exchange_.take(stream, {buffer_.data(), static_cast<std::size_t>(size)});
+      if (size > 0)
+        messages_ += exchange_.take(stream, {buffer_.data(), static_cast<std::size_t>(size)});
     } while (size == std::ssize(buffer_));
   }
 

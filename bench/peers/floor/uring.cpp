@@ -12,17 +12,23 @@ namespace tandem::floor {
 namespace {
 
 void require_uring(int result) {
-  if (result < 0) throw std::system_error(-result, std::generic_category(), "io_uring is not available");
+  if (result < 0)
+    throw std::system_error(-result, std::generic_category(), "io_uring is not available");
 }
 
 /// Receives with one standing request a connection, into buffers that the kernel picks.
 class UringLoop {
  public:
   explicit UringLoop(const Exchange& exchange) : exchange_(exchange) {
-    io_uring_params params{.cq_entries = 1 << 16, .flags = IORING_SETUP_CQSIZE | IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN};
+    io_uring_params params{
+        .cq_entries = 1 << 16,
+        .flags = IORING_SETUP_CQSIZE | IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN};
     require_uring(io_uring_queue_init_params(4096, &ring_, &params));
-    spare_ = static_cast<io_uring_buf_ring*>(mmap(nullptr, buffer_count * sizeof(io_uring_buf), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    io_uring_buf_reg registration{.ring_addr = reinterpret_cast<std::uintptr_t>(spare_), .ring_entries = buffer_count};
+    spare_ = static_cast<io_uring_buf_ring*>(mmap(nullptr, buffer_count * sizeof(io_uring_buf),
+                                                  PROT_READ | PROT_WRITE,
+                                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    io_uring_buf_reg registration{.ring_addr = reinterpret_cast<std::uintptr_t>(spare_),
+                                  .ring_entries = buffer_count};
     require_uring(io_uring_register_buf_ring(&ring_, &registration, 0));
     for (unsigned id = 0; id < buffer_count; ++id) give_back(id);
   }
@@ -33,7 +39,8 @@ class UringLoop {
     while (exchange_.goes_on(messages_)) {
       io_uring_cqe* completion = nullptr;
       __kernel_timespec patience{.tv_nsec = 100'000'000};
-      io_uring_submit_and_wait_timeout(&ring_, &completion, 1, exchange_.connect ? &patience : nullptr, nullptr);
+      io_uring_submit_and_wait_timeout(&ring_, &completion, 1,
+                                       exchange_.connect ? &patience : nullptr, nullptr);
       while (io_uring_peek_cqe(&ring_, &completion) == 0) {
         handle(*completion);
         io_uring_cqe_seen(&ring_, completion);
@@ -117,7 +124,8 @@ class UringLoop {
       slot.sending = false;
       exchange_.wrote(slot.stream, completion.res >= 0 ? completion.res : slot.stream.owed);
     } else {
-      if (completion.res > 0) take(slot.stream, completion.flags >> IORING_CQE_BUFFER_SHIFT, completion.res);
+      if (completion.res > 0)
+        take(slot.stream, completion.flags >> IORING_CQE_BUFFER_SHIFT, completion.res);
       slot.ended = completion.res <= 0 && completion.res != -ENOBUFS;
       if (!stands && !slot.ended) receive_all(socket);
     }

@@ -67,7 +67,8 @@ class CapacitySearch {
       return;
     }
     const bool met = result.valid && result.slo->met && keeps_up(spec_, result);
-    capacity_.steps.push_back({rate, result.goodput_rps, result.latency.percentile(99), result.requests.error_rate(), met});
+    capacity_.steps.push_back({rate, result.goodput_rps, result.latency.percentile(99),
+                               result.requests.error_rate(), met});
     if (control_.on_capacity_step) control_.on_capacity_step(capacity_.steps.back());
     if (met) {
       capacity_.rps = rate;
@@ -85,11 +86,14 @@ class CapacitySearch {
     if (kept_.interrupted) {
       kept_.problems.emplace_back("The search was interrupted, so the capacity may be higher.");
     } else if (!found) {
-      kept_.problems.push_back(fmt::format("No rate met the objective, down to {:.3g} requests a second.", missed_at_));
+      kept_.problems.push_back(
+          fmt::format("No rate met the objective, down to {:.3g} requests a second.", missed_at_));
     } else if (capacity_.lower_bound) {
       kept_.generator.limit = missed_through_;
-      kept_.problems.push_back(fmt::format(
-          "At {:.0f} requests a second the generator gave out ({}), so the server's capacity may be higher: give it more --threads and CPUs of its own.", missed_at_, name_of(missed_through_)));
+      kept_.problems.push_back(
+          fmt::format("At {:.0f} requests a second the generator gave out ({}), so the server's "
+                      "capacity may be higher: give it more --threads and CPUs of its own.",
+                      missed_at_, name_of(missed_through_)));
     }
     kept_.capacity = std::move(capacity_);
     return std::move(kept_);

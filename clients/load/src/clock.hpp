@@ -13,7 +13,9 @@ using Time = Duration;
 /// Later than any run lasts, with room to add a timeout.
 inline constexpr Time never = Time::max() / 4;
 
-inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+inline double in_seconds(Duration duration) {
+  return std::chrono::duration<double>(duration).count();
+}
 
 struct Clock {
   std::chrono::steady_clock::time_point origin;

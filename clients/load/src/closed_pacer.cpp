@@ -12,7 +12,8 @@ class ClosedPacer final : public Pacer {
  public:
   ClosedPacer(Workbench& bench, Connections& connections, Share share, const ClosedLoad& load)
       : bench_(bench), load_(load), random_(seeded(load.seed, Stream::think, share.index)) {
-    const double step = static_cast<double>(load.spread.count()) / static_cast<double>(share.all_connections);
+    const double step =
+        static_cast<double>(load.spread.count()) / static_cast<double>(share.all_connections);
     for (std::size_t i = share.index; i < share.all_connections; i += share.threads) {
       const Time start(static_cast<Time::rep>(step * static_cast<double>(i)));
       resting_.emplace(start, &connections.emplace_back(bench));
@@ -49,7 +50,8 @@ class ClosedPacer final : public Pacer {
 
   Duration think_time() {
     if (!load_.random_think) return load_.think;
-    return std::chrono::duration_cast<Duration>(load_.think * std::exponential_distribution<double>()(random_));
+    return std::chrono::duration_cast<Duration>(load_.think *
+                                                std::exponential_distribution<double>()(random_));
   }
 
   bool may_send(Time now) const {
@@ -62,7 +64,8 @@ class ClosedPacer final : public Pacer {
     connection.flush();
     // A port that refuses at once would otherwise be asked as fast as the CPU allows.
     constexpr Duration pause = std::chrono::milliseconds(1);
-    if (connection.under_way() == 0) resting_.emplace(now + std::max(load_.think, pause), &connection);
+    if (connection.under_way() == 0)
+      resting_.emplace(now + std::max(load_.think, pause), &connection);
   }
 
   Workbench& bench_;
@@ -73,7 +76,8 @@ class ClosedPacer final : public Pacer {
 
 }  // namespace
 
-std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share, const ClosedLoad& load) {
+std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share,
+                                         const ClosedLoad& load) {
   return std::make_unique<ClosedPacer>(bench, connections, share, load);
 }
 

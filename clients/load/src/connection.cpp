@@ -1,7 +1,7 @@
 #include "connection.hpp"
 
+#include <algorithm>
 #include <cerrno>
-#include <cstring>
 
 namespace tandem::load {
 namespace {
@@ -11,6 +11,13 @@ constexpr int calls_per_turn = 8;
 constexpr std::size_t bytes_per_send = std::size_t{64} << 10;
 
 }  // namespace
+
+std::unique_ptr<ReplyReader> Workbench::borrow_reader() {
+  if (spare_readers.empty()) return std::make_unique<ReplyReader>(maker.script(), tally);
+  std::unique_ptr<ReplyReader> reader = std::move(spare_readers.back());
+  spare_readers.pop_back();
+  return reader;
+}
 
 Request& Connection::queued(std::size_t position) {
   const std::size_t index = oldest_ + position;
@@ -68,7 +75,7 @@ bool Connection::send_some() {
 
   if (state_ == State::connecting && sent != 0) {
     state_ = State::open;
-    bench_.dialer.confirm(attempt_);
+    bench_.dialer.on_success(attempt_);
     ++bench_.opened;
     asked_ = asked_ || bench_.clock.now() < bench_.window.end;
   }
@@ -87,10 +94,10 @@ bool Connection::send_some() {
 void Connection::on_connect_error(int error) {
   transport_.close();
   state_ = State::closed;
-  const auto failure = bench_.dialer.give_up(attempt_, error);
-  if (!failure) return;
-  if (failure->local) return settle_all(Outcome::unsent, bench_.clock.now());
-  fail_all(failure->cause, bench_.clock.now());
+  const Dialer::Verdict verdict = bench_.dialer.on_failure(attempt_, error);
+  if (verdict == Dialer::Verdict::local_fault) settle_all(Outcome::unsent, bench_.clock.now());
+  if (verdict == Dialer::Verdict::server_fault)
+    fail_all(describe_error(attempt_.error), bench_.clock.now());
 }
 
 Time Connection::on_ready(std::uint32_t events, Time now) {
@@ -122,11 +129,11 @@ Time Connection::receive(bool until_end, Time now) {
 }
 
 void Connection::consume(std::string_view bytes, Time now) {
-  if (!reader_) reader_ = borrow_reader(bench_.spare_readers, bench_.maker.script(), bench_.tally);
+  if (!reader_) reader_ = bench_.borrow_reader();
   while (!bytes.empty()) {
     if (written_ == 0) {
       // A server may say 408 as it drops an idle connection; anything else is a fault of its own.
-      if (!is_farewell(bytes)) ++bench_.stray_replies;
+      if (!bytes.starts_with("HTTP/1.1 408")) ++bench_.stray_replies;
       return close();
     }
     const ReplyReader::Progress progress = reader_->read(bytes, queued(0), now);
@@ -144,21 +151,15 @@ bool Connection::finish_reply(Time now) {
   const auto [outcome, keep_alive] = reader_->finish(request);
   bench_.tally.settle(request, outcome, now);
   if (keep_alive && !cut_request_short) return true;
-  fail_all("closed with pipelined requests unanswered", now);
+  fail_all("a connection closed with pipelined requests unanswered", now);
   return false;
 }
 
 void Connection::on_end(int error, Time now) {
-  const bool mid_reply = reader_ != nullptr;
-  if (error == 0 && mid_reply && reader_->ends_with_connection()) {
-    finish_reply(now);
-  } else if (error != 0) {
-    fail_all(describe_error(error), now);
-  } else if (mid_reply) {
-    fail_all(reader_->has_head() ? "closed in the middle of a reply's body" : "closed in the middle of a reply's head", now);
-  } else {
-    fail_all("closed without a reply", now);
-  }
+  if (error != 0) return fail_all(describe_error(error), now);
+  if (!reader_) return fail_all("a connection closed without a reply", now);
+  if (reader_->read_end() == ReplyReader::Progress::broken) return fail_all(reader_->fault(), now);
+  finish_reply(now);
 }
 
 Time Connection::deadline() const {
@@ -168,6 +169,7 @@ Time Connection::deadline() const {
 
 /// Requests that are pipelined behind one that timed out are lost with it.
 void Connection::expire(Time now) {
+  if (state_ == State::connecting) bench_.dialer.on_timeout(attempt_);
   settle_all(state_ == State::open ? Outcome::timeout : Outcome::unsent, now);
 }
 

@@ -33,6 +33,8 @@ struct Workbench {
   std::uint64_t stray_replies = 0;
   std::uint64_t read_bytes = 0;
   std::uint64_t sent_bytes = 0;
+
+  std::unique_ptr<ReplyReader> borrow_reader();
 };
 
 /// The state machine of HTTP/1.1 over a transport, which it opens whenever it has something to
@@ -66,7 +68,9 @@ class Connection {
 
   Request& queued(std::size_t position);
   Request pop();
-  bool has_output() const { return written_ < queued_ || !unsent_text_.empty() || !unsent_body_.empty(); }
+  bool has_output() const {
+    return written_ < queued_ || !unsent_text_.empty() || !unsent_body_.empty();
+  }
 
   bool connect();
   bool send_some();
@@ -83,7 +87,7 @@ class Connection {
   Workbench& bench_;
   Transport transport_;
   State state_ = State::closed;
-  bool asked_ = false;     ///< In the window or before it, as is `answered_`.
+  bool asked_ = false;  ///< In the window or before it, as is `answered_`.
   bool answered_ = false;
   Dialer::Attempt attempt_;
   int send_error_ = 0;

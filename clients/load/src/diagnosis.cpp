@@ -19,39 +19,47 @@ class Diagnosis {
       check_schedule();
     } else if (saturated()) {
       if (result_.generator.limit == Limit::none) result_.generator.limit = Limit::cpu;
-      note(fmt::format("The generator was busy for {:.0f}% of the window, so the server may be faster than this: {}.",
-                       evidence_.strain.busy_share * 100, more_cpu()));
+      note(
+          fmt::format("The generator was busy for {:.0f}% of the window, so the server may be "
+                      "faster than this: {}.",
+                      evidence_.strain.busy_share * 100, more_cpu()));
     }
   }
 
   void check_server() {
     if (spec::is_open_load(spec_) && result_.valid) check_connections();
     // Open load makes a connection just as it sends, so some are always young when the window ends.
-    if (result_.connections_starved > 0 && (!spec::is_open_load(spec_) || result_.requests.timeout > 0)) {
-      note(fmt::format("{} of the connections had had no reply by the window's end: the server leaves them waiting. "
-                       "Check how many it can serve at once, or use fewer --connections.", result_.connections_starved));
+    if (result_.connections_starved > 0 &&
+        (!spec::is_open_load(spec_) || result_.requests.timeout > 0)) {
+      note(
+          fmt::format("{} of the connections had had no reply by the window's end: the server "
+                      "leaves them waiting. "
+                      "Check how many it can serve at once, or use fewer --connections.",
+                      result_.connections_starved));
     }
     if (evidence_.stray_replies > 0) {
-      note(fmt::format("{} times the server sent bytes that answered no request, and the connection was closed. "
-                       "Check the Content-Length of its replies.", evidence_.stray_replies));
+      note(fmt::format(
+          "{} times the server sent bytes that answered no request, and the connection was closed. "
+          "Check the Content-Length of its replies.",
+          evidence_.stray_replies));
     }
     if (const auto& idle = result_.idle_connections; idle && idle->held < idle->asked) {
-      note(fmt::format("Only {} of the {} idle connections were answered and still open at the end. "
-                       "Check the server's idle timeout and its limit on connections.", idle->held, idle->asked));
+      note(
+          fmt::format("Only {} of the {} idle connections were answered and still open at the end. "
+                      "Check the server's idle timeout and its limit on connections.",
+                      idle->held, idle->asked));
     }
   }
 
   void check_window() {
     if (result_.interrupted) {
-      note(fmt::format("The run was interrupted: the figures leave out {} requests that were under way.", result_.unfinished));
+      note(fmt::format(
+          "The run was interrupted: the figures leave out {} requests that were under way.",
+          result_.unfinished));
     } else if (result_.requests.scheduled == 0) {
       note("No request fell due in the window: lengthen --duration.");
     }
-    const Duration least = result_.latency.min();
-    if (result_.requests.ok > 0 && result_.duration < 20 * least) {
-      note(fmt::format("The window of {} is too short for a rate, as the quickest reply took {}: measure for at least {}.",
-                       spec::format_duration(result_.duration), spec::format_duration(least), spec::format_duration(20 * least)));
-    }
+    note_short_window(result_);
   }
 
  private:
@@ -64,7 +72,9 @@ class Diagnosis {
     note(std::move(problem));
   }
 
-  bool saturated() const { return evidence_.strain.busy_share >= 0.95 && result_.duration >= 100ms; }
+  bool saturated() const {
+    return evidence_.strain.busy_share >= 0.95 && result_.duration >= 100ms;
+  }
 
   std::string_view more_cpu() const {
     return evidence_.strain.cpu_share < 0.8
@@ -75,20 +85,31 @@ class Diagnosis {
   void check_shortages() {
     if (const auto count = evidence_.shortages.open_files; count > 0) {
       spoil(Limit::open_files,
-            fmt::format("The generator ran out of open files or socket memory {} times: raise the limit (ulimit -n), or use fewer --connections.", count));
+            fmt::format("The generator ran out of open files or socket memory {} times: raise the "
+                        "limit (ulimit -n), or use fewer --connections.",
+                        count));
     }
     if (evidence_.files_cap_connections && result_.generator.waited_for_connection > 0) {
-      spoil(Limit::open_files, fmt::format("The limit on open files left room for only {} connections, and all were busy: raise it (ulimit -Hn).", spec::connections_of(spec_)));
+      spoil(Limit::open_files, fmt::format("The limit on open files left room for only {} "
+                                           "connections, and all were busy: raise it (ulimit -Hn).",
+                                           spec::connections_of(spec_)));
     }
     if (const auto count = evidence_.shortages.local_ports; count > 0) {
-      spoil(Limit::local_ports,
-            fmt::format("The generator ran out of local ports {} times: use keep-alive or fewer connections, or widen net.ipv4.ip_local_port_range and set net.ipv4.tcp_tw_reuse=1.", count));
+      spoil(
+          Limit::local_ports,
+          fmt::format(
+              "The generator ran out of local ports {} times: use keep-alive or fewer connections, "
+              "or widen net.ipv4.ip_local_port_range and set net.ipv4.tcp_tw_reuse=1.",
+              count));
     }
   }
 
   void report_stall() {
     const Duration stalled = evidence_.strain.stalled;
-    std::string problem = fmt::format("The generator itself stood still for {}, which shows as latency: run it on a quieter machine.", spec::format_duration(stalled));
+    std::string problem = fmt::format(
+        "The generator itself stood still for {}, which shows as latency: run it on a quieter "
+        "machine.",
+        spec::format_duration(stalled));
     if (stalled > result_.duration / 10) return spoil(Limit::lateness, std::move(problem));
     note(std::move(problem));
   }
@@ -107,29 +128,46 @@ class Diagnosis {
   void check_schedule() {
     // Each send is a system call, and none is as quick as a microsecond.
     const double ceiling = 1e6 * static_cast<double>(result_.generator.threads * spec_.pipeline);
-    const double asked = static_cast<double>(result_.requests.scheduled) / in_seconds(result_.duration);
+    const double asked =
+        static_cast<double>(result_.requests.scheduled) / in_seconds(result_.duration);
     const std::string lateness = spec::format_duration(result_.generator.lateness.percentile(99));
     const bool late = late_at(50, 2ms) || late_at(99, 25ms);
     // A thread without a moment to read replies also finds all its connections busy.
     if (saturated() && (late || backlogged())) {
-      spoil(Limit::cpu, fmt::format("The generator could not keep its schedule, as it was busy for {:.0f}% of the window. Lower --rate, or mend the cause: {}.", evidence_.strain.busy_share * 100, more_cpu()));
+      spoil(Limit::cpu, fmt::format("The generator could not keep its schedule, as it was busy for "
+                                    "{:.0f}% of the window. Lower --rate, or mend the cause: {}.",
+                                    evidence_.strain.busy_share * 100, more_cpu()));
     } else if (asked > ceiling && result_.requests.unsent > 0) {
-      spoil(Limit::cpu, fmt::format("The generator cannot keep a schedule of {:.0f} requests a second, whatever the server does: lower --rate.", asked));
+      spoil(Limit::cpu, fmt::format("The generator cannot keep a schedule of {:.0f} requests a "
+                                    "second, whatever the server does: lower --rate.",
+                                    asked));
     } else if (late) {
-      spoil(Limit::lateness, fmt::format("The generator did not keep its schedule: requests went out {} late at p99 although connections were free. Give it CPUs of its own, or lower --rate.", lateness));
+      spoil(Limit::lateness,
+            fmt::format("The generator did not keep its schedule: requests went out {} late at p99 "
+                        "although connections were free. Give it CPUs of its own, or lower --rate.",
+                        lateness));
     } else if (late_at(99, 2ms)) {
-      note(fmt::format("The generator's own lateness, {} at p99, is a good part of the tail latency: give it CPUs of its own.", lateness));
+      note(
+          fmt::format("The generator's own lateness, {} at p99, is a good part of the tail "
+                      "latency: give it CPUs of its own.",
+                      lateness));
     }
   }
 
   void check_connections() {
     if (!backlogged() && result_.requests.unsent == 0) return;
     if (result_.generator.waited_for_connection == 0) {
-      return note(fmt::format("{} requests went unsent because the server did not accept their connections in time: check its listen backlog.", result_.requests.unsent));
+      return note(
+          fmt::format("{} requests went unsent because the server did not accept their connections "
+                      "in time: check its listen backlog.",
+                      result_.requests.unsent));
     }
-    note(fmt::format("All {} connections were busy when {} requests fell due; their wait counts as latency, and {} went unsent. "
-                     "The server is too slow for this rate, or it needs more --connections.",
-                     spec::connections_of(spec_), result_.generator.waited_for_connection, result_.requests.unsent));
+    note(
+        fmt::format("All {} connections were busy when {} requests fell due; their wait counts as "
+                    "latency, and {} went unsent. "
+                    "The server is too slow for this rate, or it needs more --connections.",
+                    spec::connections_of(spec_), result_.generator.waited_for_connection,
+                    result_.requests.unsent));
   }
 
   const spec::LoadSpec& spec_;

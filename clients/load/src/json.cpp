@@ -27,8 +27,12 @@ class Members {
 };
 
 double rounded(double value, double per_unit) { return std::round(value * per_unit) / per_unit; }
-double in_microseconds(Duration duration) { return rounded(static_cast<double>(duration.count()) / 1e3, 100); }
-json::value null_unless(bool known, json::value value) { return known ? std::move(value) : nullptr; }
+double in_microseconds(Duration duration) {
+  return rounded(static_cast<double>(duration.count()) / 1e3, 100);
+}
+json::value null_unless(bool known, json::value value) {
+  return known ? std::move(value) : nullptr;
+}
 
 template <class Range, class Convert>
 json::value list_of(const Range& items, Convert convert) {
@@ -38,7 +42,9 @@ json::value list_of(const Range& items, Convert convert) {
 }
 
 json::value summary_of(const stats::Histogram& histogram) {
-  const auto figure = [&histogram](Duration value) { return null_unless(!histogram.empty(), in_microseconds(value)); };
+  const auto figure = [&histogram](Duration value) {
+    return null_unless(!histogram.empty(), in_microseconds(value));
+  };
   return Members()
       .add("count", histogram.count())
       .add("min", figure(histogram.min()))
@@ -98,7 +104,8 @@ json::value describe(const SloOutcome& slo) {
     const double unit = checked.term.figure == spec::SloTerm::Figure::errors ? 1 : 1e3;
     return Members()
         .add("term", json::string(checked.term.text))
-        .add("measured", null_unless(checked.measured.has_value(), checked.measured.value_or(0) / unit))
+        .add("measured",
+             null_unless(checked.measured.has_value(), checked.measured.value_or(0) / unit))
         .add("met", checked.met);
   };
   return Members().add("met", slo.met).add("terms", list_of(slo.terms, term));
@@ -113,11 +120,15 @@ json::value describe(const Capacity& capacity) {
         .add("error_rate", tried.error_rate)
         .add("met", tried.met);
   };
-  return Members().add("lower_bound", capacity.lower_bound).add("steps", list_of(capacity.steps, step));
+  return Members()
+      .add("lower_bound", capacity.lower_bound)
+      .add("steps", list_of(capacity.steps, step));
 }
 
 json::value describe_route(const RouteResult& route) {
-  return with_figures(Members().add("name", json::string(route.name)).add("background", route.background), route)
+  return with_figures(
+             Members().add("name", json::string(route.name)).add("background", route.background),
+             route)
       .add("sample", route.sample ? describe(*route.sample) : nullptr);
 }
 
@@ -128,7 +139,8 @@ json::value describe_interval(const Interval& interval) {
   return Members()
       .add("t_s", in_seconds(interval.start))
       .add("duration_s", in_seconds(interval.length))
-      .add("goodput_rps", rounded(static_cast<double>(interval.ok) / in_seconds(interval.length), 1000))
+      .add("goodput_rps",
+           rounded(static_cast<double>(interval.ok) / in_seconds(interval.length), 1000))
       .add("ok", interval.ok)
       .add("errors", interval.errors)
       .add("p50_us", figure(interval.p50))
@@ -177,7 +189,8 @@ void append_json(std::string& text, const json::value& value, int spread, std::s
     if (i > 0) text += indent.empty() ? ", " : ",";
     if (!indent.empty()) text += indent + "  ";
     if (object != nullptr) text += json::serialize(object->begin()[i].key()) + ": ";
-    append_json(text, object != nullptr ? object->begin()[i].value() : (*array)[i], spread - 1, depth + 1);
+    append_json(text, object != nullptr ? object->begin()[i].value() : (*array)[i], spread - 1,
+                depth + 1);
   }
   text += indent + (object != nullptr ? '}' : ']');
 }
@@ -188,9 +201,9 @@ json::object to_json(const Result& result) {
   const bool native = result.engine == spec::Engine::native;
   const auto sentence = [](const std::string& text) { return json::string(text); };
   Members head = Members()
-      .add("format", 1)
-      .add("engine", native ? "native" : "wrk")
-      .add("duration_s", in_seconds(result.duration));
+                     .add("format", 1)
+                     .add("engine", native ? "native" : "wrk")
+                     .add("duration_s", in_seconds(result.duration));
   json::value all =
       with_figures(std::move(head), result, native)
           .add("status", null_unless(native, counts_by_name(result.status)))

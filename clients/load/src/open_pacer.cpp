@@ -9,7 +9,11 @@ namespace {
 class OpenPacer final : public Pacer {
  public:
   OpenPacer(Workbench& bench, Connections& connections, Share share, OpenLoad& load)
-      : bench_(bench), connections_(connections), load_(load), own_(load.lanes[share.index]), most_(share.connections()) {}
+      : bench_(bench),
+        connections_(connections),
+        load_(load),
+        own_(load.lanes[share.index]),
+        most_(share.connections()) {}
 
   Time dispatch(Time now) override {
     give_up_overdue(now);
@@ -35,7 +39,8 @@ class OpenPacer final : public Pacer {
 
   bool finished(Time now) const override {
     const auto spent = [](const Lane& lane) { return lane.due.load() == never; };
-    return spent(own_) && (now >= bench_.window.end || bench_.window.end == never) && std::ranges::all_of(load_.lanes, spent);
+    return spent(own_) && (now >= bench_.window.end || bench_.window.end == never) &&
+           std::ranges::all_of(load_.lanes, spent);
   }
 
   void add_to(Generator& generator) const override {
@@ -55,11 +60,14 @@ class OpenPacer final : public Pacer {
     const std::uint64_t skipped = own_.schedule.skip_until(now - patience());
     own_.due = own_.schedule.due();
     if (full_) waited_ += skipped;
-    bench_.maker.share_out(skipped, [&](std::size_t route, std::uint64_t count) {
-      const Request request{bench_.window.start, route};
-      bench_.tally.open(request, count);
-      bench_.tally.settle(request, Outcome::unsent, now, count);
-    });
+    Request request{bench_.window.start, 0};
+    for (const std::uint64_t count : bench_.maker.share_out(skipped)) {
+      if (count != 0) {
+        bench_.tally.open(request, count);
+        bench_.tally.settle(request, Outcome::unsent, now, count);
+      }
+      ++request.route;
+    }
   }
 
   /// Of the lanes that this thread serves, the one whose request is due first.
@@ -98,7 +106,8 @@ class OpenPacer final : public Pacer {
 
   /// By preference: the one that was idle last, a new one, one that has room in its pipeline.
   Connection& free_connection() {
-    for (; !idle_.empty() && !idle_.back()->is_open(); idle_.pop_back()) closed_.push_back(idle_.back());
+    for (; !idle_.empty() && !idle_.back()->is_open(); idle_.pop_back())
+      closed_.push_back(idle_.back());
     if (auto& stack = idle_.empty() ? closed_ : idle_; !stack.empty()) {
       Connection& connection = *stack.back();
       stack.pop_back();
@@ -113,7 +122,8 @@ class OpenPacer final : public Pacer {
 
   void send(Connection& connection, Time due, Time now) {
     const bool pipelines = connection.under_way() != 0;
-    for (std::optional<Time> next = due; next; next = pipelines && connection.has_room() ? take_due(now) : std::nullopt) {
+    for (std::optional<Time> next = due; next;
+         next = pipelines && connection.has_room() ? take_due(now) : std::nullopt) {
       connection.submit(*next);
       if (*next < bench_.window.start) continue;
       lateness_.record(now - std::max(*next, room_since_));
@@ -141,7 +151,8 @@ class OpenPacer final : public Pacer {
 
 }  // namespace
 
-std::unique_ptr<Pacer> make_open_pacer(Workbench& bench, Connections& connections, Share share, OpenLoad& load) {
+std::unique_ptr<Pacer> make_open_pacer(Workbench& bench, Connections& connections, Share share,
+                                       OpenLoad& load) {
   return std::make_unique<OpenPacer>(bench, connections, share, load);
 }
 

@@ -48,7 +48,8 @@ struct ClosedLoad {
   std::atomic<std::int64_t>* budget = nullptr;  ///< Requests left for the window, on all threads.
 };
 
-std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share, const ClosedLoad& load);
+std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share,
+                                         const ClosedLoad& load);
 
 /// Open load: each thread has a lane of the schedule. While all of a thread's connections are
 /// busy the others serve its lane too, so a request takes any free connection.
@@ -67,6 +68,7 @@ struct OpenLoad {
   std::atomic<std::size_t> lanes_wanting_help = 0;
 };
 
-std::unique_ptr<Pacer> make_open_pacer(Workbench& bench, Connections& connections, Share share, OpenLoad& load);
+std::unique_ptr<Pacer> make_open_pacer(Workbench& bench, Connections& connections, Share share,
+                                       OpenLoad& load);
 
 }  // namespace tandem::load

@@ -32,12 +32,17 @@ bool Poller::control(int operation, int descriptor, std::uint32_t events, void* 
   return epoll_ctl(epoll_.get(), operation, descriptor, &event) == 0;
 }
 
-bool Poller::watch(int socket, void* owner) { return control(EPOLL_CTL_ADD, socket, socket_edges, owner); }
+bool Poller::watch(int socket, void* owner) {
+  return control(EPOLL_CTL_ADD, socket, socket_edges, owner);
+}
 
-void Poller::remind(int socket, void* owner) { control(EPOLL_CTL_MOD, socket, socket_edges, owner); }
+void Poller::remind(int socket, void* owner) {
+  control(EPOLL_CTL_MOD, socket, socket_edges, owner);
+}
 
 void Poller::arm(const Clock& clock, Time time) {
-  const auto [seconds, nanoseconds] = std::lldiv(Duration((clock.origin + time).time_since_epoch()).count(), 1'000'000'000);
+  const auto [seconds, nanoseconds] =
+      std::lldiv(Duration((clock.origin + time).time_since_epoch()).count(), 1'000'000'000);
   const itimerspec setting{.it_value = {.tv_sec = seconds, .tv_nsec = nanoseconds}};
   timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
   armed_ = time;
@@ -46,7 +51,8 @@ void Poller::arm(const Clock& clock, Time time) {
 std::span<const epoll_event> Poller::wait(const Clock& clock, Time now, Time until) {
   const bool sleeps = until > now;
   if (sleeps && (until < armed_ || armed_ <= now)) arm(clock, until);
-  const int count = epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), sleeps ? -1 : 0);
+  const int count =
+      epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), sleeps ? -1 : 0);
   return std::span(events_).first(static_cast<std::size_t>(std::max(count, 0)));
 }
 

@@ -1,5 +1,7 @@
 #include "tandem/load/result.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 
 namespace tandem::load {
@@ -8,7 +10,8 @@ namespace {
 std::optional<double> measure_for(const spec::SloTerm& term, const Figures& figures) {
   using Figure = spec::SloTerm::Figure;
   if (term.figure == Figure::errors) {
-    return figures.requests.scheduled == 0 ? std::nullopt : std::optional(figures.requests.error_rate());
+    return figures.requests.scheduled == 0 ? std::nullopt
+                                           : std::optional(figures.requests.error_rate());
   }
   const stats::Histogram& latency = figures.latency;
   if (latency.empty()) return std::nullopt;
@@ -44,8 +47,19 @@ void Figures::merge(const Figures& other) {
 }
 
 std::string_view name_of(Limit limit) {
-  constexpr std::array<std::string_view, 5> names = {"none", "cpu", "lateness", "open_files", "local_ports"};
+  constexpr std::array<std::string_view, 5> names = {"none", "cpu", "lateness", "open_files",
+                                                     "local_ports"};
   return names.at(static_cast<std::size_t>(limit));
+}
+
+void note_short_window(Result& result) {
+  const Duration least = result.latency.min();
+  if (result.requests.ok == 0 || result.duration >= 20 * least) return;
+  result.problems.push_back(
+      fmt::format("The window of {} is too short for a rate, as the quickest reply took {}: "
+                  "measure for at least {}.",
+                  spec::format_duration(result.duration), spec::format_duration(least),
+                  spec::format_duration(20 * least)));
 }
 
 SloOutcome check_slo(const spec::Slo& slo, const Figures& figures) {

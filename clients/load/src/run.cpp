@@ -1,18 +1,23 @@
 #include "tandem/load/run.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "capacity.hpp"
 #include "diagnosis.hpp"
+#include "tandem/net/limits.hpp"
+#include "tandem/spec/error.hpp"
 #include "team.hpp"
 
 namespace tandem::load {
 namespace {
 
 void set_goodput(Figures& figures, Duration window) {
-  if (window > Duration::zero()) figures.goodput_rps = static_cast<double>(figures.ok_in_window) / in_seconds(window);
+  if (window > Duration::zero())
+    figures.goodput_rps = static_cast<double>(figures.ok_in_window) / in_seconds(window);
 }
 
 /// One run from first request to result. It keeps time on the calling thread.
@@ -41,7 +46,8 @@ class Session {
     }
     wait_until(never);
     Result result = normal_.finish(evidence);
-    const Time end = std::min(window_.end, stopped_at_.value_or(spec_.requests ? evidence.last_outcome : never));
+    const Time end =
+        std::min(window_.end, stopped_at_.value_or(spec_.requests ? evidence.last_outcome : never));
     result.duration = std::max(end - window_.start, Duration::zero());
     complete(result, evidence);
     return result;
@@ -53,8 +59,8 @@ class Session {
 
   Crowd normal_crowd() {
     const bool open = spec::is_open_load(spec_);
-    const ClosedLoad closed{spread(), spec_.think, spec_.arrival == spec::Arrival::poisson, spec_.seed,
-                            spec_.requests ? &budget_ : nullptr};
+    const ClosedLoad closed{spread(), spec_.think, spec_.arrival == spec::Arrival::poisson,
+                            spec_.seed, spec_.requests ? &budget_ : nullptr};
     return {.script = Script(spec::requests_of(spec_), target_, spec_.no_keepalive),
             .rules = {window_, spec_.timeout, !open},
             .connections = spec::connections_of(spec_),
@@ -127,7 +133,8 @@ class Session {
       Evidence evidence;
       slow_->halt();
       const Result slow = slow_->finish(evidence);
-      result.slow_clients = SlowClients{static_cast<const Figures&>(slow), spec_.slow_clients, slow.unfinished, slow.read_bytes, slow.sent_bytes};
+      result.slow_clients = SlowClients{static_cast<const Figures&>(slow), spec_.slow_clients,
+                                        slow.unfinished, slow.read_bytes, slow.sent_bytes};
       set_goodput(*result.slow_clients, result.duration);
       shortages += evidence.shortages;
     }
@@ -158,14 +165,14 @@ class Session {
 Result run_once(spec::LoadSpec spec, const Control& control) {
   spec.threads = threads_of(spec, control.cpus.size());
   const std::size_t allowed = net::raise_open_file_limit();
-  const std::size_t needed = open_files_needed(spec);
-  const std::size_t beside = needed - spec::connections_of(spec);
+  const std::size_t beside = open_files_needed(spec) - spec::connections_of(spec);
   Evidence evidence;
-  if (needed > allowed && spec::is_open_load(spec) && !spec.connections && allowed > beside) {
+  if (open_files_needed(spec) > allowed && spec::is_open_load(spec) && !spec.connections &&
+      allowed > beside) {
     spec.connections = allowed - beside;
     evidence.files_cap_connections = true;
   }
-  net::require_open_files(open_files_needed(spec));
+  require_open_files(spec);
   return Session(spec, control).run(evidence);
 }
 
@@ -174,7 +181,8 @@ Result run_once(spec::LoadSpec spec, const Control& control) {
 Result run(const spec::LoadSpec& spec, const Control& control) {
   spec::validate(spec);
   if (!spec.find_capacity) return run_once(spec, control);
-  return find_capacity(spec, control, [&control](const spec::LoadSpec& one) { return run_once(one, control); });
+  return find_capacity(spec, control,
+                       [&control](const spec::LoadSpec& one) { return run_once(one, control); });
 }
 
 std::string first_request(const spec::LoadSpec& spec) {
@@ -187,18 +195,32 @@ std::string first_request(const spec::LoadSpec& spec) {
 
 std::size_t threads_of(const spec::LoadSpec& spec, std::size_t own_cpus) {
   // The other half of a shared machine is for the server.
-  std::size_t threads = own_cpus > 0 ? own_cpus : std::clamp<std::size_t>(net::allowed_cpus().size() / 2, 1, 8);
+  std::size_t threads =
+      own_cpus > 0 ? own_cpus : std::clamp<std::size_t>(net::allowed_cpus().size() / 2, 1, 8);
   if (spec.rate || !spec.stages.empty()) {
-    threads = std::min(threads, static_cast<std::size_t>(std::ceil(RateCurve(spec).peak() / 25'000)));
+    threads =
+        std::min(threads, static_cast<std::size_t>(std::ceil(RateCurve(spec).peak() / 25'000)));
   }
   return std::min(spec.threads.value_or(threads), spec::connections_of(spec));
 }
 
 std::size_t open_files_needed(const spec::LoadSpec& spec) {
   constexpr std::size_t for_the_process = 16;
-  const std::size_t threads = threads_of(spec, spec.threads ? 0 : net::allowed_cpus().size()) + (spec.slow_clients > 0 ? 1 : 0) + (spec.idle_connections > 0 ? 1 : 0);
+  const std::size_t threads = threads_of(spec, spec.threads ? 0 : net::allowed_cpus().size()) +
+                              (spec.slow_clients > 0 ? 1 : 0) + (spec.idle_connections > 0 ? 1 : 0);
   // Each thread also reads a file in /proc.
-  return spec::connections_of(spec) + spec.slow_clients + spec.idle_connections + threads * (Poller::descriptors + 1) + for_the_process;
+  return spec::connections_of(spec) + spec.slow_clients + spec.idle_connections +
+         threads * (Poller::descriptors + 1) + for_the_process;
+}
+
+void require_open_files(const spec::LoadSpec& spec) {
+  const std::size_t allowed = net::raise_open_file_limit();
+  if (const std::size_t needed = open_files_needed(spec); needed > allowed) {
+    throw spec::UsageError(
+        fmt::format("this load needs {} open files, but the hard limit is {}: raise it (ulimit "
+                    "-Hn), or use fewer connections",
+                    needed, allowed));
+  }
 }
 
 }  // namespace tandem::load

@@ -12,7 +12,8 @@ double RateCurve::Segment::count_by(Time time) const {
 
 RateCurve::RateCurve(const spec::LoadSpec& spec) {
   std::vector<spec::Stage> stages = spec.stages;
-  if (stages.empty()) stages = {{spec::window_of(spec).value_or(never / 2), *spec.rate, *spec.rate}};
+  if (stages.empty())
+    stages = {{spec::window_of(spec).value_or(never / 2), *spec.rate, *spec.rate}};
   if (spec.warmup > Duration::zero()) append({spec.warmup, stages[0].from, stages[0].from});
   for (const spec::Stage& stage : stages) append(stage);
 }
@@ -37,8 +38,10 @@ Time RateCurve::time_of(double count) const {
   const double within = count - segment->count_at_start;
   if (within <= 0) return segment->start;
   // This form of the quadratic's root also holds where the slope is zero.
-  const double rate_then = std::sqrt(std::max(0.0, segment->rate * segment->rate + 2 * segment->slope * within));
-  const Time time = segment->start + Duration(std::llround(2e9 * within / (segment->rate + rate_then)));
+  const double rate_then =
+      std::sqrt(std::max(0.0, segment->rate * segment->rate + 2 * segment->slope * within));
+  const Time time =
+      segment->start + Duration(std::llround(2e9 * within / (segment->rate + rate_then)));
   return time < segments_.back().end ? time : never;
 }
 
@@ -94,7 +97,8 @@ std::uint64_t Schedule::skip_within_phase(Time time) {
     } else if (strides > 0) {
       requests += std::poisson_distribution<std::uint64_t>(strides)(random_);
     }
-    const double next = poisson_ ? reach + gap() : position_ + static_cast<double>(requests) * stride_;
+    const double next =
+        poisson_ ? reach + gap() : position_ + static_cast<double>(requests) * stride_;
     if (due_ >= window_start_) requests = std::min(requests, quota_);
     pass(requests, next);
     skipped += requests;

@@ -11,7 +11,8 @@ constexpr std::array outcome_counters = {&Requests::ok,       &Requests::bad_sta
 
 }  // namespace
 
-Tally::Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline, std::size_t thread)
+Tally::Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline,
+             std::size_t thread)
     : rules_(rules), routes_(std::move(routes)), timeline_(timeline), thread_(thread) {
   if (timeline_ != nullptr) slice_end_ = rules_.window.start + timeline_->step();
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "clock.hpp"
@@ -35,7 +36,8 @@ class Tally {
   };
 
   /// `routes` gives the names. Without a `timeline` it keeps no series.
-  Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline, std::size_t thread);
+  Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline,
+        std::size_t thread);
 
   void open(const Request& request, std::uint64_t times = 1) {
     under_way_ += times;
@@ -53,7 +55,15 @@ class Tally {
   }
   /// `previous` is `never` for a reply's first event.
   void note_event(const Request& request, Time previous, Time now);
-  std::optional<Sample>& sample_of(std::size_t route) { return routes_[route].sample; }
+  /// Whether the caller is to sample this reply. If so, it ends with `give_sample`, even of
+  /// nothing.
+  bool claim_sample(std::size_t route) {
+    return !routes_[route].sample && std::exchange(sampling_[route], 1) == 0;
+  }
+  void give_sample(std::size_t route, std::optional<Sample> sample) {
+    routes_[route].sample = std::move(sample);
+    sampling_[route] = 0;
+  }
 
   /// Hands the intervals that have ended to the timeline.
   void advance_to(Time now) {
@@ -70,12 +80,14 @@ class Tally {
 
  private:
   bool counts(const Request& request, Time now) const {
-    return request.due >= rules_.window.start || (rules_.adopts_stragglers && now >= rules_.window.end);
+    return request.due >= rules_.window.start ||
+           (rules_.adopts_stragglers && now >= rules_.window.end);
   }
   void post_slice();
 
   Rules rules_;
   std::vector<RouteResult> routes_;
+  std::vector<std::uint8_t> sampling_ = std::vector<std::uint8_t>(routes_.size());
   std::array<std::uint64_t, 1000> statuses_{};
   std::map<std::string, std::uint64_t, std::less<>> causes_;
   std::uint64_t under_way_ = 0;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tandem/net/cpus.hpp"
+#include "tandem/net/limits.hpp"
 
 namespace tandem::load {
 

@@ -11,7 +11,8 @@ constexpr Duration grant_period = std::chrono::milliseconds(50);
 
 }  // namespace
 
-Worker::Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const Target& target, const Clock& clock, Poller& poller)
+Worker::Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const Target& target,
+               const Clock& clock, Poller& poller)
     : bench_{clock,
              crowd.rules.window,
              crowd.rules.timeout,
@@ -35,7 +36,8 @@ void Worker::run() {
     if (bench_.tally.under_way() == 0 && pacer_->finished(now)) break;
     const Time until = std::min({next_due, next_sweep_, next_grant_, next_edge(), now + heartbeat});
     for (const epoll_event& event : bench_.poller.wait(bench_.clock, now, until)) {
-      if (event.data.ptr != nullptr) serve(*static_cast<Connection*>(event.data.ptr), event.events, now);
+      if (event.data.ptr != nullptr)
+        serve(*static_cast<Connection*>(event.data.ptr), event.events, now);
     }
     const Time planned = std::max(now, until);
     now = bench_.clock.now();

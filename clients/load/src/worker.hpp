@@ -36,7 +36,8 @@ struct Evidence {
 /// One thread's event loop over its share of a crowd. Its connections close with it.
 class Worker {
  public:
-  Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const Target& target, const Clock& clock, Poller& poller);
+  Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const Target& target,
+         const Clock& clock, Poller& poller);
 
   /// Returns when all its requests have had their outcome, or soon after `halt`.
   void run();

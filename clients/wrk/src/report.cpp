@@ -59,25 +59,33 @@ void count_outcomes(const Report& report, load::Result& result) {
   requests.io_error = report.connect_errors + report.read_errors + report.write_errors;
   requests.scheduled = requests.ok + requests.failed();
   result.ok_in_window = requests.ok;
-  result.io_errors = {{"connect", report.connect_errors}, {"read", report.read_errors}, {"write", report.write_errors}};
+  result.io_errors = {{"connect", report.connect_errors},
+                      {"read", report.read_errors},
+                      {"write", report.write_errors}};
   std::erase_if(result.io_errors, [](const auto& cause) { return cause.second == 0; });
 }
 
 void add_warnings(const spec::LoadSpec& spec, load::Result& result) {
   if (result.generator.cpu_share >= 0.95) {
     result.generator.limit = load::Limit::cpu;
-    result.problems.emplace_back("wrk was busy for the whole window, so the server may be faster than this: give it more --threads and CPUs.");
+    result.problems.emplace_back(
+        "wrk was busy for the whole window, so the server may be faster than this: give it more "
+        "--threads and CPUs.");
   }
   if (result.requests.bad_status > 0) {
-    result.problems.emplace_back("wrk's latency includes the replies with a bad status: use --engine native to leave them out.");
+    result.problems.emplace_back(
+        "wrk's latency includes the replies with a bad status: use --engine native to leave them "
+        "out.");
   }
   // By Little's law, the replies account for this many connections.
   const double seen = static_cast<double>(result.latency.count()) *
                       (result.latency.mean() / std::chrono::duration<double>(result.duration));
   const std::size_t connections = spec::connections_of(spec);
   if (seen < static_cast<double>(connections) / 2 && result.generator.limit == load::Limit::none) {
-    result.problems.push_back(fmt::format(
-        "The replies account for only {:.0f} of the {} connections, and wrk never counts a request that got no reply: use --engine native to see the rest.", seen, connections));
+    result.problems.push_back(
+        fmt::format("The replies account for only {:.0f} of the {} connections, and wrk never "
+                    "counts a request that got no reply: use --engine native to see the rest.",
+                    seen, connections));
   }
 }
 
@@ -90,7 +98,8 @@ std::optional<Report> read_report(const std::string& output) {
   std::string word;
   Report report;
   text >> word >> report.duration_us >> report.replies >> report.bytes >> report.connect_errors >>
-      report.read_errors >> report.write_errors >> report.bad_statuses >> report.timeouts >> report.cpu_seconds;
+      report.read_errors >> report.write_errors >> report.bad_statuses >> report.timeouts >>
+      report.cpu_seconds;
   for (std::uint64_t value = 0; text >> value;) text >> report.latency_us[value];
   text.clear();
   text >> word;
@@ -104,9 +113,12 @@ load::Result to_result(Report report, const spec::LoadSpec& spec) {
   result.read_bytes = report.bytes;
   count_outcomes(report, result);
   if (spec.pipeline > 1) {
-    result.problems.emplace_back("With --pipeline, wrk times whole batches and adds made-up samples: use --engine native for the latency.");
+    result.problems.emplace_back(
+        "With --pipeline, wrk times whole batches and adds made-up samples: use --engine native "
+        "for the latency.");
   } else if (!remove_synthetic_samples(report, spec::connections_of(spec))) {
-    result.problems.emplace_back("wrk's latency includes samples that it made up: use --engine native for the latency.");
+    result.problems.emplace_back(
+        "wrk's latency includes samples that it made up: use --engine native for the latency.");
   }
   for (const auto& [value, count] : report.latency_us) {
     if (count > 0) result.latency.record(std::chrono::microseconds(value), count);
@@ -116,9 +128,11 @@ load::Result to_result(Report report, const spec::LoadSpec& spec) {
   if (report.duration_us > 0) {
     const double seconds = static_cast<double>(report.duration_us) / 1e6;
     result.goodput_rps = static_cast<double>(result.requests.ok) / seconds;
-    result.generator.cpu_share = std::min(1.0, report.cpu_seconds / seconds / static_cast<double>(*spec.threads));
+    result.generator.cpu_share =
+        std::min(1.0, report.cpu_seconds / seconds / static_cast<double>(*spec.threads));
     add_warnings(spec, result);
   }
+  load::note_short_window(result);
   if (spec.slo) result.slo = load::check_slo(*spec.slo, result);
   return result;
 }

@@ -1,0 +1,13 @@
+tandem_test(load CONCURRENT
+  SOURCES
+    capacity_test.cpp
+    diagnosis_test.cpp
+    reply_reader_test.cpp
+    run_test.cpp
+    schedule_test.cpp
+  LINK
+    tandem::load
+    tandem::http
+    tandem::net
+)
+target_include_directories(load_test PRIVATE ${PROJECT_SOURCE_DIR}/clients/load/src)

@@ -26,9 +26,13 @@ Result simulate(const spec::LoadSpec& spec, double most, double generator_most) 
   return result;
 }
 
-Capacity search(std::string_view objective, double most, double generator_most = 1e9, std::optional<double> start = {}) {
-  const spec::LoadSpec spec{.rate = start, .slo = spec::parse_slo(objective), .find_capacity = true};
-  const auto run_once = [=](const spec::LoadSpec& one) { return simulate(one, most, generator_most); };
+Capacity search(std::string_view objective, double most, double generator_most = 1e9,
+                std::optional<double> start = {}) {
+  const spec::LoadSpec spec{
+      .rate = start, .slo = spec::parse_slo(objective), .find_capacity = true};
+  const auto run_once = [=](const spec::LoadSpec& one) {
+    return simulate(one, most, generator_most);
+  };
   return *find_capacity(spec, {}, run_once).capacity;
 }
 
@@ -43,7 +47,9 @@ TEST(Capacity, IsFoundFromBelowAndFromAbove) {
   }
 }
 
-TEST(Capacity, AGrowingBacklogFailsEvenALaxObjective) { EXPECT_NEAR(search("p99<5s", 1000).rps, 1000, 40); }
+TEST(Capacity, AGrowingBacklogFailsEvenALaxObjective) {
+  EXPECT_NEAR(search("p99<5s", 1000).rps, 1000, 40);
+}
 
 TEST(Capacity, IsZeroWhereNoRateMeetsTheObjective) { EXPECT_EQ(search("p99<500us", 1000).rps, 0); }
 

@@ -85,12 +85,12 @@ def test_expected_statuses(status, flags, outcome):
 
 @pytest.mark.parametrize("data, cause", [
     (b"", "without a reply"),
-    (b"HTTP/1.1 200 OK\r\nContent-Le", "head"),
+    (b"HTTP/1.1 200 OK\r\nContent-Le", "inside the head"),
     (b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc", "body"),
     (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n", "body"),
     (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n", "chunk"),
     (b"HTTP/1.1 200 OK\r\nContent-Length: x\r\n\r\n", "length"),
-    (b"SSH-2.0-OpenSSH\r\n\r\n", "broken"),
+    (b"SSH-2.0-OpenSSH\r\n\r\n", "not http"),
 ])
 def test_a_broken_reply_names_its_cause(data, cause):
     with Server(then_close(data)) as server:

@@ -33,7 +33,8 @@ TEST(LoadOptions, StagesSetTheWindow) {
 }
 
 TEST(LoadOptions, RoutesInheritWhatTheyDoNotSay) {
-  const auto requests = requests_of(load_from({"-H", "A: b", "--body", "x", "--route", "2.5 GET /a", "--route", "/b", "--route", "put /c y /z"}));
+  const auto requests = requests_of(load_from({"-H", "A: b", "--body", "x", "--route", "2.5 GET /a",
+                                               "--route", "/b", "--route", "put /c y /z"}));
   ASSERT_EQ(requests.size(), 3U);
   EXPECT_EQ(requests[0].weight, 2.5);
   EXPECT_FALSE(requests[0].body);
@@ -44,12 +45,29 @@ TEST(LoadOptions, RoutesInheritWhatTheyDoNotSay) {
 }
 
 TEST(LoadOptions, ContradictionsAndNonsenseAreRefused) {
-  const std::vector<std::vector<std::string>> wrong = {
-      {"-d0"}, {"-c0"}, {"-R0"}, {"--timeout", "0"}, {"-R5", "--think", "1s"}, {"--arrival", "poisson"},
-      {"--stages", "1s"}, {"--stages", "1s:5", "-d1"}, {"--stages", "1s:0"}, {"--find-capacity"},
-      {"--pipeline", "2", "--no-keepalive"}, {"--slow-clients", "1"}, {"--route", "a"}, {"--route", "0 /a"},
-      {"-H", "no colon"}, {"-m", "A B"}, {"--expect-status", "20"}, {"--body", "{random}"},
-      {"--slo", "p99<50"}, {"--slo", "p999<1s"}, {"--slo", "p99>1s"}, {"--slo", ""}, {"--interval", "1ms", "-d1h"}};
+  const std::vector<std::vector<std::string>> wrong = {{"-d0"},
+                                                       {"-c0"},
+                                                       {"-R0"},
+                                                       {"--timeout", "0"},
+                                                       {"-R5", "--think", "1s"},
+                                                       {"--arrival", "poisson"},
+                                                       {"--stages", "1s"},
+                                                       {"--stages", "1s:5", "-d1"},
+                                                       {"--stages", "1s:0"},
+                                                       {"--find-capacity"},
+                                                       {"--pipeline", "2", "--no-keepalive"},
+                                                       {"--slow-clients", "1"},
+                                                       {"--route", "a"},
+                                                       {"--route", "0 /a"},
+                                                       {"-H", "no colon"},
+                                                       {"-m", "A B"},
+                                                       {"--expect-status", "20"},
+                                                       {"--body", "{random}"},
+                                                       {"--slo", "p99<50"},
+                                                       {"--slo", "p999<1s"},
+                                                       {"--slo", "p99>1s"},
+                                                       {"--slo", ""},
+                                                       {"--interval", "1ms", "-d1h"}};
   for (const auto& arguments : wrong) {
     EXPECT_THROW(load_from(arguments), UsageError) << testing::PrintToString(arguments);
   }

@@ -49,12 +49,14 @@ TEST(Histogram, PercentileTextHasHdrHistogramsColumns) {
   histogram.record(1ms);
   histogram.record(3ms);
   const std::string text = percentile_text(histogram);
-  EXPECT_TRUE(text.starts_with("       Value     Percentile TotalCount 1/(1-Percentile)\n\n"
-                               "       1.000 0.000000000000          1           1.00\n"));
+  EXPECT_TRUE(
+      text.starts_with("       Value     Percentile TotalCount 1/(1-Percentile)\n\n"
+                       "       1.000 0.000000000000          1           1.00\n"));
   EXPECT_NE(text.find("       3.000 0.550000000000          2           2.22\n"
                       "       3.000 1.000000000000          2\n"
                       "#[Mean    =        2.000, StdDeviation   =        1.000]\n"),
-            std::string::npos) << text;
+            std::string::npos)
+      << text;
 }
 
 }  // namespace

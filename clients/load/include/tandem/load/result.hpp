@@ -150,6 +150,9 @@ struct Result : Figures {
   std::vector<std::string> problems;
 };
 
+/// Adds a problem if the window is under twenty times the least latency.
+void note_short_window(Result& result);
+
 SloOutcome check_slo(const spec::Slo& slo, const Figures& figures);
 
 }  // namespace tandem::load

@@ -44,5 +44,7 @@ std::string first_request(const spec::LoadSpec& spec);
 std::size_t threads_of(const spec::LoadSpec& spec, std::size_t own_cpus = 0);
 /// The descriptors that the generator's process needs.
 std::size_t open_files_needed(const spec::LoadSpec& spec);
+/// Raises the soft limit, and throws UsageError if the hard one is too low.
+void require_open_files(const spec::LoadSpec& spec);
 
 }  // namespace tandem::load

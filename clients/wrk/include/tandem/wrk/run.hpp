@@ -8,6 +8,9 @@ namespace tandem::wrk {
 /// its own, so the window starts on new connections. Throws UsageError if wrk cannot start.
 load::Result run(const spec::LoadSpec& spec, const load::Control& control = {});
 
+/// As `load::threads_of`, but a number that divides the connections.
+std::size_t threads_of(const spec::LoadSpec& spec, std::size_t own_cpus = 0);
+
 /// Runs `spec` on the engine that it names.
 inline load::Result run_on_either_engine(const spec::LoadSpec& spec, const load::Control& control) {
   return spec.engine == spec::Engine::wrk ? wrk::run(spec, control) : load::run(spec, control);

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "body_scanners.hpp"
+#include "script.hpp"
+#include "tally.hpp"
+#include "tandem/http/parser.hpp"
+
+namespace tandem::load {
+
+/// Reads and judges one reply after another, and tells the tally what it sees on the way. Between
+/// replies it belongs to no connection.
+class ReplyReader {
+ public:
+  enum class Progress : std::uint8_t { partial, whole, broken };
+  struct Verdict {
+    Outcome outcome;
+    bool keep_alive;
+  };
+
+  ReplyReader(const Script& script, Tally& tally) : script_(script), tally_(tally) {}
+
+  /// Consumes `bytes`, which are not empty, or as many of them as belong to the reply to `request`.
+  Progress read(std::string_view& bytes, const Request& request, Time now);
+  /// The server has closed in the middle of a reply, or to end one.
+  Progress read_end();
+  /// After `whole`.
+  Verdict finish(const Request& request);
+  /// After `broken`.
+  std::string_view fault() const;
+  /// Forgets a reply that will not be finished.
+  void reset();
+
+  bool has_head() const { return stage_ == Stage::body; }
+  bool between_replies() const { return stage_ == Stage::none; }
+
+ private:
+  enum class Stage : std::uint8_t { none, head, body };
+
+  void on_head(const Request& request);
+  void on_body(std::string_view bytes, const Request& request, Time now);
+
+  const Script& script_;
+  Tally& tally_;
+  http::Parser parser_{http::Parser::Kind::response};
+  Stage stage_ = Stage::none;
+  bool expected_ = false;
+  bool is_stream_ = false;
+  Time first_byte_{};
+  Time last_event_ = never;
+  TextFinder finder_;
+  EventCounter events_;
+  std::optional<Sample> sample_;
+  std::size_t sampled_route_ = 0;
+};
+
+}  // namespace tandem::load

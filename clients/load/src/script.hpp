@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tandem/load/result.hpp"
+#include "tandem/spec/load_request.hpp"
+#include "transport.hpp"
+
+namespace tandem::load {
+
+/// A kind of request, made ready to send, and what its replies must be like.
+struct Route {
+  std::string name;
+  bool background = false;
+
+  /// The request, up to a body that is large or varies. In that second case it stops short of the
+  /// Content-Length.
+  std::vector<spec::TextPart> text;
+  std::vector<spec::TextPart> varying_body;
+  std::string large_body;
+  bool counts_up = false;
+  mutable std::atomic<std::uint64_t> sequence = 0;  ///< Shared by the threads.
+
+  bool is_head = false;
+  bool closes = false;  ///< The request says `Connection: close`.
+  std::bitset<1000> expected_status;
+  std::string expected_text;
+};
+
+/// All that a crowd of clients asks for. The threads share it.
+class Script {
+ public:
+  Script(const std::vector<spec::RequestSpec>& requests, const Target& target, bool no_keepalive);
+
+  const Route& route(std::size_t index) const { return routes_[index]; }
+  const std::vector<double>& weights() const { return weights_; }
+  std::vector<RouteResult> blank_results() const;
+
+ private:
+  std::vector<Route> routes_;
+  std::vector<double> weights_;
+};
+
+/// One thread's draws from a script.
+class RequestMaker {
+ public:
+  RequestMaker(const Script& script, const std::mt19937_64& random);
+
+  const Script& script() const { return script_; }
+  std::size_t pick_route() { return script_.weights().size() == 1 ? 0 : routes_(random_); }
+  /// As `pick_route` would for so many requests, in constant time: how many go to each route.
+  const std::vector<std::uint64_t>& share_out(std::uint64_t requests);
+
+  /// Appends a request to `out`, and returns its remainder: a large body is not copied.
+  std::string_view write(std::size_t route, std::string& out);
+
+ private:
+  void fill_in(const std::vector<spec::TextPart>& parts, std::uint64_t sequence, std::string& out);
+
+  const Script& script_;
+  std::mt19937_64 random_;
+  std::discrete_distribution<std::size_t> routes_;
+  std::vector<std::uint64_t> shares_;
+  std::string body_;
+};
+
+}  // namespace tandem::load

@@ -1,0 +1,120 @@
+#include "transport.hpp"
+
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+
+#include "tandem/net/socket.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::load {
+namespace {
+
+/// Large buffers would soak up a whole message and hide that its client is slow.
+void shrink_buffer(int socket, int which) {
+  const int size = 4096;
+  setsockopt(socket, SOL_SOCKET, which, &size, sizeof size);
+}
+
+Transfer charge(ssize_t result, std::uint64_t& allowance) {
+  if (result < 0) return {0, errno};
+  allowance -= static_cast<std::uint64_t>(result);
+  return {static_cast<std::size_t>(result)};
+}
+
+iovec span_of(std::string_view bytes) { return {const_cast<char*>(bytes.data()), bytes.size()}; }
+
+}  // namespace
+
+Target target_of(std::string_view url) {
+  try {
+    Target target{net::parse_url(url)};
+    target.addresses = net::resolve(target.url.host, target.url.port);
+    return target;
+  } catch (const std::exception& error) {
+    throw spec::UsageError(error.what());
+  }
+}
+
+Allowance Throttle::between(Time from, Time to) const {
+  // As a difference of totals, so that fractions of a byte add up.
+  const auto earned = [from, to](const std::optional<std::uint64_t>& rate) {
+    if (!rate) return UINT64_MAX;
+    const auto by = [&rate](Time time) {
+      return std::floor(static_cast<double>(*rate) * in_seconds(time));
+    };
+    return static_cast<std::uint64_t>(std::min(by(to) - by(from), 1e18));
+  };
+  return {earned(read_rate), earned(send_rate)};
+}
+
+int Transport::open(const net::Address& address, const Throttle& throttle) {
+  socket_ = net::open_socket(address.family());
+  if (!socket_) return errno;
+  if (throttle.read_rate) shrink_buffer(socket(), SO_RCVBUF);
+  if (throttle.send_rate) shrink_buffer(socket(), SO_SNDBUF);
+  const int error = net::start_connect(socket(), address);
+  return error == EINPROGRESS ? 0 : error;
+}
+
+Transfer Transport::receive(std::span<char> buffer) {
+  if (allowance_.read == 0) return {0, EAGAIN};
+  const std::size_t size = std::min<std::uint64_t>(buffer.size(), allowance_.read);
+  return charge(recv(socket(), buffer.data(), size, 0), allowance_.read);
+}
+
+Transfer Transport::send(std::string_view first, std::string_view second) {
+  if (allowance_.send == 0) return {0, EAGAIN};
+  first = first.substr(0, allowance_.send);
+  second = second.substr(0, allowance_.send - first.size());
+  if (second.empty())
+    return charge(::send(socket(), first.data(), first.size(), MSG_NOSIGNAL), allowance_.send);
+  std::array parts{span_of(first), span_of(second)};
+  const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+  return charge(sendmsg(socket(), &message, MSG_NOSIGNAL), allowance_.send);
+}
+
+int Dialer::dial(Transport& transport, Attempt& attempt) const {
+  attempt.address =
+      settled_ || attempt.failures == 0 ? first_ : (attempt.address + 1) % addresses_.size();
+  return transport.open(addresses_[attempt.address], throttle_);
+}
+
+void Dialer::on_success(const Attempt& attempt) {
+  first_ = attempt.address;
+  settled_ = true;
+}
+
+Dialer::Verdict Dialer::on_failure(Attempt& attempt, int error) {
+  if (error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOBUFS ||
+      error == ENOSPC) {
+    ++shortages_.open_files;
+    return Verdict::local_fault;
+  }
+  // An address of a family that this machine lacks says less than a refusal by another.
+  const bool unusable = error == EADDRNOTAVAIL || error == EAFNOSUPPORT || error == ENETUNREACH;
+  if (attempt.error == 0 || !unusable || settled_) attempt.error = error;
+  const bool has_other =
+      settled_ ? attempt.address != first_ : attempt.failures + 1 < addresses_.size();
+  ++attempt.failures;
+  if (has_other) return Verdict::try_again;
+  if (attempt.error != EADDRNOTAVAIL) return Verdict::server_fault;
+  ++shortages_.local_ports;
+  return Verdict::local_fault;
+}
+
+void Dialer::on_timeout(const Attempt& attempt) {
+  if (!settled_) first_ = (attempt.address + 1) % addresses_.size();
+}
+
+std::string_view describe_error(int error) {
+  // Whether a reset shows as one or the other is a matter of timing.
+  const char* const text = strerrordesc_np(error == EPIPE ? ECONNRESET : error);
+  return text != nullptr ? text : "Unknown error";
+}
+
+}  // namespace tandem::load

@@ -1,0 +1,131 @@
+#include "tandem/wrk/run.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <utility>
+
+#include "report.hpp"
+#include "tandem/net/address.hpp"
+#include "tandem/net/descriptor.hpp"
+#include "tandem/process/child.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::wrk {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A file for wrk to read that is on no disk, since a request may hold secrets.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view bytes)
+      : file_(net::checked(memfd_create("tandem", MFD_CLOEXEC), "memfd_create")) {
+    while (!bytes.empty()) {
+      bytes.remove_prefix(static_cast<std::size_t>(
+          net::checked(write(file_.get(), bytes.data(), bytes.size()), "write")));
+    }
+  }
+
+  std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+
+ private:
+  net::Descriptor file_;
+};
+
+std::string batch_of(const spec::LoadSpec& spec) {
+  const std::string request = load::first_request(spec);
+  if (request.size() * spec.pipeline > std::size_t{512} << 20) {
+    throw spec::UsageError(
+        "wrk holds a whole pipeline in memory: use a smaller body or --pipeline");
+  }
+  std::string batch;
+  for (std::size_t i = 0; i < spec.pipeline; ++i) batch += request;
+  return batch;
+}
+
+class Driver {
+ public:
+  Driver(const spec::LoadSpec& spec, const load::Control& control)
+      : spec_(spec), control_(control), script_(script), request_(batch_of(spec)) {}
+
+  /// Runs wrk for `length`, and returns all that it printed. `lead` is how long before the window.
+  std::string run_for(spec::Duration length, spec::Duration lead) const {
+    process::Child child(launch(length));
+    const auto start = std::chrono::steady_clock::now();
+    std::string output;
+    bool asked_to_stop = false;
+    while (!child.output_ended()) {
+      const auto elapsed = std::chrono::steady_clock::now() - start;
+      if (elapsed > length + 30s) throw std::runtime_error("wrk did not end in time");
+      if (control_.stopped() && !std::exchange(asked_to_stop, true)) child.signal(SIGINT);
+      if (const auto line = child.read_line(100ms)) {
+        output += *line + '\n';
+      } else if (control_.on_progress) {
+        control_.on_progress({elapsed - lead});
+      }
+    }
+    return output;
+  }
+
+ private:
+  process::Launch launch(spec::Duration length) const {
+    return {.arguments = {"wrk", fmt::format("-t{}", *spec_.threads),
+                          fmt::format("-c{}", spec::connections_of(spec_)),
+                          fmt::format("-d{}s", length / 1s),
+                          fmt::format("-T{}s", spec_.timeout / 1s), "-s", script_.path(),
+                          fmt::format("http://{}/", net::parse_url(spec_.url).authority)},
+            .environment = {"TANDEM_REQUEST=" + request_.path()},
+            .cpus = control_.cpus};
+  }
+
+  const spec::LoadSpec& spec_;
+  const load::Control& control_;
+  MemoryFile script_;
+  MemoryFile request_;
+};
+
+load::Result result_from(const std::string& output, const spec::LoadSpec& spec, bool interrupted) {
+  const std::optional<Report> report = read_report(output);
+  const bool unreachable = output.starts_with("unable to connect");
+  if (!report && !unreachable && !interrupted) {
+    throw spec::UsageError("wrk gave no figures. It printed: " + output.substr(0, 500));
+  }
+  load::Result result =
+      to_result(report.value_or(Report{.connect_errors = unreachable ? 1U : 0U}), spec);
+  if (unreachable)
+    result.problems.push_back(fmt::format("wrk was {}: check that the server is up.",
+                                          output.substr(0, output.find('\n'))));
+  result.interrupted = interrupted;
+  return result;
+}
+
+}  // namespace
+
+std::size_t threads_of(const spec::LoadSpec& spec, std::size_t own_cpus) {
+  std::size_t threads = load::threads_of(spec, own_cpus);
+  while (spec::connections_of(spec) % threads != 0) --threads;
+  return threads;
+}
+
+load::Result run(const spec::LoadSpec& given, const load::Control& control) {
+  spec::LoadSpec spec = given;
+  spec.engine = spec::Engine::wrk;
+  spec::validate(spec);
+  if (!process::find_program("wrk"))
+    throw spec::UsageError("wrk is not on PATH: install the package wrk, or use --engine native");
+  spec.threads = threads_of(spec, control.cpus.size());
+  load::require_open_files(spec);
+
+  const Driver driver(spec, control);
+  if (spec.warmup > 0s) driver.run_for(spec.warmup, spec.warmup);
+  if (control.stopped()) return result_from("", spec, true);
+  if (control.on_window_start) control.on_window_start();
+  const std::string output = driver.run_for(*spec::window_of(spec), 0s);
+  if (control.on_window_end) control.on_window_end();
+  return result_from(output, spec, control.stopped());
+}
+
+}  // namespace tandem::wrk

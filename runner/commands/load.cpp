@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/json/value.hpp>
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "commands.hpp"
+#include "tandem/load/json.hpp"
+#include "tandem/load/summary.hpp"
+#include "tandem/net/address.hpp"
+#include "tandem/runner/interrupt.hpp"
+#include "tandem/spec/command_line.hpp"
+#include "tandem/spec/error.hpp"
+#include "tandem/wrk/run.hpp"
+
+namespace tandem::commands {
+namespace {
+
+struct LoadArguments {
+  spec::LoadSpec spec;
+  std::string json;
+  std::string hdr;
+  bool latency = false;
+
+  bool prints_summary() const { return json != "-" && hdr != "-"; }
+};
+
+spec::Command load_command(LoadArguments& given) {
+  const auto refuse_script = [](std::string_view, spec::Source) {
+    throw spec::UsageError(
+        "wrk's scripts are not supported: see --method, --body, --route and --pipeline");
+  };
+  spec::Options options = spec::load_options(given.spec);
+  options.insert(
+      options.end(),
+      {{"json", "FILE", "Write the result as JSON; with -, that alone goes to standard output",
+        spec::set_text(given.json)},
+       {"hdr", "FILE", "Write the latency as HdrHistogram's percentile text",
+        spec::set_text(given.hdr)},
+       {"latency", "", "Print more percentiles", spec::set_flag(given.latency), 'L'},
+       {"script", "FILE", "Not supported", refuse_script, 's'}});
+  return {"tandem load",
+          "Sends HTTP requests to a URL, and accounts for every one of them.",
+          std::move(options),
+          {{"url", "URL", "As in http://localhost:8080/items/{random:1..1000}",
+            spec::set_text(given.spec.url)}},
+          "Examples:\n"
+          "  tandem load http://localhost:8080/ -c 100 -d 30s\n"
+          "  tandem load http://localhost:8080/ -R 5k --slo 'p99<50ms' --json result.json\n"
+          "  tandem load http://localhost:8080/ --slo 'p99<50ms' --find-capacity"};
+}
+
+void write_output(const std::string& path, std::string_view text,
+                  std::ios::openmode mode = std::ios::trunc) {
+  if (path == "-") return fmt::print("{}", text);
+  if (!(std::ofstream(path, mode) << text << std::flush)) {
+    throw spec::UsageError(
+        fmt::format("cannot write '{}': {}", path, std::generic_category().message(errno)));
+  }
+}
+
+void check_load_arguments(const LoadArguments& given) {
+  const spec::LoadSpec& load = given.spec;
+  if (load.url.empty())
+    throw spec::UsageError("give a URL, as in `tandem load http://localhost:8080/`");
+  net::parse_url(load.url);
+  spec::validate(load);
+  // A scenario may sweep its slow clients down to none, so this is for the command line alone.
+  if (load.slow_clients == 0 && (load.read_rate || load.send_rate ||
+                                 std::ranges::any_of(load.mix, &spec::RequestSpec::slow))) {
+    throw spec::UsageError("--read-rate, --send-rate and --slow-route need --slow-clients");
+  }
+  if (!given.json.empty() && given.json == given.hdr)
+    throw spec::UsageError("--json and --hdr need different places");
+  // Found out now rather than after the run, and without emptying an earlier result.
+  for (const std::string& path : {given.json, given.hdr}) {
+    if (!path.empty()) write_output(path, "", std::ios::app);
+  }
+}
+
+std::string load_heading(const spec::LoadSpec& load) {
+  const net::Url url = net::parse_url(load.url);
+  const bool is_wrk = load.engine == spec::Engine::wrk;
+  const std::size_t threads = is_wrk ? wrk::threads_of(load) : load::threads_of(load);
+  const std::size_t connections = spec::connections_of(load);
+  std::string length = load.requests ? fmt::format("{}-request", *load.requests)
+                                     : spec::format_duration(*spec::window_of(load));
+  std::string pace = is_wrk ? "closed load made by wrk" : "closed load";
+  if (load.rate) pace = fmt::format("open load at {} requests/s", *load.rate);
+  if (!load.stages.empty()) pace = "open load in stages";
+  if (load.find_capacity) pace = "searching for the highest rate that meets " + load.slo->text();
+  return fmt::format("Running {} test @ http://{}{}\n  {} thread{} and {}{} connection{}, {}\n",
+                     length, url.authority, url.target, threads, threads == 1 ? "" : "s",
+                     spec::is_open_load(load) ? "up to " : "", connections,
+                     connections == 1 ? "" : "s", pace);
+}
+
+/// The line that a terminal rewrites while the load runs.
+class LiveLoadLine {
+ public:
+  explicit LiveLoadLine(const spec::LoadSpec& load)
+      : window_(spec::window_of(load)), counts_(load.engine == spec::Engine::native) {}
+  LiveLoadLine(const LiveLoadLine&) = delete;
+  LiveLoadLine& operator=(const LiveLoadLine&) = delete;
+  ~LiveLoadLine() { show(""); }
+
+  void update(const load::Progress& now) {
+    const double elapsed = std::chrono::duration<double>(now.elapsed).count();
+    if (elapsed <= 0) return show(fmt::format("warming up, {:.1f} s to go", -elapsed));
+    if (window_ && now.elapsed > *window_) return show("waiting for the last replies");
+    if (!counts_) return show(fmt::format("{:.1f} s", elapsed));
+    show(fmt::format("{:.1f} s  {} ok  {} errors  {:.0f} ok/s", elapsed, now.ok, now.errors,
+                     static_cast<double>(now.ok) / elapsed));
+  }
+
+  void show(std::string_view text) const {
+    if (on_terminal_)
+      std::fprintf(stderr, "\r\x1b[K%.*s", static_cast<int>(text.size()), text.data());
+  }
+
+ private:
+  std::optional<spec::Duration> window_;
+  bool counts_;
+  bool on_terminal_ = isatty(STDERR_FILENO) == 1;
+};
+
+load::Result make_load(const LoadArguments& given) {
+  LiveLoadLine line(given.spec);
+  // The heading waits for the first sign of load, so that a refusal is all that is printed.
+  bool wants_heading = given.prints_summary();
+  const auto print_heading = [&] {
+    if (std::exchange(wants_heading, false)) fmt::print("{}", load_heading(given.spec));
+    std::fflush(stdout);
+  };
+  const load::Control control{.stop = &runner::catch_interruptions(),
+                              .on_window_start = print_heading,
+                              .on_progress =
+                                  [&](const load::Progress& progress) {
+                                    print_heading();
+                                    line.update(progress);
+                                  },
+                              .on_capacity_step =
+                                  [&line](const load::Capacity::Step& step) {
+                                    line.show("");
+                                    fmt::print(stderr, "{}\n", load::format_step(step));
+                                  }};
+  return wrk::run_on_either_engine(given.spec, control);
+}
+
+int load_exit_status(const load::Result& result) {
+  if (result.interrupted) return spec::exit_status::interrupted;
+  const bool missed =
+      (result.slo && !result.slo->met) || (result.capacity && result.capacity->rps == 0);
+  return missed || !result.valid || result.requests.ok == 0 ? spec::exit_status::failed
+                                                            : spec::exit_status::done;
+}
+
+}  // namespace
+
+int load(Arguments arguments) {
+  LoadArguments given;
+  if (!spec::parse_command_line(load_command(given), arguments)) return spec::exit_status::done;
+  check_load_arguments(given);
+
+  const load::Result result = make_load(given);
+  if (given.prints_summary()) fmt::print("{}", load::format_summary(result, given.latency));
+  std::fflush(stdout);
+  for (const std::string& problem : result.problems) fmt::print(stderr, "Note: {}\n", problem);
+  if (!given.json.empty())
+    write_output(given.json, load::format_json(load::to_json(result), 2) + '\n');
+  if (!given.hdr.empty()) write_output(given.hdr, stats::percentile_text(result.latency));
+  return load_exit_status(result);
+}
+
+}  // namespace tandem::commands
