@@ -4,11 +4,10 @@ import contextlib
 import dataclasses
 import json
 import socket
-import subprocess
 import threading
 import time
 
-from harness import program
+from harness import BIN, tandem
 
 
 def reply(body=b"ok", status=200, headers=""):
@@ -101,12 +100,11 @@ def after(seconds, answer=reply()):
 
 
 def load_command(*arguments):
-    return [str(program("tandem")), "load", *map(str, arguments)]
+    return [BIN / "tandem", "load", *map(str, arguments)]
 
 
 def run_load(*arguments, **options):
-    return subprocess.run(load_command(*arguments), capture_output=True, text=True, timeout=60,
-                          **options)
+    return tandem("load", *arguments, **options)
 
 
 def checked(text, status):

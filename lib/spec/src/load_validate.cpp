@@ -68,8 +68,13 @@ void validate_request(const RequestSpec& request) {
                  fmt::format("the path '{}' must start with /", request.path));
   refuse_load_if(request.method == "HEAD" && !request.expect_body.empty(),
                  "--expect-body cannot hold for HEAD, whose replies have no body");
+  const Body none;
+  const Body& body = request.body ? *request.body : none;
   for (const Header& header : request.headers) {
     parse_header(header.name + ':' + header.value);
+    refuse_load_if(http::equals_ignoring_case(header.name, "Content-Length") &&
+                       (header.value != std::to_string(body.bytes.size()) || (!body.verbatim && split_variables(body.bytes).size() > 1)),
+                   "the header Content-Length does not match the body: leave it out");
     refuse_load_if(
         http::equals_ignoring_case(header.name, "Transfer-Encoding"),
         "leave out the header Transfer-Encoding: a body is sent with its Content-Length");

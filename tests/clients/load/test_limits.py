@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 
+from harness import wait_until
 from scripted import Server, checked, load, load_command, outcomes, run_load, says
 
 
@@ -23,13 +24,6 @@ def finish(process):
         text = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     return checked(text, os.waitstatus_to_exitcode(status)), usage.ru_maxrss / 1024
-
-
-def await_requests(server, count):
-    deadline = time.monotonic() + 20
-    while len(server.requests) < count:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_rate_beyond_reach_ends_in_time_and_is_not_valid():
@@ -81,7 +75,7 @@ def test_open_load_makes_do_with_the_files_it_has_and_says_when_they_run_out():
 def test_a_generator_that_stood_still_does_not_blame_the_server():
     with Server() as server:
         process = start(server.url, "-R200", "-d1500ms")
-        await_requests(server, 5)
+        wait_until(lambda: len(server.requests) >= 5)
         process.send_signal(signal.SIGSTOP)
         time.sleep(0.6)
         process.send_signal(signal.SIGCONT)
@@ -92,7 +86,7 @@ def test_a_generator_that_stood_still_does_not_blame_the_server():
 def test_an_interruption_prints_what_there_is():
     with Server() as server:
         process = start(server.url, "-d1h")
-        await_requests(server, 100)
+        wait_until(lambda: len(server.requests) >= 100)
         process.send_signal(signal.SIGINT)
         result, _ = finish(process)
     assert (result["exit"], result["interrupted"]) == (130, True)
