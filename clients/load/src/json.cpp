@@ -158,7 +158,7 @@ json::value describe_bucket(const stats::Histogram::Bucket& bucket) {
 
 json::value describe_generator(const Generator& generator, bool native) {
   return Members()
-      .add("limit", name_of(generator.limit))
+      .add("limit", json::string(name_of(generator.limit)))
       .add("threads", generator.threads)
       .add("cpu_share", rounded(generator.cpu_share, 1000))
       .add("lateness_us", null_unless(native, summary_of(generator.lateness)))
