@@ -16,7 +16,7 @@ class Flux : public detail::Source<T, false> {
   Flux() = default;
 
   template <class S>
-    requires(!std::same_as<S, Flux> && Publisher<S>)
+    requires(Publisher<S> && !std::derived_from<S, Flux>)
   Flux(S source) {
     if constexpr (PublisherOf<S, T>) {
       source_ = detail::AnySource<T>(std::move(source));

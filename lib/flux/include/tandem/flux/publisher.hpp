@@ -75,6 +75,11 @@ auto operator|(S&& source, Operator<F> op) {
 
 namespace detail {
 
+struct Ignore {
+  template <class... Args>
+  void operator()(const Args&... /*ignored*/) const {}
+};
+
 struct Identity {
   template <class T>
   T operator()(T value) const {

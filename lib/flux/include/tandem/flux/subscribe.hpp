@@ -126,11 +126,6 @@ struct Callbacks {
   static void on_subscribe(const Subscription& subscription) { subscription.request(unbounded); }
 };
 
-struct Ignore {
-  template <class... Args>
-  void operator()(const Args&... /*ignored*/) const {}
-};
-
 struct ReportUnhandled {
   void operator()(const Error& error) const { report_unhandled(error); }
 };

@@ -30,6 +30,15 @@ class Channel : public Actor<Channel<T>, Receiver<T>> {
     this->drain();
   }
 
+  /// In place of `start`, when no receiver will come.
+  void abandon() {
+    abandoned_.store(true);
+    this->cancel();
+    this->drain();
+  }
+
+  bool abandoned() const { return abandoned_.load(); }
+
   /// Items after `close` or a cancel are dropped.
   void push(T&& item) {
     const bool sent = this->directly([&] {
@@ -75,12 +84,16 @@ class Channel : public Actor<Channel<T>, Receiver<T>> {
 
   void step() {
     while (backlog() != 0 && this->can_emit()) {
-      if (std::optional<T> item = pop()) deliver(std::move(*item));
+      std::optional<T> item = pop();
+      if (!item) break;
+      on_taken();
+      deliver(std::move(*item));
     }
     if (closed() && backlog() == 0) return this->finish(std::exchange(error_, nullptr));
     on_idle();
   }
 
+  virtual void dispatch() { this->drain(); }
   void cancel_upstream() { on_stopped(); }
 
   void discard() {
@@ -112,7 +125,6 @@ class Channel : public Actor<Channel<T>, Receiver<T>> {
   }
 
   void deliver(T&& item) {
-    on_taken();
     this->emit(std::move(item));
     on_delivered();
   }
@@ -122,6 +134,7 @@ class Channel : public Actor<Channel<T>, Receiver<T>> {
   std::atomic<Demand> backlog_{0};
   std::atomic<Demand> accepted_{0};
   std::atomic<bool> closed_{false};
+  std::atomic<bool> abandoned_{false};
   Error error_;
   Hold hold_;
 };

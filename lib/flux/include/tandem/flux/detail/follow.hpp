@@ -56,7 +56,9 @@ class FollowOperation {
   void on_complete() { on_error(nullptr); }
 
   void on_error(Error error) {
-    if (!plan_.follows(error, received_ == 0)) return signal_end(out_, std::move(error));
+    // A Mono that fails after its item gets no fallback, which would be a second item.
+    const bool spent = S::single && error && received_ != 0;
+    if (spent || !plan_.follows(error, received_ == 0)) return signal_end(out_, std::move(error));
     if (cancelled_.load()) return;
     Error failure = attempt(
         [&] { second_.fill([&] { return detail::connect(plan_.next(std::move(error)), out_); }); });

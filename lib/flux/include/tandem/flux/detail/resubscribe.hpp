@@ -39,6 +39,8 @@ class ResubscribeOperation {
   void on_inner_next(ItemOf<S>&& item) { out_.on_next(std::move(item)); }
 
   void on_inner_end(Error error, bool empty) {
+    // A Mono that fails after its item is not retried, which would give a second item.
+    if (S::single && error && !empty) return out_.on_error(std::move(error));
     std::optional<Duration> wait;
     if (Error thrown = attempt([&] { wait = rule_.again(error, empty); })) error = thrown;
     if (!wait) return signal_end(out_, std::move(error));

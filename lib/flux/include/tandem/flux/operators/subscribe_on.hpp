@@ -8,18 +8,30 @@
 #include "tandem/flux/detail/serializer.hpp"
 
 namespace tandem::flux {
+
+/// Where `subscribe_on` lets requests reach its source.
+enum class Requests { scheduled, direct };
+
 namespace detail {
+
+struct Placement {
+  Scheduler* scheduler;
+  Requests requests;
+};
 
 template <class S, class Where, class R>
 class SubscribeOnOperation {
  public:
-  SubscribeOnOperation(S&& source, Where scheduler, R& out)
-      : out_(out), task_(*this, *scheduler), upstream_(detail::connect(std::move(source), *this)) {}
+  SubscribeOnOperation(S&& source, Where where, R& out)
+      : out_(out),
+        requests_(where.requests),
+        task_(*this, *where.scheduler),
+        upstream_(detail::connect(std::move(source), *this)) {}
 
   void start() { task_.post(); }
 
   void request(Demand n) {
-    if (gate_.held_here()) return upstream_.request(n);
+    if (requests_ == Requests::direct || gate_.held_here()) return upstream_.request(n);
     if (add_demand(pending_, n) == 0 && gate_.enter()) task_.post();
   }
 
@@ -52,6 +64,7 @@ class SubscribeOnOperation {
 
  private:
   R& out_;
+  Requests requests_;
   Gate gate_;
   std::atomic<Demand> pending_{0};
   bool started_ = false;
@@ -63,9 +76,10 @@ class SubscribeOnOperation {
 }  // namespace detail
 
 /// Starts the source, and makes every request of it, on the scheduler: the place for a source that
-/// blocks. A cancel takes a waiting task out of the scheduler's queue.
-inline auto subscribe_on(Scheduler& scheduler) {
-  return detail::lift<detail::SubscribeOnOperation>(&scheduler);
+/// blocks. A cancel takes a waiting task out of the scheduler's queue. A `create` whose function
+/// does not return would keep scheduled requests from it, and needs Requests::direct.
+inline auto subscribe_on(Scheduler& scheduler, Requests requests = Requests::scheduled) {
+  return detail::lift<detail::SubscribeOnOperation>(detail::Placement{&scheduler, requests});
 }
 
 }  // namespace tandem::flux

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <utility>
+
+#include "tandem/flux/detail/keyed.hpp"
+#include "tandem/flux/detail/stage.hpp"
+#include "tandem/flux/detail/storage.hpp"
+
+namespace tandem::flux {
+namespace detail {
+
+template <class T, class KeyOf>
+struct DistinctStage : Stage<T> {
+  static constexpr bool drops = true;
+  KeyOf key_of;
+  Fresh<KeyedBy<ResultOf<KeyOf, const T&>, Unit>> seen = {};
+
+  template <class Emit>
+  bool next(T&& item, Emit&& emit) {
+    if (seen.value.try_emplace(key_of(std::as_const(item))).second) emit(std::move(item));
+    return true;
+  }
+};
+
+}  // namespace detail
+
+/// Drops each item whose `key_of(item)` has come before. It remembers every key, which needs
+/// std::hash or `<`. Fuses.
+///
+///     --1--2--1--3--|   distinct()   --1--2-----3--|
+template <class KeyOf = detail::Identity>
+auto distinct(KeyOf key_of = {}) {
+  return detail::function_stage_operator<detail::DistinctStage>(std::move(key_of));
+}
+
+}  // namespace tandem::flux

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "tandem/flux/detail/common.hpp"
+#include "tandem/flux/detail/storage.hpp"
+
+namespace tandem::flux {
+namespace detail {
+
+template <class S, class R>
+class FirstOperation {
+ public:
+  FirstOperation(std::vector<S>&& sources, R& out) : out_(out), racers_(sources.size()) {
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      racers_[i].fill([&] { return Racer(*this, std::move(sources[i])); });
+    }
+  }
+
+  void start() {
+    if (racers_.empty()) return out_.on_complete();
+    for (auto& racer : racers_) {
+      if (winner_.load() == nullptr && !cancelled_.load()) racer->operation.start();
+    }
+  }
+
+  void request(Demand n) {
+    if (Racer* winner = winner_.load()) return winner->operation.request(n);
+    for (auto& racer : racers_) racer->operation.request(n);
+  }
+
+  void cancel() {
+    cancelled_.store(true);
+    cancel_all_but(nullptr);
+  }
+
+ private:
+  struct Racer {
+    Racer(FirstOperation& owner, S&& source)
+        : race(owner), operation(detail::connect(std::move(source), *this)) {}
+
+    Anchor& anchor() { return race.out_.anchor(); }
+    void on_complete() { on_error(nullptr); }
+
+    void on_next(ItemOf<S>&& item) {
+      if (race.wins(*this)) race.out_.on_next(std::move(item));
+    }
+
+    void on_error(Error error) {
+      if (race.wins(*this)) signal_end(race.out_, std::move(error));
+    }
+
+    FirstOperation& race;
+    OperationOf<S, Racer> operation;
+  };
+
+  bool wins(Racer& racer) {
+    Racer* winner = winner_.load(std::memory_order_relaxed);
+    if (winner != nullptr || !winner_.compare_exchange_strong(winner, &racer)) {
+      return winner == &racer;
+    }
+    cancel_all_but(&racer);
+    return true;
+  }
+
+  void cancel_all_but(const Racer* spared) {
+    for (auto& racer : racers_) {
+      if (&*racer != spared) racer->operation.cancel();
+    }
+  }
+
+  R& out_;
+  std::atomic<Racer*> winner_{nullptr};
+  std::atomic<bool> cancelled_{false};
+  std::vector<Box<Racer>> racers_;
+};
+
+template <class S, bool Single>
+struct First : Source<ItemOf<S>, Single> {
+  std::vector<S> sources;
+  [[no_unique_address]] CopyableLike<S> copyable = {};
+
+  template <class R>
+  auto connect(R& out) && {
+    return FirstOperation<S, R>(std::move(sources), out);
+  }
+};
+
+}  // namespace detail
+
+/// The source that signals first, whether an item, an error or completion. The rest are cancelled.
+///
+///     ----1--2|   --a----b|   first   --a----b|
+template <Publisher One, Publisher... More>
+auto first(One one, More... more) {
+  detail::First<detail::CommonPublisher<One, More...>, (One::single && ... && More::single)> race;
+  race.sources.reserve(1 + sizeof...(More));
+  race.sources.emplace_back(std::move(one));
+  (race.sources.emplace_back(std::move(more)), ...);
+  return race;
+}
+
+/// The same for a number of sources known at run time. Without a source it completes at once.
+template <Publisher S>
+auto first(std::vector<S> sources) {
+  return detail::First<S, S::single>{{}, std::move(sources)};
+}
+
+}  // namespace tandem::flux

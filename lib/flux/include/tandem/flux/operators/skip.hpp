@@ -1,0 +1,36 @@
+#pragma once
+
+#include <utility>
+
+#include "tandem/flux/detail/stage.hpp"
+
+namespace tandem::flux {
+namespace detail {
+
+template <class T>
+struct SkipStage : Stage<T> {
+  static constexpr bool drops = true;
+  Demand left;
+
+  template <class Emit>
+  bool next(T&& item, Emit&& emit) {
+    if (left > 0) {
+      --left;
+    } else {
+      emit(std::move(item));
+    }
+    return true;
+  }
+};
+
+}  // namespace detail
+
+/// Drops the first `count` items. Fuses.
+///
+///     --1--2--3--4--|   skip(2)   --------3--4--|
+inline auto skip(Demand count) {
+  detail::require(count >= 0, "skip: the count is negative");
+  return detail::stage_operator<detail::SkipStage>(count);
+}
+
+}  // namespace tandem::flux
