@@ -10,4 +10,7 @@ namespace tandem::commands {
 /// What follows the command's name.
 using Arguments = std::span<const std::string>;
 
+int list(Arguments arguments);
+int verify(Arguments arguments);
+
 }  // namespace tandem::commands

@@ -19,7 +19,10 @@ struct Entry {
   int (*function)(Arguments);
 };
 
-const std::vector<Entry> entries = {};
+const std::vector<Entry> entries = {
+    {"list", "Show the bundled scenarios, or check a file", list},
+    {"verify", "Check a server against the built-in routes", verify},
+};
 
 void print_usage(std::FILE* stream) {
   fmt::print(stream, "Blocking or reactive, for your service, and why?\n\n");

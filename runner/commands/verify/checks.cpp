@@ -30,9 +30,9 @@ Reply expect_body(Reply reply, std::string_view wanted) {
   const std::string_view got = reply.body;
   const auto at = static_cast<std::size_t>(std::ranges::mismatch(got, wanted).in1 - got.begin());
   constexpr std::size_t shown = 24;
-  expect(got == wanted, fmt::format("the body has {:?} at byte {} of {}, not {:?} of {}",
-                                    got.substr(at, shown), at, got.size(),
-                                    wanted.substr(at, shown), wanted.size()));
+  expect(got == wanted,
+         fmt::format("the body has {:?} at byte {} of {}, not {:?} of {}", got.substr(at, shown),
+                     at, got.size(), wanted.substr(at, shown), wanted.size()));
   return reply;
 }
 
@@ -70,8 +70,12 @@ std::string binary(std::size_t size) {
 
 void send_echo(Conversation& server, std::string_view body, http::Framing framing) {
   static constexpr http::Field type[] = {{"Content-Type", "application/octet-stream"}};
-  server.send({.method = "POST", .target = "/echo", .fields = type, .framing = framing,
-               .content_length = body.size()}, body);
+  server.send({.method = "POST",
+               .target = "/echo",
+               .fields = type,
+               .framing = framing,
+               .content_length = body.size()},
+              body);
 }
 
 void check_greeting(const Reply& reply, std::string_view type) {
@@ -126,7 +130,7 @@ void check_stream(Conversation& server) {
   }
   expect_body(reply, shape);
   expect_time(start, 400ms);
-  expect(Clock::now() - reply.body_began > 5ms, "the events came all at once");
+  expect(reply.body_reads > 1, "the events came all at once");
 }
 
 std::int64_t counted_requests(Conversation& server) {

@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <stdexcept>
+#include <utility>
 
 #include "tandem/net/socket.hpp"
 #include "tandem/spec/units.hpp"
@@ -54,6 +55,7 @@ bool Conversation::exchange_bytes(Clock::time_point deadline) {
     if (received < 0 && errno == EAGAIN) continue;
     if (received == 0 || (received < 0 && errno == ECONNRESET)) return false;
     unread_ = {buffer_.data(), static_cast<std::size_t>(net::checked(received, "reading a reply"))};
+    ++reads_;
     return true;
   }
 }
@@ -74,13 +76,14 @@ Reply Conversation::receive(bool to_head) {
   using Event = http::Parser::Event;
   const auto deadline = Clock::now() + server_.timeout;
   Reply reply;
+  std::size_t last_read = 0;
   while (true) {
     const Event event = next_event(deadline);
     if (event == Event::head) {
       reply = reply_with(parser_.head());
       if (to_head) parser_.skip_body();
     } else if (event == Event::body) {
-      if (reply.body.empty()) reply.body_began = Clock::now();
+      if (std::exchange(last_read, reads_) != reads_) ++reply.body_reads;
       reply.body += parser_.body();
     } else if (reply.status >= 200) {
       return reply;

@@ -26,7 +26,7 @@ struct Reply {
   std::map<std::string, std::string> fields;  ///< By name, in lower case.
   std::string body;
   bool keep_alive = false;
-  Clock::time_point body_began;
+  std::size_t body_reads = 0;  ///< How many reads of the socket brought a part of the body.
 };
 
 /// One connection, over which requests may be pipelined. Failures throw std::runtime_error.
@@ -53,6 +53,7 @@ class Conversation {
   std::string unsent_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{64} << 10);
   std::string_view unread_;
+  std::size_t reads_ = 0;
 };
 
 }  // namespace tandem::commands::verification
