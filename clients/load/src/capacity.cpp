@@ -11,15 +11,17 @@ namespace tandem::load {
 namespace {
 
 /// A short window can meet a lax objective while the backlog grows without end. So the replies
-/// must also keep up, short of those that a steady flow still has under way when the window ends.
+/// must also keep up, short of those that a steady flow has under way and the warm-up did not make
+/// up for. That allowance is capped, since a backlog raises the latency that it is reckoned from.
 bool keeps_up(const spec::LoadSpec& spec, const Result& result) {
   const auto ok = static_cast<double>(result.requests.ok);
   const double window = in_seconds(result.duration);
-  const double latency = in_seconds(result.latency.mean());
-  const double under_way = ok * latency / window;
-  const double not_made_up = ok * std::max(0.0, latency - in_seconds(spec.warmup)) / window;
+  const double lag =
+      std::clamp(in_seconds(result.latency.mean() - spec.warmup) / window, 0.0, 0.05);
+  const double under_way =
+      ok * (lag + in_seconds(std::min(result.latency.mean(), spec.warmup)) / window);
   const double chance = spec.arrival == spec::Arrival::poisson ? 3 * std::sqrt(2 * under_way) : 0;
-  return static_cast<double>(result.ok_in_window) >= ok * 0.985 - not_made_up - chance - 1;
+  return static_cast<double>(result.ok_in_window) >= ok * (0.985 - lag) - chance - 1;
 }
 
 class CapacitySearch {
@@ -33,7 +35,10 @@ class CapacitySearch {
   Result run() {
     // Fewer requests than this in a window say nothing.
     const double least = 5 / in_seconds(*spec_.duration);
-    double rate = spec_.rate ? *spec_.rate : std::max(first_guess(), least);
+    const Result probe = run_closed();
+    if (probe.requests.ok > 0) spec_.warmup = std::max(spec_.warmup, 3 * probe.latency.min());
+    // Half of what it got is near the mark, and unlikely to swamp the server.
+    double rate = spec_.rate.value_or(std::max(probe.goodput_rps / 2, least));
     do {
       try_rate(rate);
       if (missed_at_ == 0) {
@@ -50,13 +55,14 @@ class CapacitySearch {
  private:
   bool settled() const { return missed_at_ > 0 && missed_at_ < capacity_.rps * 1.03; }
 
-  /// Half of what a little closed load gets: near the mark, and unlikely to swamp the server.
-  double first_guess() const {
+  /// A little closed load, which tells the scale of the server's rate and latency.
+  Result run_closed() const {
     spec::LoadSpec closed = spec_;
+    closed.rate.reset();
     closed.connections = std::min<std::size_t>(spec_.connections.value_or(16), 16);
     closed.arrival = spec::Arrival::uniform;
     closed.duration = std::min<Duration>(*spec_.duration, std::chrono::seconds(1));
-    return run_once_(closed).goodput_rps / 2;
+    return run_once_(closed);
   }
 
   void try_rate(double rate) {

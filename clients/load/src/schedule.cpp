@@ -42,7 +42,7 @@ Time RateCurve::time_of(double count) const {
       std::sqrt(std::max(0.0, segment->rate * segment->rate + 2 * segment->slope * within));
   const Time time =
       segment->start + Duration(std::llround(2e9 * within / (segment->rate + rate_then)));
-  return time < segments_.back().end ? time : never;
+  return time < end() ? time : never;
 }
 
 double RateCurve::peak() const {
@@ -89,7 +89,8 @@ std::uint64_t Schedule::skip_within_phase(Time time) {
   while (due_ < time) {
     // It stops a little short and leaves the last ones to further turns, whose times are rounded
     // as `advance` rounds them.
-    const double reach = std::max(position_, curve_.count_by(time - Duration(1)));
+    const double reach =
+        std::max(position_, curve_.count_by(std::min(time, curve_.end()) - Duration(1)));
     const double strides = (reach - position_) / stride_;
     std::uint64_t requests = 1;
     if (!poisson_) {

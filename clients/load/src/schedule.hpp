@@ -18,6 +18,7 @@ class RateCurve {
   double count_by(Time time) const;
   /// `never` beyond the curve's end.
   Time time_of(double count) const;
+  Time end() const { return segments_.back().end; }
   double peak() const;
 
  private:

@@ -48,7 +48,9 @@ TEST(Capacity, IsFoundFromBelowAndFromAbove) {
 }
 
 TEST(Capacity, AGrowingBacklogFailsEvenALaxObjective) {
-  EXPECT_NEAR(search("p99<5s", 1000).rps, 1000, 40);
+  for (const double start : {500.0, 1100.0, 1950.0, 3000.0}) {
+    EXPECT_NEAR(search("p99<5s", 1000, 1e9, start).rps, 1000, 40);
+  }
 }
 
 TEST(Capacity, IsZeroWhereNoRateMeetsTheObjective) { EXPECT_EQ(search("p99<500us", 1000).rps, 0); }
