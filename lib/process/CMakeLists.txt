@@ -8,4 +8,5 @@ tandem_library(process
     Threads::Threads
   PRIVATE
     fmt::fmt
+    tandem::net
 )

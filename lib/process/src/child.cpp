@@ -16,31 +16,13 @@
 #include <system_error>
 
 #include "keeper.hpp"
+#include "tandem/net/descriptor.hpp"
 
 namespace tandem::process {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::size_t longest_line = std::size_t{64} << 10;
-
-/// Both ends of a pipe or of a socket pair: ours, then the keeper's.
-struct Ends {
-  Ends() = default;
-  Ends(const Ends&) = delete;
-  Ends& operator=(const Ends&) = delete;
-  ~Ends() {
-    close(0);
-    close(1);
-  }
-  void close(std::size_t end) {
-    if (descriptors[end] >= 0) ::close(descriptors[end]);
-    descriptors[end] = -1;
-  }
-  int ours() const { return descriptors[0]; }
-  int theirs() const { return descriptors[1]; }
-
-  std::array<int, 2> descriptors = {-1, -1};
-};
 
 Clock::time_point deadline_after(Duration patience) {
   const auto now = Clock::now();
@@ -69,19 +51,19 @@ struct Child::State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() {
-    channel.close(0);
+    channel.reset();
     while (keeper > 0 && ::waitpid(keeper, nullptr, 0) < 0 && errno == EINTR) {
     }
   }
 
   void order(keeper::Order order) const {
-    ::send(channel.ours(), &order, sizeof order, MSG_NOSIGNAL);
+    ::send(channel.get(), &order, sizeof order, MSG_NOSIGNAL);
   }
 
   std::optional<keeper::Report> receive(Clock::time_point deadline) {
-    while (!tree_ended && readable_by(channel.ours(), deadline)) {
+    while (!tree_ended && readable_by(channel.get(), deadline)) {
       keeper::Report report = 0;
-      const ssize_t size = ::recv(channel.ours(), &report, sizeof report, 0);
+      const ssize_t size = ::recv(channel.get(), &report, sizeof report, 0);
       if (size > 0) return report;
       // A keeper that ends with an order unread resets the channel, ahead of its last report.
       tree_ended = size == 0 || (errno != ECONNRESET && errno != EINTR);
@@ -111,8 +93,8 @@ struct Child::State {
   }
 
   pid_t keeper = 0;
-  Ends channel;
-  Ends output;
+  net::Descriptor channel;
+  net::Descriptor output;
   std::optional<Exit> exit;
   bool tree_ended = false;
   std::string unread;
@@ -126,23 +108,25 @@ std::string Exit::describe() const {
 }
 
 Child::Child(const Launch& launch) : state_(std::make_unique<State>()) {
-  Ends& channel = state_->channel;
-  Ends& output = state_->output;
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel.descriptors.data()) != 0 ||
-      ::pipe2(output.descriptors.data(), O_CLOEXEC) != 0) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     fail_to_start(launch, errno);
   }
+  state_->channel.reset(ends[0]);
+  net::Descriptor channel(ends[1]);
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start(launch, errno);
+  state_->output.reset(ends[0]);
+  const net::Descriptor output(ends[1]);
   sigset_t all;
   sigset_t before;
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
   state_->keeper = ::fork();
-  if (state_->keeper == 0) keeper::become(launch, channel.theirs(), output.theirs());
+  if (state_->keeper == 0) keeper::become(launch, channel.get(), output.get());
   const int fork_error = errno;
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (state_->keeper < 0) fail_to_start(launch, fork_error);
-  channel.close(1);
-  output.close(1);
+  channel.reset();
   const int cause = state_->receive(Clock::time_point::max()).value_or(ECHILD);
   if (cause != 0) fail_to_start(launch, cause);
 }
@@ -155,9 +139,9 @@ std::optional<std::string> Child::read_line(Duration patience) {
   const auto deadline = deadline_after(patience);
   for (;;) {
     if (auto line = state_->take_line()) return line;
-    if (state_->pipe_ended || !readable_by(state_->output.ours(), deadline)) return std::nullopt;
+    if (state_->pipe_ended || !readable_by(state_->output.get(), deadline)) return std::nullopt;
     std::array<char, 4096> buffer;
-    const ssize_t size = ::read(state_->output.ours(), buffer.data(), buffer.size());
+    const ssize_t size = ::read(state_->output.get(), buffer.data(), buffer.size());
     if (size > 0) state_->unread.append(buffer.data(), static_cast<std::size_t>(size));
     state_->pipe_ended = size == 0;
   }

@@ -19,6 +19,8 @@ struct Usage {
   /// Absent where not asked for, and where threads that have ended did much of the work: the
   /// kernel keeps their CPU time, but not their switches.
   std::optional<std::uint64_t> context_switches;
+
+  double cores() const { return (user_seconds + kernel_seconds) / seconds; }
 };
 
 /// Measures the descendants of a Child's keeper, from construction until `finish`. It looks at
