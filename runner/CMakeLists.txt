@@ -1,7 +1,64 @@
+tandem_library(runner
+  SOURCES
+    src/analysis/analyse.cpp
+    src/analysis/comparison.cpp
+    src/analysis/crossover.cpp
+    src/analysis/figures.cpp
+    src/analysis/gate.cpp
+    src/analysis/limit.cpp
+    src/analysis/pairing.cpp
+    src/analysis/recovery.cpp
+    src/analysis/rounds.cpp
+    src/analysis/summary.cpp
+    src/analysis/warnings.cpp
+    src/interrupt.cpp
+    src/output/csv.cpp
+    src/output/folder.cpp
+    src/output/json.cpp
+    src/output/progress.cpp
+    src/output/report.cpp
+    src/output/text.cpp
+    src/planning/expectation.cpp
+    src/planning/machine.cpp
+    src/planning/plan.cpp
+    src/planning/preflight.cpp
+    src/session.cpp
+    src/trial.cpp
+    src/trials/counters.cpp
+    src/trials/executor.cpp
+    src/trials/loading.cpp
+    src/trials/measurement.cpp
+    src/trials/output.cpp
+    src/trials/scratch.cpp
+    src/trials/server.cpp
+    src/trials/window.cpp
+    src/words.cpp
+  PUBLIC
+    tandem::load
+    tandem::net
+    tandem::process
+    tandem::spec
+  PRIVATE
+    Boost::json
+    fmt::fmt
+    tandem::stats
+    tandem::wrk
+)
+target_compile_definitions(tandem_runner PRIVATE
+  TANDEM_VERSION="${PROJECT_VERSION}"
+  TANDEM_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+  TANDEM_BUILD="$<CONFIG>")
+# Boost.JSON 1.81 cannot read a std::map where Boost.Range has been included.
+set_source_files_properties(src/output/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 tandem_program(tandem
   SOURCES
+    commands/compare.cpp
     commands/list.cpp
+    commands/load.cpp
     commands/main.cpp
+    commands/report.cpp
+    commands/run.cpp
     commands/verify.cpp
     commands/verify/checks.cpp
     commands/verify/conversation.cpp
@@ -9,7 +66,7 @@ tandem_program(tandem
     Boost::json
     fmt::fmt
     tandem::http
-    tandem::net
-    tandem::spec
+    tandem::runner
+    tandem::wrk
 )
 target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

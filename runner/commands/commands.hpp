@@ -10,6 +10,10 @@ namespace tandem::commands {
 /// What follows the command's name.
 using Arguments = std::span<const std::string>;
 
+int compare(Arguments arguments);
+int load(Arguments arguments);
+int report(Arguments arguments);
+int run(Arguments arguments);
 int list(Arguments arguments);
 int verify(Arguments arguments);
 

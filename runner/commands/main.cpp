@@ -20,6 +20,10 @@ struct Entry {
 };
 
 const std::vector<Entry> entries = {
+    {"run", "Run scenarios on several server models, and say which is better and why", run},
+    {"compare", "Do the same for any HTTP servers, given as commands or URLs", compare},
+    {"load", "Load one URL, accounting for every request", load},
+    {"report", "Draw the report of earlier runs, or of microbenchmarks", report},
     {"list", "Show the bundled scenarios, or check a file", list},
     {"verify", "Check a server against the built-in routes", verify},
 };

@@ -1,0 +1,9 @@
+tandem_test(runner
+  SOURCES
+    explanation_test.cpp
+    plan_test.cpp
+    session_test.cpp
+    verdict_test.cpp
+  LINK
+    tandem::runner
+)

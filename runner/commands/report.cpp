@@ -1,0 +1,37 @@
+#include "tandem/runner/report.hpp"
+
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "tandem/runner/folder.hpp"
+#include "tandem/spec/command_line.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::commands {
+
+int report(Arguments arguments) {
+  std::vector<std::string> inputs;
+  std::optional<std::string> out;
+  const spec::Command command{
+      .name = "tandem report",
+      .summary = "Draws the report of a run, of several side by side, or of tandem-bench's JSON.",
+      .options = {{"out", "DIR", "Where the report goes (a single run's own folder)",
+                   spec::set_text(out)}},
+      .positionals = {{.name = "input",
+                       .value_name = "DIR|BENCHMARK.json",
+                       .help = "A run's folder, finished or not, or a file of benchmark results",
+                       .set = [&](std::string_view path,
+                                  spec::Source) { inputs.emplace_back(path); },
+                       .repeatable = true}},
+      .examples = "tandem report results/monday results/tuesday --out results/both"};
+  if (!spec::parse_command_line(command, arguments)) return spec::exit_status::done;
+  if (inputs.empty()) throw spec::UsageError("name a run's folder or a benchmark's JSON file");
+
+  for (const std::string& input : inputs) runner::complete_results(input);
+  inputs.insert(inputs.begin(), "--");
+  if (out) inputs.insert(inputs.begin(), "--out=" + *out);
+  fmt::print("{}\n", runner::draw_report(inputs));
+  return spec::exit_status::done;
+}
+
+}  // namespace tandem::commands

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tandem::runner {
+
+/// Who runs where. In a trial without a backend, the generator has the backend's CPUs too.
+struct CpuSets {
+  std::vector<int> server;
+  std::vector<int> generator;
+  std::vector<int> backend;
+
+  bool operator==(const CpuSets&) const = default;
+};
+
+/// Half for the server; the backend gets its own from three CPUs on. Neighbours stay together.
+CpuSets divide_cpus(const std::vector<int>& cpus);
+
+struct Versions {
+  std::string tandem;
+  std::string compiler;
+  std::string boost;
+  std::string build;
+};
+
+struct Machine {
+  std::string cpu;
+  std::size_t cpus = 0;  ///< Those that this process may use.
+  std::uint64_t memory_bytes = 0;
+  std::string kernel;
+  std::string os;
+  std::uint64_t open_files = 0;  ///< The hard limit.
+  Versions versions;
+  CpuSets cpu_sets;
+  std::optional<double> steal_share;  ///< Known once there are trials.
+};
+
+/// Raises the soft limit on open files to the hard one, for this process and its children.
+Machine describe_machine();
+
+/// All CPUs' time since boot, in clock ticks.
+struct MachineTime {
+  std::uint64_t total = 0;
+  std::uint64_t stolen = 0;  ///< By the hypervisor.
+};
+
+MachineTime read_machine_time();
+
+}  // namespace tandem::runner

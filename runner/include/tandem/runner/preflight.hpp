@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tandem/spec/scenario.hpp"
+
+namespace tandem::runner {
+
+/// Throws spec::UsageError where some trial would need more open files than `limit`. An open load
+/// that names no number of connections is given as many as fit; the messages returned say so.
+std::vector<std::string> fit_open_files(std::span<spec::Scenario> scenarios, std::uint64_t limit);
+
+/// Throws spec::UsageError where a program that some trial needs is missing.
+void require_programs(std::span<const spec::Scenario> scenarios);
+
+}  // namespace tandem::runner

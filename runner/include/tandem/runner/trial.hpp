@@ -1,0 +1,132 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tandem/load/result.hpp"
+#include "tandem/process/meter.hpp"
+#include "tandem/runner/plan.hpp"
+
+// What one trial found: a line of trials.jsonl. It holds no secrets.
+namespace tandem::runner {
+
+/// What came of all the measured requests, or of one route's.
+struct Traffic {
+  std::uint64_t scheduled = 0;
+  std::map<std::string, std::uint64_t> failures;  ///< By outcome; only those that occurred.
+  double goodput_rps = 0;
+  std::optional<double> mean_us;
+  std::optional<double> p50_us;
+  std::optional<double> p99_us;
+
+  std::uint64_t failed() const;
+  /// Failures by `bad_status` or `bad_body`, which no fault of the generator can cause.
+  std::uint64_t wrong_replies() const;
+  std::optional<double> error_rate() const;
+};
+
+struct RouteTraffic {
+  std::string name;
+  Traffic traffic;
+  std::optional<load::Sample> sample;
+};
+
+/// One interval of the window.
+struct Moment {
+  double t_s = 0;  ///< Its end.
+  double goodput_rps = 0;
+  double errors_per_s = 0;
+  std::optional<double> p50_us;
+  std::optional<double> p99_us;
+};
+
+struct SlowClientFigures {
+  std::size_t clients = 0;
+  Traffic traffic;
+  std::uint64_t read_bytes = 0;
+  std::uint64_t sent_bytes = 0;
+};
+
+struct GeneratorUse {
+  load::Limit limit = load::Limit::none;
+  double cpu_share = 0;  ///< Of its busiest thread.
+  bool valid = true;
+  std::uint64_t waited_for_connection = 0;
+  std::vector<std::string> problems;
+};
+
+/// Workers or a resource over the window. By Little's law, time summed over requests and divided
+/// by the window's length is a mean number of requests.
+struct PoolUse {
+  std::size_t size = 0;
+  double leases_per_s = 0;
+  double busy = 0;     ///< Mean units in use.
+  double waiting = 0;  ///< Mean requests that queue for one.
+};
+
+/// A built-in model's own counters, over the window.
+struct ServerCounters {
+  double served_rps = 0;  ///< Answered and not shed, whether or not the client still waited.
+  std::optional<std::size_t> loops;
+  std::optional<double> loop_lag_us;
+  std::optional<PoolUse> workers;
+  std::map<std::string, PoolUse> resources;
+  std::optional<double> context_switches_per_s;
+};
+
+struct Measurement {
+  double window_s = 0;
+  Traffic traffic;
+  std::optional<double> least_latency_us;
+  std::optional<double> first_byte_p99_us;
+  std::optional<double> event_gap_p99_us;
+  std::optional<double> capacity_rps;
+  bool capacity_is_lower_bound = false;
+  std::optional<bool> objective_met;
+  std::vector<RouteTraffic> routes;
+  std::optional<SlowClientFigures> slow_clients;
+  GeneratorUse generator;
+  std::optional<process::Usage> server;
+  std::optional<ServerCounters> counters;
+  std::optional<double> backend_cores;
+  std::optional<double> steal_share;
+  std::vector<Moment> timeline;
+  std::vector<std::array<std::uint64_t, 2>> latency_buckets;  ///< Nanoseconds, and how often.
+
+  /// With the routes that are left out of `traffic`, since the server works for those too.
+  double all_goodput_rps() const;
+  std::optional<double> cpu_cores() const;
+};
+
+enum class Status {
+  measured,
+  failed,   ///< The server did not start, crashed or hung.
+  spoiled,  ///< The generator or the backend broke, so the trial says nothing about the server.
+  skipped,  ///< This machine cannot run the arm.
+};
+
+struct Outcome {
+  Status status = Status::measured;
+  std::string reason;  ///< Completes `ARM ...`; the end of the server's log may follow, by lines.
+  std::optional<Measurement> measurement;  ///< Present exactly when `measured`.
+};
+
+struct Trial {
+  std::string scenario;
+  std::size_t point = 0;
+  std::size_t round = 1;
+  std::string arm;
+  std::uint64_t seed = 0;
+  bool resumed = false;  ///< The first trial after a `--resume`.
+  Outcome outcome;
+};
+
+/// Absent for a trial that is not in the plan.
+std::optional<Slot> slot_of(const Plan& plan, const Trial& trial);
+
+}  // namespace tandem::runner

@@ -1,0 +1,81 @@
+#include "tandem/runner/machine.hpp"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/version.hpp>
+#include <fstream>
+
+#include "tandem/net/limits.hpp"
+
+namespace tandem::runner {
+namespace {
+
+/// What follows `key` on the first line of `file` that starts with it.
+std::string value_in(const char* file, std::string_view key) {
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(key)) continue;
+    return boost::trim_copy_if(line.substr(key.size()), [](char letter) {
+      return std::string_view(" \t:=\"").find(letter) != std::string_view::npos;
+    });
+  }
+  return "unknown";
+}
+
+/// The hardware threads of one core side by side, so that a division does not part them.
+std::vector<int> ordered_by_core(std::vector<int> cpus) {
+  const auto first_sibling = [](int cpu) {
+    std::ifstream file(
+        fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
+    int sibling = 0;
+    return file >> sibling ? sibling : cpu;
+  };
+  std::ranges::stable_sort(cpus, {}, first_sibling);
+  return cpus;
+}
+
+}  // namespace
+
+CpuSets divide_cpus(const std::vector<int>& cpus) {
+  const std::ptrdiff_t count = std::ssize(cpus);
+  if (count == 1) return {cpus, cpus, cpus};
+  // The server takes the last, since the first CPU tends to get the machine's interrupts.
+  const auto server = cpus.end() - count / 2;
+  if (count == 2) return {{cpus[1]}, {cpus[0]}, {cpus[0]}};
+  const auto backend = server - std::max<std::ptrdiff_t>(1, count / 4);
+  return {{server, cpus.end()}, {cpus.begin(), backend}, {backend, server}};
+}
+
+Machine describe_machine() {
+  utsname system{};
+  ::uname(&system);
+
+  const std::vector<int> cpus = ordered_by_core(net::allowed_cpus());
+  const std::string boost = fmt::format("{}.{}.{}", BOOST_VERSION / 100'000,
+                                        BOOST_VERSION / 100 % 1000, BOOST_VERSION % 100);
+  return {.cpu = value_in("/proc/cpuinfo", "model name"),
+          .cpus = cpus.size(),
+          .memory_bytes =
+              static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)),
+          .kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine),
+          .os = value_in("/etc/os-release", "PRETTY_NAME"),
+          .open_files = net::raise_open_file_limit(),
+          .versions = {TANDEM_VERSION, TANDEM_COMPILER, boost, TANDEM_BUILD},
+          .cpu_sets = divide_cpus(cpus)};
+}
+
+MachineTime read_machine_time() {
+  std::ifstream file("/proc/stat");
+  std::string label;
+  file >> label;
+  MachineTime time;
+  // user, nice, system, idle, iowait, irq, softirq, and last steal.
+  for (int column = 0; column < 8 && file >> time.stolen; ++column) time.total += time.stolen;
+  return time;
+}
+
+}  // namespace tandem::runner

@@ -1,0 +1,122 @@
+#include "tandem/runner/session.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+#include "tandem/runner/formats.hpp"
+#include "tandem/runner/interrupt.hpp"
+#include "tandem/runner/preflight.hpp"
+#include "tandem/runner/report.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::runner {
+namespace {
+
+class ProgressWatcher final : public Watcher {
+ public:
+  ProgressWatcher(Progress& progress, const std::atomic<bool>& interrupted)
+      : progress_(progress), interrupted_(interrupted) {}
+
+  bool keep_going() override {
+    progress_.redraw();
+    return !interrupted_;
+  }
+  void say(const std::string& message) override { progress_.say(message); }
+
+ private:
+  Progress& progress_;
+  const std::atomic<bool>& interrupted_;
+};
+
+std::vector<Slot> missing_from(const RunFolder& folder) {
+  std::set<Slot> finished;
+  for (const Trial& trial : folder.trials()) finished.insert(slot_of(folder.plan(), trial).value());
+  std::vector<Slot> slots = schedule(folder.plan());
+  std::erase_if(slots, [&](const Slot& slot) { return finished.contains(slot); });
+  return slots;
+}
+
+std::filesystem::path folder_path(const std::string& name, const RunOptions& options) {
+  if (options.out) return *options.out;
+  if (!options.resume) return new_folder_for(name);
+  if (const auto latest = latest_folder_for(name)) return *latest;
+  throw spec::UsageError(
+      fmt::format("results/ holds no run of {} to resume; name its folder with --out", name));
+}
+
+void report_on(const std::filesystem::path& folder) {
+  try {
+    fmt::print("Report: {}\n", draw_report({"--", folder}));
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "tandem: {}\nThe results are saved, for `tandem report {}`.\n", error.what(),
+               folder.string());
+  }
+}
+
+}  // namespace
+
+spec::Options run_options(RunOptions& options) {
+  return {
+      {"out", "DIR", "Where the results go (results/NAME-TIME)", spec::set_text(options.out)},
+      {"seed", "N", "For the order of the arms and all random draws (1)",
+       spec::set_count(options.seed, 0, INT64_MAX)},
+      {"resume", "", "Go on with a run that was cut short", spec::set_flag(options.resume)},
+      {"fail-if-worse", "SHARE",
+       "Exit with 1 if an arm is worse than the first by more than this, or fails more requests",
+       spec::set_share(options.fail_if_worse)},
+      {"no-report", "", "Write the results, but draw no report", spec::set_flag(options.no_report)},
+  };
+}
+
+void run_trials(RunFolder& folder, Executor& executor, const Progress::Display& display,
+                const std::atomic<bool>& interrupted) {
+  const Plan& plan = folder.plan();
+  const std::vector<Slot> slots = missing_from(folder);
+  Progress progress(plan, slots, display);
+  ProgressWatcher watcher(progress, interrupted);
+  bool resumed = !folder.trials().empty();
+  for (const Slot& slot : slots) {
+    const auto outcome = watcher.keep_going() ? executor.run(slot, watcher) : std::nullopt;
+    if (!outcome) return;
+    const ScenarioPlan& scenario = plan.scenarios[slot.scenario];
+    folder.append({scenario.name, slot.point, slot.round, scenario.arms[slot.arm].name,
+                   seed_of(plan, slot), std::exchange(resumed, false), *outcome});
+    progress.finish_trial(*outcome);
+  }
+}
+
+int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name,
+                  const RunOptions& options) {
+  Machine machine = describe_machine();
+  require_programs(scenarios);
+  for (const std::string& message : fit_open_files(scenarios, machine.open_files)) {
+    fmt::print(stderr, "{}\n", message);
+  }
+  const std::uint64_t seed = options.seed.value_or(scenarios.front().points.front().load.seed);
+  Plan plan = make_plan(scenarios, std::move(machine), seed);
+  plan.fail_if_worse = options.fail_if_worse;
+  RunFolder folder(folder_path(name, options), std::move(plan),
+                   options.resume ? RunFolder::Mode::resume : RunFolder::Mode::fresh);
+  if (options.seed && options.seed != folder.plan().seed) {
+    throw spec::UsageError(fmt::format("cannot resume the run in {}: its seed is {}",
+                                       folder.path().string(), folder.plan().seed));
+  }
+
+  const std::atomic<bool>& interrupted = catch_interruptions();
+  run_trials(folder, *make_executor(folder.plan(), scenarios, folder.path() / "logs"),
+             Progress::standard_error(), interrupted);
+
+  const Results results = analyse(folder.plan(), folder.trials());
+  write_results(folder.path(), results);
+  fmt::print("\n{}Results: {}\n", to_text(results), (folder.path() / "results.json").string());
+  std::fflush(stdout);
+  if (!options.no_report) report_on(folder.path());
+  if (!results.complete) return spec::exit_status::interrupted;
+  const std::optional<std::string> reason = reason_to_fail(results);
+  if (reason) fmt::print(stderr, "Exit status 1: {}.\n", *reason);
+  return reason ? spec::exit_status::failed : spec::exit_status::done;
+}
+
+}  // namespace tandem::runner

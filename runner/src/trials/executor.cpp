@@ -1,0 +1,184 @@
+#include "tandem/runner/executor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "loading.hpp"
+#include "scratch.hpp"
+#include "tandem/net/limits.hpp"
+
+namespace tandem::runner {
+namespace {
+
+/// An arm that has never been ready is not waited for more often than this at one point.
+constexpr std::size_t most_vain_waits = 2;
+
+/// A user's name as one path segment. `index` keeps apart the names that had to change.
+std::string file_name_for(const std::string& name, std::size_t index) {
+  std::string safe = name.substr(0, 80);
+  const auto unsafe = [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '_'; };
+  std::ranges::replace_if(safe, unsafe, '_');
+  return safe == name ? safe : fmt::format("{}.{}", safe, index + 1);
+}
+
+/// An arm's processes. The server is the first to go.
+struct Running {
+  std::optional<Server> backend;
+  std::optional<Server> server;
+};
+
+/// What lasts over the rounds of one point.
+struct PointState {
+  explicit PointState(Slot first_slot) : first(first_slot) {}
+
+  Slot first;
+  std::optional<Scratch> files;
+  std::map<std::size_t, Running> running;  ///< By arm, as are the others.
+  std::map<std::size_t, std::size_t> vain_waits;
+  std::map<std::size_t, bool> has_been_ready;
+};
+
+class ProcessExecutor final : public Executor {
+ public:
+  ProcessExecutor(const Plan& plan, std::span<const spec::Scenario> scenarios,
+                  std::filesystem::path logs)
+      : plan_(plan), scenarios_(scenarios), logs_(std::move(logs)) {
+    net::pin_this_thread(client_cpus(false));
+  }
+  ProcessExecutor(const ProcessExecutor&) = delete;
+  ProcessExecutor& operator=(const ProcessExecutor&) = delete;
+  ~ProcessExecutor() override { net::pin_this_thread(own_cpus_); }
+
+  std::optional<Outcome> run(const Slot& slot, Watcher& watcher) override {
+    const Slot first{slot.scenario, slot.point};
+    if (!state_ || state_->first != first) state_.emplace(first);
+    slot_ = slot;
+    std::optional<Outcome> outcome = attempt(watcher);
+    if (!outcome || !outcome->measurement || !arm().keep_running) state_->running.erase(slot.arm);
+    if (outcome) outcome->reason = presentable(outcome->reason, scenario().redactor);
+    return outcome;
+  }
+
+ private:
+  std::optional<Outcome> attempt(Watcher& watcher) {
+    try {
+      return Outcome{.measurement = start_and_measure(watcher)};
+    } catch (const Interrupted&) {
+      return std::nullopt;
+    } catch (const NeverReady& ending) {
+      ++state_->vain_waits[slot_.arm];
+      return Outcome{ending.status, ending.what()};
+    } catch (const TrialEnded& ending) {
+      return Outcome{ending.status, ending.what()};
+    } catch (const std::exception& error) {
+      return Outcome{Status::spoiled, error.what()};
+    }
+  }
+
+  Measurement start_and_measure(Watcher& watcher) {
+    if (state_->vain_waits[slot_.arm] >= most_vain_waits && !state_->has_been_ready[slot_.arm]) {
+      throw TrialEnded(Status::failed, "was not started again, having twice failed to get ready");
+    }
+    Running& running = state_->running[slot_.arm];
+    const bool fresh = !running.server;
+    if (fresh) start(running);
+    Loading loading{*running.server,
+                    running.backend ? &*running.backend : nullptr,
+                    arm(),
+                    point().load,
+                    client_cpus(point().needs_backend),
+                    scenario().redactor,
+                    watcher};
+    loading.load.url = running.server->url();
+    loading.load.seed = seed_of(plan_, slot_);
+    // A URL's server is as old as the run, so only its first round here finds it cold.
+    const bool cold =
+        arm().kind == spec::Arm::Kind::url ? !state_->has_been_ready[slot_.arm] : fresh;
+    if (cold && arm().warmup) loading.load.warmup = *arm().warmup;
+    if (!running.server->built_in()) await_ready(loading);
+    state_->has_been_ready[slot_.arm] = true;
+    return measure(loading);
+  }
+
+  void start(Running& running) {
+    const Log log = log_for(file_name_for(arm().name, slot_.arm));
+    if (arm().kind == spec::Arm::Kind::url) {
+      running.server.emplace(arm().url);
+    } else if (arm().kind == spec::Arm::Kind::command) {
+      running.server.emplace(arm(), scenario().folder, cpus_.server, log);
+    } else {
+      start_model(running, log);
+    }
+  }
+
+  void start_model(Running& running, const Log& log) {
+    // The file may hold passwords, so it lasts only until the server has read it.
+    const Scratch folder;
+    const std::string& text = arm().server_file;
+    std::vector<std::string> arguments = {"--scenario",
+                                          folder.write("server.toml", text, text.size()), "--seed",
+                                          std::to_string(seed_of(plan_, slot_))};
+    if (point().needs_backend) {
+      start_backend(running);
+      arguments.insert(arguments.end(), {"--backend", running.backend->url()});
+    }
+    if (!point().files.empty()) arguments.insert(arguments.end(), {"--files", files_folder()});
+    running.server.emplace(arguments, cpus_.server, log);
+  }
+
+  void start_backend(Running& running) {
+    try {
+      running.backend.emplace(std::vector<std::string>{"--model", "reactive"}, cpus_.backend,
+                              log_for("tandem.backend"));
+    } catch (const TrialEnded& ending) {
+      throw TrialEnded(Status::spoiled, fmt::format("the backend {}", ending.what()));
+    }
+  }
+
+  std::filesystem::path files_folder() {
+    if (!state_->files) state_->files.emplace();
+    for (const spec::GeneratedFile& file : point().files) {
+      const std::filesystem::path path = state_->files->path() / file.name;
+      if (exists(path) && file_size(path) == file.size) continue;
+      state_->files->write(file.name, "abcdefghijklmnopqrstuvwxyz", file.size);
+    }
+    return state_->files->path();
+  }
+
+  Log log_for(const std::string& name) const {
+    const std::filesystem::path folder = logs_ / file_name_for(scenario().name, slot_.scenario);
+    create_directories(folder);
+    return {folder / (name + ".log"), describe(plan_, slot_), scenario().redactor};
+  }
+
+  std::vector<int> client_cpus(bool with_backend) const {
+    std::vector<int> cpus = cpus_.generator;
+    if (!with_backend && cpus_.backend != cpus) {
+      cpus.insert(cpus.end(), cpus_.backend.begin(), cpus_.backend.end());
+    }
+    return cpus;
+  }
+
+  const spec::Scenario& scenario() const { return scenarios_[slot_.scenario]; }
+  const spec::Point& point() const { return scenario().points[slot_.point]; }
+  const spec::Arm& arm() const { return point().arms[slot_.arm]; }
+
+  const Plan& plan_;
+  std::span<const spec::Scenario> scenarios_;
+  std::filesystem::path logs_;
+  const CpuSets& cpus_ = plan_.machine.cpu_sets;
+  std::vector<int> own_cpus_ = net::allowed_cpus();
+  Slot slot_;
+  std::optional<PointState> state_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Plan& plan, std::span<const spec::Scenario> scenarios,
+                                        const std::filesystem::path& logs) {
+  return std::make_unique<ProcessExecutor>(plan, scenarios, logs);
+}
+
+}  // namespace tandem::runner

@@ -1,0 +1,37 @@
+#include "scratch.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+namespace tandem::runner {
+
+Scratch::Scratch() {
+  std::string name = std::filesystem::temp_directory_path() / "tandem-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+  }
+  path_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+}
+
+std::filesystem::path Scratch::write(const std::string& name, std::string_view pattern,
+                                     std::uint64_t size) const {
+  std::filesystem::path path = path_ / name;
+  std::ofstream file(path, std::ios::binary);
+  for (std::uint64_t left = size; left > 0 && file;) {
+    const std::string_view part = pattern.substr(0, left);
+    file << part;
+    left -= part.size();
+  }
+  if (!file.flush()) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  }
+  return path;
+}
+
+}  // namespace tandem::runner

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tandem::runner {
+
+/// A temporary folder that only this user can read, removed with the object. What is made in it
+/// throws std::exception on failure.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const std::filesystem::path& path() const { return path_; }
+  /// Repeats `pattern` up to `size` bytes. Returns the file's path.
+  std::filesystem::path write(const std::string& name, std::string_view pattern,
+                              std::uint64_t size) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace tandem::runner

@@ -1,0 +1,104 @@
+#include "server.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <csignal>
+
+#include "tandem/net/socket.hpp"
+
+namespace tandem::runner {
+namespace {
+
+constexpr std::chrono::seconds patience_for_start(30);
+constexpr std::chrono::seconds patience_for_counters(3);
+constexpr std::chrono::seconds grace_for_command(5);
+
+bool is_listened_on(const net::Url& url) {
+  try {
+    net::connect_to(net::resolve(url.host, url.port), std::chrono::seconds(1));
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::filesystem::path server_program() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "tandem-server";
+}
+
+Server::Server(const std::vector<std::string>& arguments, const std::vector<int>& cpus,
+               const Log& log)
+    : built_in_(true) {
+  process::Launch launch{.arguments = {server_program(), "--port", "0"}, .cpus = cpus};
+  launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
+  start(launch, log, "listening on ");
+  if (const auto line = output_->take(patience_for_start)) {
+    url_ = line->text;
+    return;
+  }
+  const std::string how = ending(std::chrono::seconds(1)).value_or("never listened");
+  const std::string tail = output_->tail();
+  const std::size_t forbidden = tail.find("io_uring is not available");
+  child_->stop({});
+  if (forbidden != std::string::npos) throw TrialEnded(Status::skipped, tail.substr(forbidden));
+  throw failure("did not start: it " + how);
+}
+
+Server::Server(const spec::Arm& arm, const std::filesystem::path& folder,
+               const std::vector<int>& cpus, const Log& log) {
+  url_ = arm.url.empty() ? fmt::format("http://127.0.0.1:{}", net::free_port()) : arm.url;
+  const net::Url url = net::parse_url(url_);
+  // Whatever listens there would be loaded and timed in the command's place.
+  if (is_listened_on(url))
+    throw failure("was not started: something already listens at " + url.authority);
+  const std::string port = std::to_string(url.port);
+  start({.arguments = {"/bin/sh", "-c", boost::replace_all_copy(arm.command, "{port}", port)},
+         .environment = {"PORT=" + port},
+         .directory = folder,
+         .cpus = cpus},
+        log, std::nullopt);
+}
+
+// A command may have a container or a daemon to stop. A model has nothing to save.
+Server::~Server() {
+  if (child_) child_->stop(built_in_ ? process::Duration::zero() : grace_for_command);
+}
+
+void Server::start(const process::Launch& launch, const Log& log,
+                   std::optional<std::string> prefix) {
+  try {
+    child_.emplace(launch);
+  } catch (const std::system_error& error) {
+    throw TrialEnded(Status::spoiled, error.what());
+  }
+  output_.emplace(*child_, log, std::move(prefix));
+}
+
+std::optional<pid_t> Server::keeper() const {
+  return child_ ? std::optional(child_->keeper()) : std::nullopt;
+}
+
+std::optional<std::string> Server::ending(process::Duration patience) {
+  const std::optional<process::Exit> exit = child_ ? child_->wait(patience) : std::nullopt;
+  if (!exit || (exit->succeeded() && !child_->wait_for_tree(patience))) return std::nullopt;
+  return exit->describe();
+}
+
+TrialEnded Server::failure(const std::string& reason) {
+  return {Status::failed, reason + (output_ ? output_->tail() : "")};
+}
+
+void Server::ask_for_counters() {
+  if (!built_in_) return;
+  output_->expect("stats ");
+  child_->signal(SIGUSR1);
+}
+
+std::optional<ServerOutput::Line> Server::take_counters() {
+  return built_in_ ? output_->take(patience_for_counters) : std::nullopt;
+}
+
+}  // namespace tandem::runner

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tandem/runner/plan.hpp"
+
+// Figures as a sentence gives them: three significant digits, and no exponents.
+namespace tandem::runner::words {
+
+/// `0.0123`, `4.40`, `1,310`.
+std::string number(double value);
+/// `1,024`: every digit.
+std::string whole(double value);
+/// `1,310 requests/s`.
+std::string rate(double per_second);
+std::string microseconds(double value);
+std::string seconds(double value);
+/// `0.25%`, `4.1%`, `97%`.
+std::string percent(double share);
+/// `1 core`, `2 cores`.
+std::string count(std::size_t how_many, std::string_view noun);
+/// `a, b and c`.
+std::string list(const std::vector<std::string>& items);
+std::string value(const ParamValue& value);
+/// `load.connections` is `connections`.
+std::string_view short_key(std::string_view key);
+std::string_view first_line(std::string_view text);
+/// In characters, for UTF-8.
+std::size_t width(std::string_view text);
+
+}  // namespace tandem::runner::words
