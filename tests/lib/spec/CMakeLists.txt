@@ -6,3 +6,5 @@ tandem_test(scenario
     scenario/secrets_test.cpp
   LINK tandem::spec)
 target_compile_definitions(scenario_test PRIVATE TANDEM_CHECKOUT="${PROJECT_SOURCE_DIR}")
+
+tandem_test(load_spec SOURCES load_test.cpp LINK tandem::spec)
