@@ -24,6 +24,7 @@ tandem_library(runner
     src/planning/preflight.cpp
     src/session.cpp
     src/trial.cpp
+    src/trials/aim.cpp
     src/trials/counters.cpp
     src/trials/executor.cpp
     src/trials/loading.cpp

@@ -112,6 +112,7 @@ int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name
   write_results(folder.path(), results);
   fmt::print("\n{}Results: {}\n", to_text(results), (folder.path() / "results.json").string());
   std::fflush(stdout);
+  stop_catching_interruptions();
   if (!options.no_report) report_on(folder.path());
   if (!results.complete) return spec::exit_status::interrupted;
   const std::optional<std::string> reason = reason_to_fail(results);

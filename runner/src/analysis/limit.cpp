@@ -150,6 +150,11 @@ class Inquiry {
   }
 
   std::string unknown() const {
+    const auto wrong = [](M m) { return m.traffic.wrong_replies() * 2 > m.traffic.scheduled; };
+    if (rounds_.mostly(wrong)) {
+      return fmt::format(
+          "{} answered most requests with a wrong status or body; its log may say why.", arm_);
+    }
     std::string sentence =
         fmt::format("The measurements show no cause for the figures of {}: ", arm_);
     sentence += cores_ ? "the generator kept up" + cpu_aside()

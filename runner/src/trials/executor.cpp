@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "aim.hpp"
 #include "loading.hpp"
 #include "scratch.hpp"
 #include "tandem/net/limits.hpp"
@@ -87,11 +88,10 @@ class ProcessExecutor final : public Executor {
     Loading loading{*running.server,
                     running.backend ? &*running.backend : nullptr,
                     arm(),
-                    point().load,
+                    aimed_at(running.server->url(), point().load),
                     client_cpus(point().needs_backend),
                     scenario().redactor,
                     watcher};
-    loading.load.url = running.server->url();
     loading.load.seed = seed_of(plan_, slot_);
     // A URL's server is as old as the run, so only its first round here finds it cold.
     const bool cold =

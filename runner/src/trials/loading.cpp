@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "aim.hpp"
 #include "measurement.hpp"
+#include "tandem/net/address.hpp"
 #include "tandem/wrk/run.hpp"
 
 namespace tandem::runner {
@@ -41,7 +43,8 @@ load::Result ask_once(const Loading& loading, spec::RequestSpec request, spec::D
 spec::RequestSpec ready_request(const Loading& loading) {
   const std::string& ready = loading.arm.ready;
   return {.method = "GET",
-          .path = ready.empty() ? spec::requests_of(loading.load).front().path : ready,
+          .path = ready.empty() ? spec::requests_of(loading.load).front().path
+                                : path_below(loading.load.url, ready),
           .headers = loading.load.request.headers};
 }
 
@@ -94,7 +97,7 @@ void require_no_crash(const Loading& loading) {
 void await_ready(const Loading& loading) {
   const auto began = std::chrono::steady_clock::now();
   const spec::RequestSpec request = ready_request(loading);
-  const std::string target = loading.server.url() + request.path;
+  const std::string target = net::parse_url(loading.load.url).authority + request.path;
   for (bool told = false;;) {
     const spec::Duration timeout = std::max<spec::Duration>(loading.load.timeout, 1s);
     const load::Result result =

@@ -5,8 +5,11 @@
 namespace tandem::runner {
 
 /// From now on the first SIGINT, SIGTERM or SIGHUP only sets the flag returned, so that the caller
-/// can save what it has. A second of the same kind ends the process. Under nohup, SIGHUP stays
-/// ignored.
+/// can save what it has. Another, over half a second later, ends the process. Under nohup, SIGHUP
+/// stays ignored.
 const std::atomic<bool>& catch_interruptions();
+
+/// For when all is saved.
+void stop_catching_interruptions();
 
 }  // namespace tandem::runner
