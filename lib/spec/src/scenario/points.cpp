@@ -14,7 +14,7 @@ namespace tandem::spec::document {
 namespace {
 
 constexpr std::size_t max_points = 1000;
-constexpr std::size_t max_expanded_size = std::size_t{64} << 20;
+constexpr std::size_t max_expanded_size = std::size_t{16} << 20;
 constexpr std::uint64_t max_files_size = std::uint64_t{4} << 30;
 
 LoadSpec read_load(Reader& reader, const Value& root, Metric metric) {
@@ -173,7 +173,7 @@ std::vector<Point> read_points(Reader& reader, const Value& root, Metric metric)
   base.erase("sweep");
   const std::size_t size = reader.write_whole(base).size();
   if (count * arm_names(base).size() * size > max_expanded_size) {
-    sweep.refuse("the file's size times its points and arms passes the limit of 64 MiB");
+    sweep.refuse("the file's size times its points and arms passes the limit of 16 MiB");
   }
   std::vector<Point> points;
   for (std::size_t i = 0; i < count; ++i) {

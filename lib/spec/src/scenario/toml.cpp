@@ -60,6 +60,9 @@ Value convert(const toml::node& node, std::string_view key, std::size_t depth) {
 std::string_view advice_for(std::string_view error) {
   const auto says = [&](std::string_view words) { return error.find(words) != error.npos; };
   if (says("utf-8")) return "; save the file as UTF-8";
+  if (says("\\u00A0")) return "; that is a no-break space, so type a plain one in its place";
+  if (says("after '\\r'")) return "; save the file with LF or CRLF line ends";
+  if (says("saw '`'")) return "; remove the ``` lines of the Markdown";
   if (says("escape sequence")) return "; text with backslashes goes in 'single quotes'";
   if (says("parsing value") || says("integer") || says("floating-point") || says("boolean") ||
       says("expected a comment or whitespace")) {

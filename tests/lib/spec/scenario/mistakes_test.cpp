@@ -79,6 +79,9 @@ TEST(ScenarioMistakes, InTheTablesAreRefused) {
       {"[[route]]\npath = '/a'\nbody = ''\nbody_size = 1", "only one of"},
       {"[[route]]\npath = '/a'\nheaders.A = \"x\\r\\nB: y\"", "line break"},
       {"[[route]]\npath = '/{a}'\nsteps = []\n[[route]]\npath = '/{b}'\nsteps = []", ":4: route: "},
+      {"rounds\u00A0= 3", "no-break space"},
+      {"# old Mac\rrounds = 3", "LF or CRLF"},
+      {"```toml", "Markdown"},
       {std::string("\xFF\xFE#\0", 4), "save the file as UTF-8"},
   };
   for (const auto& [given, says] : cases) {
@@ -141,7 +144,7 @@ TEST(ScenarioLimits, AreRefusedAndWhatIsWithinThemIsRead) {
   const std::string sweep = "sweep.load.rate = " + numbers_to(1000) + '\n';
   EXPECT_THAT(refusal(sweep + "sweep.server.pool = [1, 2]" + any_route), HasSubstr("1000 points"));
   EXPECT_THAT(refusal(sweep + "title = '" + repeated("x", 100'000) + "'" + any_route),
-              HasSubstr("64 MiB"));
+              HasSubstr("16 MiB"));
 }
 
 }  // namespace
