@@ -6,6 +6,8 @@ from typing import Literal
 
 from .charts import Chart
 
+MOST_OPEN_ITEMS = 4
+
 
 @dataclass(frozen=True)
 class Span:
@@ -95,7 +97,12 @@ def badge(word: str, kind: str = "") -> Span:
 
 
 def bullets(items: Sequence[Text], tone: Literal["plain", "warning"] = "plain") -> list[Block]:
-    return [Bullets(items, tone)] if items else []
+    """A long list is folded after its start, so that it does not push the figures away."""
+    if len(items) <= MOST_OPEN_ITEMS + 1 or tone == "plain":
+        return [Bullets(items, tone)] if items else []
+    rest = items[MOST_OPEN_ITEMS:]
+    return [Bullets(items[:MOST_OPEN_ITEMS], tone),
+            Details(f"{len(rest)} more warnings", [Bullets(rest, tone)])]
 
 
 def details(summary: str, blocks: Sequence[Block]) -> list[Block]:

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
+from . import units
 from .charts import Bars, Chart, HeatMap, Lines, Mark, Rows, Series, Values
 
 INK, FAINT, RULE, SHADE = "#1f2933", "#5f6b76", "#e1e5e9", "#f2f4f6"
@@ -111,7 +112,9 @@ def scale_values(axes: Any, which: str, values: Values, series: Sequence[Series]
         label = f"{label} (log scale)" if label else "log scale"
     else:
         axes.set(**{which + "lim": (0, most * 1.08)})
-        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+        unit = 1024 ** int(math.log(max(most, 1), 1024)) if values.format is units.size else 1
+        ticks = ticker.MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, most * 1.08 / unit)
+        axis.set_major_locator(ticker.FixedLocator(ticks * unit))
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: values.format(value)))
     axis.set_label_text(label)
     axis.grid(True)

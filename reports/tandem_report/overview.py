@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from . import units
-from .document import (BREAK, Block, Bullets, Heading, Paragraph, Span, Table, Text, badge, faint,
-                       strong)
+from .document import (BREAK, Block, Bullets, Heading, Paragraph, Span, Table, Text, badge, bullets,
+                       faint, strong)
 from .results import Run, Scenario
 from .scenario_charts import Styles
 from .scenario_tables import arm_name
@@ -46,7 +46,7 @@ def alarms(run: Run) -> list[str]:
         found.append(f"This run is incomplete: {trials.finished:,} of {trials.planned:,} trials "
                      "have finished. Add --resume to its command to go on.")
     if trials.failed:
-        found.append(f"{units.several(trials.failed, 'trial')} failed; each scenario says why.")
+        found.append(f"{units.several(trials.failed, 'trial')} failed; the reasons are below.")
     return found
 
 
@@ -54,7 +54,8 @@ def gate(run: Run) -> Iterator[Block]:
     if run.gate:
         kind = {"passed": "better", "failed": "worse"}.get(run.gate.outcome, "open")
         yield Paragraph([strong(f"Gate at {units.share(run.gate.margin)}:"), " ",
-                         badge(run.gate.outcome, kind), " ", " ".join(run.gate.sentences)], "lead")
+                         badge(run.gate.outcome, kind)], "lead")
+        yield from bullets(run.gate.sentences, "plain" if kind == "better" else "warning")
 
 
 def tallies(scenarios: Sequence[Scenario], styles: Styles) -> Iterator[Block]:

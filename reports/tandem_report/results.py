@@ -56,6 +56,14 @@ class Interval:
 
 
 @dataclass
+class SlowClients:
+    clients: int | None = None
+    read_bytes: float | None = None
+    sent_bytes: float | None = None
+    traffic: dict[str, float | None] = field(default_factory=dict)
+
+
+@dataclass
 class Traffic:
     """What the generator saw of an arm, or of one of its routes."""
 
@@ -84,7 +92,7 @@ class Figures(Traffic):
     loop_lag_us: Estimate | None = None
     first_byte_p99_us: Estimate | None = None
     event_gap_p99_us: Estimate | None = None
-    slow_clients: dict[str, Any] | None = None
+    slow_clients: SlowClients | None = None
     recovery: Recovery | None = None
     objective_met: bool | None = None
     limit: Limit | None = None

@@ -1,11 +1,11 @@
 """One scenario's part of the report: the answer, the figures, the reasons, the charts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from . import scenario_tables as tables
 from . import units
 from .document import (Block, Heading, Listing, Paragraph, Span, Table, Text, bullets, details,
-                       faint)
+                       faint, strong)
 from .results import Point, Scenario
 from .scenario_charts import Styles, galleries
 
@@ -15,15 +15,16 @@ ARM_KINDS = {"model": "built-in model", "command": "command", "url": "URL"}
 def answer(scenario: Scenario) -> Iterator[Block]:
     if scenario.question:
         yield Paragraph(scenario.question, "faint")
-    yield from (Paragraph(sentence, "lead") for sentence in scenario.summary)
+    yield from (Paragraph(strong(sentence), "lead") for sentence in scenario.summary[:1])
+    yield from bullets(scenario.summary[1:])
 
 
 def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
     yield from bullets(cautions(scenario), "warning")
     yield from tables.main_figures(scenario, styles)
     focus = scenario.last_full_point()
-    if focus and (why := reasons(focus, styles)):
-        yield Heading(f"Why, at {focus.label}" if focus.label else "Why", level=3)
+    if focus and (why := reasons(focus, styles, told=scenario.summary)):
+        yield Heading("Limits and predictions" + f" at {focus.label}" * bool(focus.label), level=3)
         yield from bullets(why)
     for title, table in (("By route", tables.route_figures(scenario, styles)),
                          ("The slow clients, in the last round",
@@ -31,6 +32,7 @@ def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
         yield from [Heading(title, level=3), *table] if table else []
     yield from galleries(scenario, styles)
     yield from details("Every verdict in words, with its reasons", in_words(scenario, styles))
+    yield from details("What the failed arms printed last", log_ends(scenario, styles))
     yield from details("CPU, threads and queues", tables.further_figures(scenario, styles))
     yield from details("The scenario as it ran", as_it_ran(scenario, styles))
 
@@ -54,17 +56,18 @@ def point_cautions(point: Point) -> Iterator[str]:
             yield f"{name} was skipped: {figures.skipped}"
         rounds: dict[str, list[str]] = {}
         for failure in figures.failures:
-            rounds.setdefault(failure.reason, []).append(str(failure.round))
+            rounds.setdefault(failure.reason.partition("\n")[0], []).append(str(failure.round))
         for reason, numbers in rounds.items():
             plural = "s" * (len(numbers) > 1)
             yield f"{name} failed in round{plural} {', '.join(numbers)}: {reason}"
 
 
-def reasons(point: Point, styles: Styles) -> list[Text]:
+def reasons(point: Point, styles: Styles, told: Sequence[str] = ()) -> list[Text]:
     found: list[Text] = []
     for name, figures in point.arms.items():
-        parts = (figures.limit, figures.recovery, figures.prediction)
-        if said := " ".join(part.sentence for part in parts if part):
+        parts = [part.sentence for part in (figures.limit, figures.recovery, figures.prediction)
+                 if part and not any(sentence.endswith(part.sentence) for sentence in told)]
+        if said := " ".join(parts):
             # The sentences tend to open with the arm's name, which is then given its colour.
             rest = said[len(name):] if said.startswith((f"{name} ", f"{name}'")) else f": {said}"
             found.append([tables.arm_name(name, styles), rest])
@@ -78,6 +81,16 @@ def in_words(scenario: Scenario, styles: Styles) -> list[Block]:
         said += [each.sentence for each in point.comparisons if each.sentence]
         body = [*map(Paragraph, said), *bullets(reasons(point, styles))]
         blocks += [Heading(point.label, level=3), *body] if point.label and body else body
+    return blocks
+
+
+def log_ends(scenario: Scenario, styles: Styles) -> list[Block]:
+    """A failure's reason is one line, which the end of the arm's log may follow."""
+    last = {name: log for point in scenario.points for name, figures in point.arms.items()
+            for failure in figures.failures if (log := failure.reason.partition("\n")[2])}
+    blocks: list[Block] = []
+    for name, log in last.items():
+        blocks += [Paragraph(tables.arm_name(name, styles)), Listing(log)]
     return blocks
 
 

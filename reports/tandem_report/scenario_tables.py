@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from . import metrics, sweeps, units
 from .document import Block, Span, Table, Text, badge, faint
 from .metrics import Metric
-from .results import Estimate, Figures, Point, Scenario, Traffic
+from .results import Estimate, Figures, Point, Scenario, SlowClients, Traffic
 from .scenario_charts import Styles
 
 LIMITS = {"cpu": "CPU", "load": "none", "unknown": "unclear"}
@@ -125,18 +124,17 @@ def route_figures(scenario: Scenario, styles: Styles) -> list[Block]:
 
 
 def slow_client_figures(scenario: Scenario, styles: Styles) -> list[Block]:
-    def column(heading: str, show: units.Format, *keys: str) -> Column:
+    def column(heading: str, show: units.Format,
+               pick: Callable[[SlowClients], float | None]) -> Column:
         def cell(row: Row) -> Text | None:
-            value: Any = row.figures.slow_clients
-            for key in keys:
-                value = value.get(key) if isinstance(value, dict) else None
-            return show(value) if isinstance(value, (int, float)) else None
+            value = pick(row.figures.slow_clients) if row.figures.slow_clients else None
+            return None if value is None else show(value)
         return Column(heading, cell)
 
     return table(scenario, styles, arm_rows(scenario), [], [
-        column("Requests", units.plain, "requests", "scheduled"),
-        column("Good replies", units.plain, "requests", "ok"),
-        column("Timeouts", units.plain, "requests", "timeout"),
-        column("I/O errors", units.plain, "requests", "io_error"),
-        column("Body bytes read", units.size, "body_bytes"),
-        column("p50 latency", units.microseconds, "latency_us", "p50")])
+        column("Clients", units.whole, lambda slow: slow.clients),
+        column("Requests", units.whole, lambda slow: slow.traffic.get("scheduled")),
+        column("Failed", units.whole, lambda slow: slow.traffic.get("failures")),
+        column("p50 latency", units.microseconds, lambda slow: slow.traffic.get("p50_us")),
+        column("Read", units.size, lambda slow: slow.read_bytes),
+        column("Sent", units.size, lambda slow: slow.sent_bytes)])

@@ -6,15 +6,19 @@ Format = Callable[[float], str]
 
 
 def plain(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+    digits = f"{value:.3g}"
+    return whole(float(digits)) if abs(value) >= 999.5 else digits
 
 
-def scaled(value: float, units: Sequence[str]) -> str:
-    """`units` are a factor of 1,000 apart."""
+def whole(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def scaled(value: float, units: Sequence[str], step: int = 1000) -> str:
     for unit in units[:-1]:
         if abs(value) < 999.5:
             return plain(value) + unit
-        value /= 1000
+        value /= step
     return plain(value) + units[-1]
 
 
@@ -31,7 +35,7 @@ def microseconds(value: float) -> str:
 
 
 def size(value: float) -> str:
-    return scaled(value, [" B", " kB", " MB", " GB"]) if value else "0"
+    return scaled(value, [" B", " KiB", " MiB", " GiB"], 1024) if value else "0"
 
 
 def share(value: float) -> str:

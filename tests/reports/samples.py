@@ -79,7 +79,7 @@ def troubled():
         at["arms"]["theirs"] |= {"cpu_us_per_request": None, "peak_rss_bytes": None}
         at["arms"]["reactive-uring"] = {"rounds": 0, "skipped": "io_uring is not available"}
         at["arms"]["crashes"] = {"rounds": 0, "goodput_rps": None, "failures": [
-            {"round": number, "reason": "killed by SIGSEGV"} for number in (1, 2)]}
+            {"round": n, "reason": f"killed by SIGSEGV\nlast words {n}"} for n in (1, 2)]}
         at["comparisons"][1] |= {"ratio": None, "verdict": "worse", "text": "no ratio"}
         del at["comparisons"][2]
     each["points"][-1]["comparisons"][0]["verdict"] = "invalid"

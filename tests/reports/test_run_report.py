@@ -75,7 +75,8 @@ def test_verdicts_are_the_files_own(tmp_path):
 
 def test_trouble_is_told_and_nothing_missing_becomes_zero(tmp_path):
     text = draw(tmp_path, samples.troubled())
-    for told in ("incomplete: 24 of 72", "**failed** crashes is worse.", "**invalid** 3.00×",
+    for told in ("incomplete: 24 of 72", "**failed**", "crashes is worse.",
+                 "**invalid** 3.00×", "```\nlast words 2\n```",
                  "crashes failed in rounds 1, 2: killed by SIGSEGV",
                  "reactive-uring was skipped: io_uring is not available", "Hollow: the generator"):
         assert told in text
@@ -101,7 +102,8 @@ def test_the_caveat_is_only_for_built_in_models(tmp_path):
     "<img src=x onerror=a()> a|b *c* [d](http://e.test) `f` &amp; $g^$",
     "_hidden $\\frac$ ../日本語", "1. # ``` - www.e.test"])
 def test_users_text_stays_text(tmp_path, name):
-    scenario = samples.scenario(name, (name, "other"), {name: [name, "b"]}) | {"summary": [name]}
+    scenario = samples.scenario(name, (name, "other"), {name: [name, "b"]})
+    scenario["summary"] = [name, name]
     markdown = draw(tmp_path / "out", samples.run(scenario))
     tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
     lines = [token.children for token in tokens if token.type == "inline"]
