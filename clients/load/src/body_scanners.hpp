@@ -30,6 +30,8 @@ class TextFinder {
 
  private:
   bool is_in(std::string_view bytes) const {
+    // memmem is linear in the worst case, but first builds a table.
+    if (bytes.size() < 256) return bytes.find(wanted_) != std::string_view::npos;
     return memmem(bytes.data(), bytes.size(), wanted_.data(), wanted_.size()) != nullptr;
   }
 

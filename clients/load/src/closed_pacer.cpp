@@ -54,13 +54,17 @@ class ClosedPacer final : public Pacer {
                                                 std::exponential_distribution<double>()(random_));
   }
 
-  bool may_send(Time now) const {
-    if (load_.budget == nullptr || now < bench_.window.start) return now < bench_.window.end;
-    return load_.budget->fetch_sub(1, std::memory_order_relaxed) > 0;
+  /// How many of `wanted` requests may fall due now.
+  std::size_t claim(std::size_t wanted, Time now) const {
+    if (load_.budget == nullptr || now < bench_.window.start)
+      return now < bench_.window.end ? wanted : 0;
+    const auto asked = static_cast<std::int64_t>(wanted);
+    return std::clamp<std::int64_t>(load_.budget->fetch_sub(asked, std::memory_order_relaxed), 0,
+                                    asked);
   }
 
   void fill(Connection& connection, Time now) {
-    while (connection.has_room() && may_send(now)) connection.submit(now);
+    connection.submit(now, claim(connection.room(), now));
     connection.flush();
     // A port that refuses at once would otherwise be asked as fast as the CPU allows.
     constexpr Duration pause = std::chrono::milliseconds(1);

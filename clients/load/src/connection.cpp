@@ -24,18 +24,21 @@ Request& Connection::queued(std::size_t position) {
   return queue_[index < queue_.size() ? index : index - queue_.size()];
 }
 
-Request Connection::pop() {
+Request Connection::pop(std::size_t requests) {
   const Request request = queue_[oldest_];
-  if (++oldest_ == queue_.size()) oldest_ = 0;
-  --queued_;
-  if (written_ != 0) --written_;
+  oldest_ += requests;
+  if (oldest_ >= queue_.size()) oldest_ -= queue_.size();
+  queued_ -= requests;
+  written_ -= std::min(written_, requests);
   return request;
 }
 
-void Connection::submit(Time due) {
-  const Request request{due, bench_.maker.pick_route()};
-  queued(queued_++) = request;
-  bench_.tally.open(request);
+void Connection::submit(Time due, std::size_t requests) {
+  for (; requests != 0; --requests) {
+    const Request request{due, bench_.maker.pick_route()};
+    queued(queued_++) = request;
+    bench_.tally.open(request);
+  }
 }
 
 void Connection::flush() {
@@ -136,20 +139,39 @@ void Connection::consume(std::string_view bytes, Time now) {
       if (!bytes.starts_with("HTTP/1.1 408")) ++bench_.stray_replies;
       return close();
     }
+    const std::string_view from_start = reader_->between_replies() ? bytes : std::string_view();
     const ReplyReader::Progress progress = reader_->read(bytes, queued(0), now);
     if (!answered_ && reader_->has_head()) answered_ = now < bench_.window.end;
     if (progress == ReplyReader::Progress::broken) return fail_all(reader_->fault(), now);
-    if (progress == ReplyReader::Progress::whole && !finish_reply(now)) return;
+    if (progress == ReplyReader::Progress::partial) break;
+    const std::size_t copies =
+        from_start.empty()
+            ? 0
+            : take_copies(from_start.substr(0, from_start.size() - bytes.size()), bytes);
+    if (!finish_reply(now, copies)) return;
   }
   if (reader_->between_replies()) bench_.spare_readers.push_back(std::move(reader_));
 }
 
+/// Pipelined requests that are alike tend to get replies that are byte for byte the same, and the
+/// verdict on the first holds for those. Consumes them from `bytes`, and returns how many.
+std::size_t Connection::take_copies(std::string_view reply, std::string_view& bytes) {
+  if (bytes.empty() || !reader_->can_repeat(queued(0))) return 0;
+  std::size_t copies = 0;
+  while (copies + 1 < written_ && queued(copies + 1) == queued(0) && bytes.starts_with(reply)) {
+    bytes.remove_prefix(reply.size());
+    ++copies;
+  }
+  return copies;
+}
+
 /// Returns whether the connection stays open.
-bool Connection::finish_reply(Time now) {
-  const bool cut_request_short = written_ == 1 && (!unsent_text_.empty() || !unsent_body_.empty());
-  const Request request = pop();
-  const auto [outcome, keep_alive] = reader_->finish(request);
-  bench_.tally.settle(request, outcome, now);
+bool Connection::finish_reply(Time now, std::size_t copies) {
+  const bool cut_request_short =
+      written_ == 1 + copies && (!unsent_text_.empty() || !unsent_body_.empty());
+  const Request request = pop(1 + copies);
+  const auto [outcome, keep_alive] = reader_->finish(request, copies);
+  bench_.tally.settle(request, outcome, now, 1 + copies);
   if (keep_alive && !cut_request_short) return true;
   fail_all("a connection closed with pipelined requests unanswered", now);
   return false;
@@ -159,7 +181,7 @@ void Connection::on_end(int error, Time now) {
   if (error != 0) return fail_all(describe_error(error), now);
   if (!reader_) return fail_all("a connection closed without a reply", now);
   if (reader_->read_end() == ReplyReader::Progress::broken) return fail_all(reader_->fault(), now);
-  finish_reply(now);
+  finish_reply(now, 0);
 }
 
 Time Connection::deadline() const {

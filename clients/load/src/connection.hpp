@@ -45,8 +45,8 @@ class Connection {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
-  /// Queues a request that fell due at `due`. There must be room.
-  void submit(Time due);
+  /// Queues requests that fell due at `due`. There must be room.
+  void submit(Time due, std::size_t requests = 1);
   /// Sends what is queued, as far as the transport takes it. Requests may fail in this call.
   void flush();
   /// Handles the poller's events. Returns the time of the last thing that happened.
@@ -57,7 +57,8 @@ class Connection {
   void abandon();
 
   std::size_t under_way() const { return queued_; }
-  bool has_room() const { return queued_ < queue_.size(); }
+  std::size_t room() const { return queue_.size() - queued_; }
+  bool has_room() const { return room() != 0; }
   bool is_open() const { return state_ != State::closed; }
   bool answered() const { return answered_; }
   bool starved() const { return asked_ && !answered_; }
@@ -67,7 +68,7 @@ class Connection {
   enum class State : std::uint8_t { closed, connecting, open };
 
   Request& queued(std::size_t position);
-  Request pop();
+  Request pop(std::size_t requests = 1);
   bool has_output() const {
     return written_ < queued_ || !unsent_text_.empty() || !unsent_body_.empty();
   }
@@ -77,7 +78,8 @@ class Connection {
   void on_connect_error(int error);
   Time receive(bool until_end, Time now);
   void consume(std::string_view bytes, Time now);
-  bool finish_reply(Time now);
+  std::size_t take_copies(std::string_view reply, std::string_view& bytes);
+  bool finish_reply(Time now, std::size_t copies);
   void on_end(int error, Time now);
 
   void close();

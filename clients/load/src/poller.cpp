@@ -7,11 +7,15 @@
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 namespace tandem::load {
 namespace {
 
 constexpr std::uint32_t socket_edges = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET;
+
+/// Setting a timer, sleeping and waking take about this long, and as much CPU as spinning does.
+constexpr Duration shortest_sleep = std::chrono::microseconds(20);
 
 }  // namespace
 
@@ -48,12 +52,24 @@ void Poller::arm(const Clock& clock, Time time) {
   armed_ = time;
 }
 
-std::span<const epoll_event> Poller::wait(const Clock& clock, Time now, Time until) {
-  const bool sleeps = until > now;
-  if (sleeps && (until < armed_ || armed_ <= now)) arm(clock, until);
+std::span<const epoll_event> Poller::poll(int timeout_ms) {
   const int count =
-      epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), sleeps ? -1 : 0);
+      epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), timeout_ms);
   return std::span(events_).first(static_cast<std::size_t>(std::max(count, 0)));
+}
+
+std::span<const epoll_event> Poller::wait(const Clock& clock, Time until) {
+  Time now = clock.now();
+  if (until - now > shortest_sleep) {
+    if (until < armed_ || armed_ <= now) arm(clock, until);
+    return poll(-1);
+  }
+  do {
+    if (const auto events = poll(0); !events.empty()) return events;
+    const Time before = std::exchange(now, clock.now());
+    if (before < until) spun_ += std::min(now, until) - before;
+  } while (now < until);
+  return {};
 }
 
 void Poller::wake() { eventfd_write(waker_.get(), 1); }

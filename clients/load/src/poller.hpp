@@ -24,18 +24,22 @@ class Poller {
   void remind(int socket, void* owner);
 
   /// Returns by `until`, and may do so sooner with nothing. An event's owner may be null.
-  std::span<const epoll_event> wait(const Clock& clock, Time now, Time until);
+  std::span<const epoll_event> wait(const Clock& clock, Time until);
+  /// The time so far in which it has spun, rather than slept, with nothing to do.
+  Duration spun() const { return spun_; }
   /// Ends a `wait`, now or to come. Safe to call from any thread.
   void wake();
 
  private:
   bool control(int operation, int descriptor, std::uint32_t events, void* owner);
+  std::span<const epoll_event> poll(int timeout_ms);
   void arm(const Clock& clock, Time time);
 
   net::Descriptor epoll_;
   net::Descriptor timer_;  ///< Exact, where epoll's own timeout counts in milliseconds.
   net::Descriptor waker_;
   Time armed_ = Time::min();
+  Duration spun_{};
   std::array<epoll_event, 64> events_{};
 };
 

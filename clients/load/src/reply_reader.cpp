@@ -58,7 +58,8 @@ void ReplyReader::on_head(const Request& request) {
   stage_ = Stage::body;
   if (route.is_head) parser_.skip_body();
   expected_ = route.expected_status[head.status];
-  tally_.note_head(request, head.status, expected_, first_byte_);
+  tally_.note_head(request, head.status, expected_, first_byte_, 1);
+  body_size_ = 0;
   finder_.start(route.expected_text);
   events_ = {};
   last_event_ = never;
@@ -71,6 +72,7 @@ void ReplyReader::on_head(const Request& request) {
 
 void ReplyReader::on_body(std::string_view bytes, const Request& request, Time now) {
   tally_.note_body(request, bytes.size());
+  body_size_ += bytes.size();
   finder_.scan(bytes);
   if (sample_) extend(*sample_, bytes);
   for (unsigned events = is_stream_ ? events_.scan(bytes) : 0; events != 0; --events) {
@@ -82,13 +84,21 @@ ReplyReader::Progress ReplyReader::read_end() {
   return parser_.finish() == http::Parser::Event::end ? Progress::whole : Progress::broken;
 }
 
-ReplyReader::Verdict ReplyReader::finish(const Request& request) {
-  stage_ = Stage::none;
-  if (sample_) tally_.give_sample(sampled_route_, std::exchange(sample_, std::nullopt));
+bool ReplyReader::keeps_alive(const Request& request) const {
   const http::Head& head = parser_.head();
   const Route& route = script_.route(request.route);
-  const bool keep_alive = head.keep_alive && !route.closes && head.status != switching_protocols &&
-                          (head.framing != http::Framing::until_close || route.is_head);
+  return head.keep_alive && !route.closes && head.status != switching_protocols &&
+         (head.framing != http::Framing::until_close || route.is_head);
+}
+
+ReplyReader::Verdict ReplyReader::finish(const Request& request, std::size_t copies) {
+  stage_ = Stage::none;
+  if (sample_) tally_.give_sample(sampled_route_, std::exchange(sample_, std::nullopt));
+  if (copies != 0) {
+    tally_.note_head(request, parser_.head().status, expected_, first_byte_, copies);
+    tally_.note_body(request, body_size_ * copies);
+  }
+  const bool keep_alive = keeps_alive(request);
   if (!expected_) return {Outcome::bad_status, keep_alive};
   return {finder_.found() ? Outcome::ok : Outcome::bad_body, keep_alive};
 }

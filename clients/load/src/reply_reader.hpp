@@ -27,8 +27,10 @@ class ReplyReader {
   Progress read(std::string_view& bytes, const Request& request, Time now);
   /// The server has closed in the middle of a reply, or to end one.
   Progress read_end();
-  /// After `whole`.
-  Verdict finish(const Request& request);
+  /// After `whole`: whether the same bytes again would only repeat the verdict and the figures.
+  bool can_repeat(const Request& request) const { return !is_stream_ && keeps_alive(request); }
+  /// After `whole`. `copies` of the reply came with it, for requests just like this one.
+  Verdict finish(const Request& request, std::size_t copies = 0);
   /// After `broken`.
   std::string_view fault() const;
   /// Forgets a reply that will not be finished.
@@ -40,6 +42,7 @@ class ReplyReader {
  private:
   enum class Stage : std::uint8_t { none, head, body };
 
+  bool keeps_alive(const Request& request) const;
   void on_head(const Request& request);
   void on_body(std::string_view bytes, const Request& request, Time now);
 
@@ -49,6 +52,7 @@ class ReplyReader {
   Stage stage_ = Stage::none;
   bool expected_ = false;
   bool is_stream_ = false;
+  std::uint64_t body_size_ = 0;
   Time first_byte_{};
   Time last_event_ = never;
   TextFinder finder_;

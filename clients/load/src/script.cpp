@@ -109,8 +109,7 @@ const std::vector<std::uint64_t>& RequestMaker::share_out(std::uint64_t requests
   return shares_;
 }
 
-std::string_view RequestMaker::write(std::size_t index, std::string& out) {
-  const Route& route = script_.route(index);
+void RequestMaker::write_varying(const Route& route, std::string& out) {
   const std::uint64_t sequence =
       route.counts_up ? route.sequence.fetch_add(1, std::memory_order_relaxed) : 0;
   fill_in(route.text, sequence, out);
@@ -120,7 +119,6 @@ std::string_view RequestMaker::write(std::size_t index, std::string& out) {
     append_number(out, body_.size());
     out.append("\r\n\r\n").append(body_);
   }
-  return route.large_body;
 }
 
 void RequestMaker::fill_in(const std::vector<spec::TextPart>& parts, std::uint64_t sequence,

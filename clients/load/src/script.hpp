@@ -59,9 +59,18 @@ class RequestMaker {
   const std::vector<std::uint64_t>& share_out(std::uint64_t requests);
 
   /// Appends a request to `out`, and returns its remainder: a large body is not copied.
-  std::string_view write(std::size_t route, std::string& out);
+  std::string_view write(std::size_t index, std::string& out) {
+    const Route& route = script_.route(index);
+    if (route.text.size() == 1 && route.varying_body.empty()) {
+      out += route.text[0].literal;
+    } else {
+      write_varying(route, out);
+    }
+    return route.large_body;
+  }
 
  private:
+  void write_varying(const Route& route, std::string& out);
   void fill_in(const std::vector<spec::TextPart>& parts, std::uint64_t sequence, std::string& out);
 
   const Script& script_;

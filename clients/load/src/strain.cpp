@@ -6,20 +6,20 @@
 
 namespace tandem::load {
 
-StrainMeter::Reading StrainMeter::read(Time now) {
+StrainMeter::Reading StrainMeter::read(Time now, Duration spun) {
   timespec cpu{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
   Duration::rep running = 0;
   Duration::rep queued = 0;  // Stays zero on a kernel that keeps no such figure.
   std::ifstream("/proc/thread-self/schedstat") >> running >> queued;
-  return {now, std::chrono::seconds(cpu.tv_sec) + Duration(cpu.tv_nsec), Duration(queued)};
+  return {now, std::chrono::seconds(cpu.tv_sec) + Duration(cpu.tv_nsec) - spun, Duration(queued)};
 }
 
-void StrainMeter::stop(Time now) {
-  const Reading end = read(now);
+void StrainMeter::stop(Time now, Duration spun) {
+  const Reading end = read(now, spun);
   if (end.wall <= start_.wall) return;
   const auto share = [wall = in_seconds(end.wall - start_.wall)](Duration part) {
-    return std::min(1.0, in_seconds(part) / wall);
+    return std::clamp(in_seconds(part) / wall, 0.0, 1.0);
   };
   strain_.cpu_share = share(end.running - start_.running);
   strain_.busy_share = share(end.running - start_.running + end.queued - start_.queued);

@@ -14,8 +14,9 @@ struct Strain {
 /// Measures the thread that calls it.
 class StrainMeter {
  public:
-  void start(Time now) { start_ = read(now); }
-  void stop(Time now);
+  /// `spun` is the thread's total of CPU time that was only a way of waiting.
+  void start(Time now, Duration spun) { start_ = read(now, spun); }
+  void stop(Time now, Duration spun);
   /// The loop's turn came `delay` later than it could have.
   void note_delay(Duration delay) {
     if (delay > std::chrono::milliseconds(100)) strain_.stalled += delay;
@@ -30,7 +31,7 @@ class StrainMeter {
     Duration queued;
   };
 
-  static Reading read(Time now);
+  static Reading read(Time now, Duration spun);
 
   Reading start_{};
   Strain strain_;

@@ -55,11 +55,12 @@ void Tally::abandon(const Request& request) {
   if (request.due >= rules_.window.start) --routes_[request.route].requests.scheduled;
 }
 
-void Tally::note_head(const Request& request, unsigned status, bool expected, Time first_byte) {
+void Tally::note_head(const Request& request, unsigned status, bool expected, Time first_byte,
+                      std::uint64_t times) {
   if (!counts(request, first_byte)) return;
   RouteResult& route = routes_[request.route];
-  if (!route.background) ++statuses_.at(status);
-  if (expected) route.first_byte.record(first_byte - request.due);
+  if (!route.background) statuses_.at(status) += times;
+  if (expected) route.first_byte.record(first_byte - request.due, times);
 }
 
 void Tally::note_event(const Request& request, Time previous, Time now) {

@@ -19,6 +19,8 @@ namespace tandem::load {
 struct Request {
   Time due{};
   std::size_t route = 0;
+
+  bool operator==(const Request&) const = default;
 };
 
 enum class Outcome : std::uint8_t { ok, bad_status, bad_body, io_error, timeout, unsent };
@@ -49,7 +51,8 @@ class Tally {
   /// The run was cut short before this request had an outcome.
   void abandon(const Request& request);
 
-  void note_head(const Request& request, unsigned status, bool expected, Time first_byte);
+  void note_head(const Request& request, unsigned status, bool expected, Time first_byte,
+                 std::uint64_t times);
   void note_body(const Request& request, std::size_t bytes) {
     if (request.due >= rules_.window.start) routes_[request.route].body_bytes += bytes;
   }

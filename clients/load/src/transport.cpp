@@ -1,6 +1,8 @@
 #include "transport.hpp"
 
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -61,10 +63,13 @@ int Transport::open(const net::Address& address, const Throttle& throttle) {
   return error == EINPROGRESS ? 0 : error;
 }
 
+// libc's recv and send are cancellation points, which costs each call two atomic operations.
+
 Transfer Transport::receive(std::span<char> buffer) {
   if (allowance_.read == 0) return {0, EAGAIN};
   const std::size_t size = std::min<std::uint64_t>(buffer.size(), allowance_.read);
-  return charge(recv(socket(), buffer.data(), size, 0), allowance_.read);
+  return charge(syscall(SYS_recvfrom, socket(), buffer.data(), size, 0, nullptr, nullptr),
+                allowance_.read);
 }
 
 Transfer Transport::send(std::string_view first, std::string_view second) {
@@ -72,7 +77,9 @@ Transfer Transport::send(std::string_view first, std::string_view second) {
   first = first.substr(0, allowance_.send);
   second = second.substr(0, allowance_.send - first.size());
   if (second.empty())
-    return charge(::send(socket(), first.data(), first.size(), MSG_NOSIGNAL), allowance_.send);
+    return charge(
+        syscall(SYS_sendto, socket(), first.data(), first.size(), MSG_NOSIGNAL, nullptr, 0),
+        allowance_.send);
   std::array parts{span_of(first), span_of(second)};
   const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
   return charge(sendmsg(socket(), &message, MSG_NOSIGNAL), allowance_.send);

@@ -35,7 +35,7 @@ void Worker::run() {
     const Time next_due = pacer_->dispatch(now);
     if (bench_.tally.under_way() == 0 && pacer_->finished(now)) break;
     const Time until = std::min({next_due, next_sweep_, next_grant_, next_edge(), now + heartbeat});
-    for (const epoll_event& event : bench_.poller.wait(bench_.clock, now, until)) {
+    for (const epoll_event& event : bench_.poller.wait(bench_.clock, until)) {
       if (event.data.ptr != nullptr)
         serve(*static_cast<Connection*>(event.data.ptr), event.events, now);
     }
@@ -57,7 +57,7 @@ void Worker::keep_time(Time now) {
   if (phase_ == Phase::warmup && now >= bench_.window.start) {
     phase_ = Phase::window;
     bench_.read_bytes = bench_.sent_bytes = 0;
-    meter_.start(now);
+    meter_.start(now, bench_.poller.spun());
   }
   if (phase_ == Phase::window && now >= bench_.window.end) end_window(now);
   if (now >= next_sweep_) expire_overdue(now);
@@ -71,7 +71,7 @@ void Worker::end_window(Time now) {
   phase_ = Phase::aftermath;
   read_in_window_ = bench_.read_bytes;
   sent_in_window_ = bench_.sent_bytes;
-  meter_.stop(now);
+  meter_.stop(now, bench_.poller.spun());
 }
 
 Time Worker::next_edge() const {

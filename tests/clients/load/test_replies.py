@@ -137,6 +137,15 @@ def test_pipelined_requests_behind_a_close_are_not_retried():
     assert outcomes(result) == {"ok": 2, "io_error": 6}
 
 
+def test_each_pipelined_reply_in_one_read_gets_its_own_verdict():
+    batch = reply() * 3 + reply(b"no") * 2 + reply() + reply(status=500) * 2
+    with Server(lambda r: None if r.number % 8 else batch) as server:
+        result = load(server.url, "-c1", "-n80", "--pipeline", "8", "--expect-body", "ok")
+    assert outcomes(result) == {"ok": 40, "bad_body": 20, "bad_status": 20}
+    assert (result["status"], result["body_bytes"]) == ({"200": 60, "500": 20}, 160)
+    assert result["first_byte_us"]["count"] == 60
+
+
 def test_streams_give_the_first_byte_and_the_gaps():
     def stream(request):
         request.send(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")
