@@ -84,24 +84,25 @@ std::string served_method(Reader& reader, const Value& route, const Value& root)
 }
 
 /// `path` with each segment in braces changed by `change`. The query stays as it is.
-std::string with_parameters(std::string_view path, std::string (*change)(std::string)) {
+std::string with_parameters(std::string_view path, std::string (*change)(const std::string&)) {
   const std::size_t query = std::min(path.find('?'), path.size());
   std::string result;
-  for (std::string& segment : text::split(path.substr(1, query - 1), '/')) {
+  for (const std::string& segment : text::split(path.substr(1, query - 1), '/')) {
     const bool parameter = segment.starts_with('{') && segment.ends_with('}');
-    result += '/' + (parameter ? change(std::move(segment)) : segment);
+    result += '/' + (parameter ? change(segment) : segment);
   }
   return result.append(path.substr(query));
 }
 
 std::string pattern_of(const ServedRoute& route) {
-  return route.method + with_parameters(route.path, [](std::string) { return std::string("{}"); });
+  return route.method +
+         with_parameters(route.path, [](const std::string&) { return std::string("{}"); });
 }
 
 /// `{id}` is asked for as 1, 2, 3 and so on; the load's own variables stay.
 std::string requested_path(std::string_view served) {
-  return with_parameters(served, [](std::string segment) {
-    return split_variables(segment).size() > 1 ? std::move(segment) : "{seq}";
+  return with_parameters(served, [](const std::string& segment) {
+    return split_variables(segment).size() > 1 ? segment : "{seq}";
   });
 }
 

@@ -112,9 +112,9 @@ TEST(ScenarioMistakes, InStepsAreRefused) {
       {"{ parallel = [[]] }", "an empty branch"},
       {"{ parallel = [[{ flush = true }]] }", "a branch cannot answer"},
   };
+  const std::string opening = "resource.db.size = 1" + any_route + "steps = [";
   for (const auto& [given, says] : cases) {
-    const std::string message =
-        refusal("resource.db.size = 1" + any_route + "steps = [" + given + "]");
+    const std::string message = refusal(opening + given + "]");
     EXPECT_THAT(message, HasSubstr(says)) << given;
     EXPECT_THAT(message, HasSubstr("a.toml:4: ")) << given;
   }
