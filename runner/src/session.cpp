@@ -90,7 +90,7 @@ void run_trials(RunFolder& folder, Executor& executor, const Progress::Display& 
 int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name,
                   const RunOptions& options) {
   Machine machine = describe_machine();
-  require_programs(scenarios);
+  require_means(scenarios);
   for (const std::string& message : fit_open_files(scenarios, machine.open_files)) {
     fmt::print(stderr, "{}\n", message);
   }

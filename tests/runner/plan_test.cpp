@@ -97,6 +97,14 @@ TEST(Plan, PutsDurationsOnAnAxis) {
   EXPECT_EQ(plan.points.at(1).label, "think = 2s");
 }
 
+TEST(Means, TheCpuOfAUrlIsRefusedBeforeAnyTrial) {
+  const std::vector scenarios = {spec::parse_scenario(
+      "arms = ['far']\nmetric = 'cpu'\narm.far.url = 'http://127.0.0.1:1'\nroute = [{path = '/'}]",
+      "shop.toml")};
+  EXPECT_THAT([&] { require_means(scenarios); },
+              testing::ThrowsMessage<spec::UsageError>(HasSubstr("far, which is a URL")));
+}
+
 TEST(OpenFiles, ACallDoublesThem) {
   auto waiting = scenario_with("[{wait = '1ms'}]", "[load]\nconnections = 600");
   EXPECT_THAT(fit_open_files(waiting, 1024), IsEmpty());

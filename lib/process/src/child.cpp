@@ -188,7 +188,7 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
   const char* variable = std::getenv("PATH");
   std::istringstream folders(variable != nullptr ? variable : "");
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const auto candidate = std::filesystem::path(folder) / name;
+    auto candidate = std::filesystem::path(folder) / name;
     if (::access(candidate.c_str(), X_OK) == 0 && !is_directory(candidate)) return candidate;
   }
   return std::nullopt;

@@ -203,7 +203,7 @@ class Judge {
 
   std::string what_would_settle_it() const {
     if (logarithms_.count < least_rounds) return "But " + too_few_rounds();
-    const std::string advice =
+    std::string advice =
         result_.rounds_needed
             ? fmt::format("About {} rounds would probably settle it.", *result_.rounds_needed)
             : "More rounds would not settle it.";

@@ -1,5 +1,6 @@
 #include "tandem/runner/report.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
 #include "tandem/process/child.hpp"
@@ -12,8 +13,9 @@ std::string draw_report(const std::vector<std::string>& arguments) {
   process::Launch launch{{spec::bundled_folder().parent_path() / "reports" / "tandem-report"}};
   launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
   const process::Finished finished = process::run(launch, std::chrono::hours(1));
-  const std::string output = boost::trim_copy(finished.output);
+  std::string output = boost::trim_copy(finished.output);
   if (finished.exit.succeeded()) return output.substr(output.rfind('\n') + 1);
+  boost::erase_first(output, "tandem report: ");
   throw spec::UsageError(output.empty() ? "tandem-report " + finished.exit.describe() : output);
 }
 

@@ -47,6 +47,21 @@ bool fit_point(spec::Point& point, const std::string& scenario, std::uint64_t li
       point.needs_backend ? " and their backend calls" : "", limit));
 }
 
+void require_means_for(const spec::Arm& arm, const spec::Scenario& scenario) {
+  if (arm.kind == spec::Arm::Kind::model && !exists(server_program())) {
+    throw spec::UsageError(fmt::format("{} needs {}, which is missing; run scripts/build",
+                                       scenario.name, server_program().string()));
+  }
+  const bool is_cost =
+      scenario.metric == spec::Metric::cpu || scenario.metric == spec::Metric::memory;
+  if (arm.kind == spec::Arm::Kind::url && is_cost) {
+    throw spec::UsageError(
+        fmt::format("{}: the metric {} cannot be measured for {}, which is a URL. Give it as a "
+                    "command, or choose another metric",
+                    scenario.name, name_of(scenario.metric), arm.name));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> fit_open_files(std::span<spec::Scenario> scenarios, std::uint64_t limit) {
@@ -63,18 +78,13 @@ std::vector<std::string> fit_open_files(std::span<spec::Scenario> scenarios, std
   return messages;
 }
 
-void require_programs(std::span<const spec::Scenario> scenarios) {
+void require_means(std::span<const spec::Scenario> scenarios) {
   for (const spec::Scenario& scenario : scenarios) {
     for (const spec::Point& point : scenario.points) {
       if (point.load.engine == spec::Engine::wrk && !process::find_program("wrk")) {
         throw spec::UsageError(scenario.name + " needs wrk, which is not on PATH");
       }
-      const bool has_model =
-          std::ranges::count(point.arms, spec::Arm::Kind::model, &spec::Arm::kind) > 0;
-      if (has_model && !exists(server_program())) {
-        throw spec::UsageError(fmt::format("{} needs {}, which is missing; run scripts/build",
-                                           scenario.name, server_program().string()));
-      }
+      for (const spec::Arm& arm : point.arms) require_means_for(arm, scenario);
     }
   }
 }

@@ -13,7 +13,8 @@ namespace tandem::runner {
 /// that names no number of connections is given as many as fit; the messages returned say so.
 std::vector<std::string> fit_open_files(std::span<spec::Scenario> scenarios, std::uint64_t limit);
 
-/// Throws spec::UsageError where a program that some trial needs is missing.
-void require_programs(std::span<const spec::Scenario> scenarios);
+/// Throws spec::UsageError where a trial needs a program that is missing, or a figure that cannot
+/// be measured.
+void require_means(std::span<const spec::Scenario> scenarios);
 
 }  // namespace tandem::runner
