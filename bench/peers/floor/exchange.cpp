@@ -69,6 +69,8 @@ int listen_on(std::uint16_t& port) {
   const int socket = open_socket();
   sockaddr_in address = loopback(port);
   socklen_t size = sizeof address;
+  // Where BBR is the default, its pacing of large replies would make the server the limit.
+  setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
   checked(bind(socket, reinterpret_cast<sockaddr*>(&address), size), "bind");
   checked(listen(socket, 65535), "listen");
   checked(getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size), "getsockname");

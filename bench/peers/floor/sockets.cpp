@@ -65,7 +65,8 @@ class EpollLoop {
   void drain(Stream& stream) {
     ssize_t size = 0;
     do {
-      size = recv(stream.socket, buffer_.data(), buffer_.size(), MSG_DONTWAIT);
+      const int uncopied = stream.message_size > buffer_.size() ? MSG_TRUNC : 0;
+      size = recv(stream.socket, buffer_.data(), buffer_.size(), MSG_DONTWAIT | uncopied);
       if (size > 0)
         messages_ += exchange_.take(stream, {buffer_.data(), static_cast<std::size_t>(size)});
     } while (size == std::ssize(buffer_));

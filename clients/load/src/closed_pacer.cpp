@@ -11,7 +11,10 @@ namespace {
 class ClosedPacer final : public Pacer {
  public:
   ClosedPacer(Workbench& bench, Connections& connections, Share share, const ClosedLoad& load)
-      : bench_(bench), load_(load), random_(seeded(load.seed, Stream::think, share.index)) {
+      : bench_(bench),
+        load_(load),
+        random_(seeded(load.seed, Stream::think, share.index)),
+        reserved_(part_of(load.reserved, share.index, share.threads)) {
     const double step =
         static_cast<double>(load.spread.count()) / static_cast<double>(share.all_connections);
     for (std::size_t i = share.index; i < share.all_connections; i += share.threads) {
@@ -25,6 +28,10 @@ class ClosedPacer final : public Pacer {
     for (int started = 0; started < 16 && next_start() <= now && !finished(now); ++started) {
       Connection& connection = *resting_.top().second;
       resting_.pop();
+      if (reserved_ > 0) {
+        --reserved_;
+        connection.submit(now);
+      }
       fill(connection, now);
       now = bench_.clock.now();
     }
@@ -40,7 +47,8 @@ class ClosedPacer final : public Pacer {
   }
 
   bool finished(Time now) const override {
-    return now >= bench_.window.end || (load_.budget != nullptr && load_.budget->load() <= 0);
+    if (load_.budget == nullptr) return now >= bench_.window.end;
+    return reserved_ == 0 && load_.budget->load() <= 0;
   }
 
  private:
@@ -75,6 +83,7 @@ class ClosedPacer final : public Pacer {
   Workbench& bench_;
   ClosedLoad load_;
   std::mt19937_64 random_;
+  std::size_t reserved_;
   std::priority_queue<Rest, std::vector<Rest>, std::greater<>> resting_;
 };
 

@@ -57,6 +57,7 @@ bool Connection::connect() {
     return false;
   }
   state_ = State::connecting;
+  dialed_at_ = bench_.clock.now();
   return true;
 }
 
@@ -116,7 +117,12 @@ Time Connection::on_ready(std::uint32_t events, Time now) {
 /// came with the data gets no edge of its own.
 Time Connection::receive(bool until_end, Time now) {
   for (int call = 0; call < calls_per_turn; ++call) {
-    const auto [size, error] = transport_.receive(bench_.input);
+    // Body bytes that nothing will look at are counted without being copied.
+    const std::uint64_t unwanted = reader_ ? reader_->unwanted_bytes() : 0;
+    const std::size_t most = unwanted != 0 ? std::min<std::uint64_t>(unwanted, bench_.input.size())
+                                           : bench_.input.size();
+    const auto [size, error] =
+        transport_.receive(std::span(bench_.input).first(most), unwanted != 0);
     if (error == EAGAIN) return now;
     now = bench_.clock.now();
     bench_.read_bytes += size;
@@ -125,7 +131,7 @@ Time Connection::receive(bool until_end, Time now) {
     } else {
       consume({bench_.input.data(), size}, now);
     }
-    if (state_ != State::open || (size < bench_.input.size() && !until_end)) return now;
+    if (state_ != State::open || (size < most && !until_end)) return now;
   }
   bench_.poller.remind(transport_.socket(), this);
   return now;
@@ -186,7 +192,10 @@ void Connection::on_end(int error, Time now) {
 
 Time Connection::deadline() const {
   if (queued_ == 0) return never;
-  return queue_[oldest_].due + (state_ == State::open ? bench_.timeout : bench_.timeout / 2);
+  const Time timed_out = queue_[oldest_].due + bench_.timeout;
+  // Connecting has its own half of the timeout. Under overload each request has nearly used up the
+  // first half in the backlog, and no distant connection would ever be made.
+  return state_ == State::open ? timed_out : std::min(timed_out, dialed_at_ + bench_.timeout / 2);
 }
 
 /// Requests that are pipelined behind one that timed out are lost with it.

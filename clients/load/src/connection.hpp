@@ -92,6 +92,7 @@ class Connection {
   bool asked_ = false;  ///< In the window or before it, as is `answered_`.
   bool answered_ = false;
   Dialer::Attempt attempt_;
+  Time dialed_at_{};
   int send_error_ = 0;
 
   std::vector<Request> queue_;  ///< A ring, oldest first.

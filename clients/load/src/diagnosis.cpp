@@ -27,7 +27,7 @@ class Diagnosis {
   }
 
   void check_server() {
-    if (spec::is_open_load(spec_) && result_.valid) check_connections();
+    if (result_.valid) check_connections();
     // Open load makes a connection just as it sends, so some are always young when the window ends.
     if (result_.connections_starved > 0 &&
         (!spec::is_open_load(spec_) || result_.requests.timeout > 0)) {

@@ -171,9 +171,14 @@ json::value counts_by_name(const auto& counts) {
   return object;
 }
 
+std::string number_text(double number) {
+  const std::string text = fmt::to_string(number);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
 void append_json(std::string& text, const json::value& value, int spread, std::size_t depth) {
   if (const double* number = value.if_double()) {
-    text += std::isfinite(*number) ? fmt::format("{:#}", *number) : "null";
+    text += std::isfinite(*number) ? number_text(*number) : "null";
     return;
   }
   const json::object* const object = value.if_object();

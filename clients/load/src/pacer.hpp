@@ -46,6 +46,9 @@ struct ClosedLoad {
   bool random_think = false;
   std::uint64_t seed = 0;
   std::atomic<std::int64_t>* budget = nullptr;  ///< Requests left for the window, on all threads.
+  /// So many connections have a first request beside the budget. Otherwise the first to be answered
+  /// could use it up, and the load would have fewer connections than were asked for.
+  std::size_t reserved = 0;
 };
 
 std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share,

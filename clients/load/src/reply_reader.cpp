@@ -1,5 +1,6 @@
 #include "reply_reader.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace tandem::load {
@@ -8,6 +9,13 @@ namespace {
 constexpr unsigned switching_protocols = 101;
 constexpr std::uint64_t fnv_offset = 0xcbf29ce484222325;
 constexpr std::uint64_t fnv_prime = 0x100000001b3;
+
+Sample start_sample(const http::Head& head) {
+  // A header may hold any bytes, and JSON may not.
+  std::string type(head.find("Content-Type").value_or(""));
+  std::ranges::replace_if(type, [](unsigned char byte) { return byte > 0x7f; }, '?');
+  return {head.status, std::move(type), 0, fnv_offset};
+}
 
 void extend(Sample& sample, std::string_view bytes) {
   constexpr std::uint64_t hashed = 1 << 20;
@@ -64,8 +72,7 @@ void ReplyReader::on_head(const Request& request) {
   events_ = {};
   last_event_ = never;
   if (tally_.claim_sample(request.route)) [[unlikely]] {
-    sample_ =
-        Sample{head.status, std::string(head.find("Content-Type").value_or("")), 0, fnv_offset};
+    sample_ = start_sample(head);
     sampled_route_ = request.route;
   }
 }
@@ -78,6 +85,13 @@ void ReplyReader::on_body(std::string_view bytes, const Request& request, Time n
   for (unsigned events = is_stream_ ? events_.scan(bytes) : 0; events != 0; --events) {
     tally_.note_event(request, std::exchange(last_event_, now), now);
   }
+}
+
+std::uint64_t ReplyReader::unwanted_bytes() const {
+  const http::Head& head = parser_.head();
+  const bool looks = !finder_.found() || is_stream_ || sample_;
+  if (!has_head() || head.framing != http::Framing::length || looks) return 0;
+  return head.content_length - body_size_;
 }
 
 ReplyReader::Progress ReplyReader::read_end() {

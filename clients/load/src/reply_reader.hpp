@@ -36,6 +36,8 @@ class ReplyReader {
   /// Forgets a reply that will not be finished.
   void reset();
 
+  /// How many of the next bytes `read` will only count.
+  std::uint64_t unwanted_bytes() const;
   bool has_head() const { return stage_ == Stage::body; }
   bool between_replies() const { return stage_ == Stage::none; }
 

@@ -30,7 +30,7 @@ class Session {
         window_{spec.warmup, spec.requests ? never : spec.warmup + *spec::window_of(spec)},
         threads_(threads_of(spec, control.cpus.size())),
         timeline_(spec::interval_of(spec), threads_),
-        budget_(static_cast<std::int64_t>(spec.requests.value_or(0))),
+        budget_(static_cast<std::int64_t>(spec.requests.value_or(0) - reserved())),
         normal_(normal_crowd(), spec, target_, clock_) {
     if (spec.slow_clients > 0) slow_.emplace(slow_crowd(), spec, target_, clock_);
     if (spec.idle_connections > 0) idle_.emplace(idle_crowd(), spec, target_, clock_);
@@ -57,10 +57,19 @@ class Session {
   /// Closed load that starts all at once would come in waves.
   Duration spread() const { return std::clamp(spec_.think, spec_.warmup / 2, spec_.warmup); }
 
+  std::size_t reserved() const {
+    if (spec_.warmup > Duration::zero()) return 0;
+    return std::min<std::uint64_t>(spec_.requests.value_or(0), spec::connections_of(spec_));
+  }
+
   Crowd normal_crowd() {
     const bool open = spec::is_open_load(spec_);
-    const ClosedLoad closed{spread(), spec_.think, spec_.arrival == spec::Arrival::poisson,
-                            spec_.seed, spec_.requests ? &budget_ : nullptr};
+    const ClosedLoad closed{spread(),
+                            spec_.think,
+                            spec_.arrival == spec::Arrival::poisson,
+                            spec_.seed,
+                            spec_.requests ? &budget_ : nullptr,
+                            reserved()};
     return {.script = Script(spec::requests_of(spec_), target_, spec_.no_keepalive),
             .rules = {window_, spec_.timeout, !open},
             .connections = spec::connections_of(spec_),

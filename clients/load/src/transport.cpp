@@ -65,10 +65,11 @@ int Transport::open(const net::Address& address, const Throttle& throttle) {
 
 // libc's recv and send are cancellation points, which costs each call two atomic operations.
 
-Transfer Transport::receive(std::span<char> buffer) {
+Transfer Transport::receive(std::span<char> buffer, bool discard) {
   if (allowance_.read == 0) return {0, EAGAIN};
   const std::size_t size = std::min<std::uint64_t>(buffer.size(), allowance_.read);
-  return charge(syscall(SYS_recvfrom, socket(), buffer.data(), size, 0, nullptr, nullptr),
+  return charge(syscall(SYS_recvfrom, socket(), buffer.data(), size, discard ? MSG_TRUNC : 0,
+                        nullptr, nullptr),
                 allowance_.read);
 }
 

@@ -49,8 +49,8 @@ class Transport {
   void close() { socket_.reset(); }
   int socket() const { return socket_.get(); }
 
-  /// No bytes and no error: the peer has closed.
-  Transfer receive(std::span<char> buffer);
+  /// No bytes and no error: the peer has closed. With `discard`, it need not fill the buffer.
+  Transfer receive(std::span<char> buffer, bool discard);
   Transfer send(std::string_view first, std::string_view second);
   void allow(Allowance allowance) { allowance_ = allowance; }
 

@@ -2,11 +2,13 @@ tandem_test(load CONCURRENT
   SOURCES
     capacity_test.cpp
     diagnosis_test.cpp
+    json_test.cpp
     reply_reader_test.cpp
     run_test.cpp
     schedule_test.cpp
   LINK
     tandem::load
+    Boost::json
     tandem::http
     tandem::net
 )

@@ -146,6 +146,26 @@ def test_each_pipelined_reply_in_one_read_gets_its_own_verdict():
     assert result["first_byte_us"]["count"] == 60
 
 
+@pytest.mark.parametrize("flags", [[], ["--expect-body", "end"], ["--pipeline", "3"]])
+def test_large_bodies_are_counted_exactly(flags):
+    with Server(lambda r: reply(b"x" * (3_000_000 + r.number) + b"end")) as server:
+        result = load(server.url, "-c1", "-n6", *flags)
+    assert (outcomes(result), result["body_bytes"]) == ({"ok": 6}, 6 * 3_000_003 + 21)
+
+
+def test_a_header_that_is_not_text_leaves_the_json_readable():
+    with Server(lambda _: b"HTTP/1.1 204 X\r\nContent-Type: a/\xff\r\n\r\n") as server:
+        assert load(server.url, "-n1")["routes"][0]["sample"]["content_type"] == "a/?"
+
+
+def test_a_connection_that_is_never_accepted_leaves_its_request_unsent():
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as listener:
+        result = load(f"127.0.0.1:{listener.getsockname()[1]}", "-c8", "-n8", "--timeout", "400ms")
+    assert result["requests"]["timeout"] == result["connections"]["opened"]
+    assert result["requests"]["unsent"] > 4
+    assert result["valid"] and says(result, "listen backlog")
+
+
 def test_streams_give_the_first_byte_and_the_gaps():
     def stream(request):
         request.send(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")

@@ -27,10 +27,11 @@ def test_localhost_is_both_families(host):
     assert server.connections == result["connections"]["opened"] <= 3
 
 
-@pytest.mark.parametrize("threads, connections", [(8, 15), (8, 3)])
-def test_every_connection_is_opened(threads, connections):
+@pytest.mark.parametrize("threads, connections, length", [
+    (8, 15, "-d500ms"), (8, 3, "-d500ms"), (8, 15, "-n20"), (1, 100, "-n101")])
+def test_every_connection_is_opened(threads, connections, length):
     with Server() as server:
-        load(server.url, f"-t{threads}", f"-c{connections}", "-d500ms")
+        load(server.url, f"-t{threads}", f"-c{connections}", length)
     assert server.connections == connections
 
 
