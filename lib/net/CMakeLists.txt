@@ -3,4 +3,5 @@ tandem_library(net
     src/address.cpp
     src/limits.cpp
     src/socket.cpp
+    src/transfer.cpp
   PRIVATE Boost::headers Boost::url fmt::fmt)

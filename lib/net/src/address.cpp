@@ -8,6 +8,7 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <boost/beast/core/string.hpp>
 #include <boost/url/authority_view.hpp>
+#include <charconv>
 #include <cstring>
 #include <memory>
 #include <stdexcept>
@@ -52,8 +53,12 @@ Url parse_url(std::string_view text) {
   }
   Url url;
   url.host = authority->host_address();
-  if (!authority->port().empty()) url.port = authority->port_number();
-  if (url.port == 0) throw std::invalid_argument("the URL's port is not between 1 and 65535");
+  // Boost.URL's own port_number() can wrap around.
+  if (const std::string_view port = authority->port(); !port.empty()) {
+    if (std::from_chars(port.begin(), port.end(), url.port).ec != std::errc{} || url.port == 0) {
+      throw std::invalid_argument("the URL's port is not between 1 and 65535");
+    }
+  }
   url.authority = std::string_view(authority->encoded_host_and_port());
   url.target = text.substr(before_path.size());
   if (!url.target.starts_with('/')) url.target.insert(0, 1, '/');

@@ -82,12 +82,10 @@ void set_blocking(int descriptor, bool blocking) {
   checked(::ioctl(descriptor, FIONBIO, &non_blocking), "ioctl");
 }
 
-void set_io_timeout(int socket, std::chrono::nanoseconds timeout) {
+void set_io_timeout(int socket, int option, std::chrono::nanoseconds timeout) {
   const std::int64_t us = std::max<std::int64_t>(timeout.count() / 1000, 1);  // 0 is no limit.
   const timeval limit{.tv_sec = us / 1'000'000, .tv_usec = us % 1'000'000};
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-    checked(::setsockopt(socket, SOL_SOCKET, option, &limit, sizeof limit), "setsockopt");
-  }
+  checked(::setsockopt(socket, SOL_SOCKET, option, &limit, sizeof limit), "setsockopt");
 }
 
 }  // namespace tandem::net

@@ -35,7 +35,7 @@ bool wait_for(int descriptor, short events, std::chrono::nanoseconds timeout);
 
 void set_blocking(int descriptor, bool blocking);
 
-/// Bounds each blocking read and write on the socket.
-void set_io_timeout(int socket, std::chrono::nanoseconds timeout);
+/// Bounds each blocking read (`SO_RCVTIMEO`) or write (`SO_SNDTIMEO`) on the socket.
+void set_io_timeout(int socket, int option, std::chrono::nanoseconds timeout);
 
 }  // namespace tandem::net

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <sys/socket.h>
+
+#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+
+#include "tandem/loop/stream.hpp"
+#include "tandem/net/socket.hpp"
+
+namespace tandem::loop {
+
+namespace asio = boost::asio;
+
+#ifdef BOOST_ASIO_HAS_IO_URING_AS_DEFAULT
+inline constexpr bool is_proactor = true;
+#else
+inline constexpr bool is_proactor = false;
+#endif
+
+/// A TCP stream. It outlives its close until Asio has finished with its operations.
+class AsioStream final
+    : public Stream,
+      public boost::intrusive_ref_counter<AsioStream, boost::thread_unsafe_counter> {
+ public:
+  AsioStream(asio::io_context& io, net::Descriptor socket) : socket_(io) {
+    // Asio asks for the family only to make endpoints, which this class never does.
+    socket_.assign(asio::ip::tcp::v4(), socket.get());
+    socket.release();
+    intrusive_ptr_add_ref(this);
+  }
+
+  void read() override {
+    const std::span<char> room = buffer_.prepare();
+    socket_.async_receive(asio::buffer(room.data(), room.size()),
+                          [self = Ref(this)](Code error, std::size_t size) {
+                            if (self->listener_ == nullptr) return;
+                            if (error == asio::error::eof) error = {};
+                            self->listener_->on_read(self->buffer_.commit(size), plain(error));
+                          });
+  }
+
+  bool write(net::Outgoing& outgoing) override {
+    // A reactor tries the call itself first. A proactor leaves it to the ring, which batches them.
+    int error = 0;
+    while (!outgoing.empty() && error == 0 && (!is_proactor || outgoing.file_bytes > 0)) {
+      error = net::send_some(socket_.native_handle(), outgoing, false);
+    }
+    if (outgoing.empty()) return true;
+    is_writing_ = true;
+    if (error == 0) {
+      send_later(outgoing);
+    } else if (error == EAGAIN) {
+      when_writable([] { return 0; });
+    } else {
+      asio::post(socket_.get_executor(), [self = Ref(this), error] { self->wrote(error); });
+    }
+    return false;
+  }
+
+  void await_connection() {
+    when_writable([socket = socket_.native_handle()] { return net::pending_error(socket); });
+  }
+
+  void finish_writing() override { ::shutdown(socket_.native_handle(), SHUT_WR); }
+  void finish_reading() override { ::shutdown(socket_.native_handle(), SHUT_RD); }
+
+ private:
+  using Code = boost::system::error_code;
+  using Ref = boost::intrusive_ptr<AsioStream>;
+
+  static std::error_code plain(const Code& error) {
+    return {error.value(), std::generic_category()};
+  }
+
+  void send_later(net::Outgoing& outgoing) {
+    const std::array parts{asio::buffer(outgoing.first), asio::buffer(outgoing.second)};
+    socket_.async_send(parts, [self = Ref(this), &outgoing](Code error, std::size_t size) {
+      if (self->listener_ != nullptr) outgoing.consume_memory(size);
+      self->wrote(error.value());
+    });
+  }
+
+  template <class Check>
+  void when_writable(Check check) {
+    socket_.async_wait(asio::socket_base::wait_write, [self = Ref(this), check](Code error) {
+      if (self->listener_ != nullptr) self->wrote(error ? error.value() : check());
+    });
+  }
+
+  void wrote(int error) {
+    is_writing_ = false;
+    if (listener_ != nullptr) listener_->on_writable({error, std::generic_category()});
+  }
+
+  void close() override {
+    listener_ = nullptr;
+    // The ring may still hold a send, whose bytes the owner is about to free.
+    if (is_proactor && is_writing_) finish_writing();
+    Code ignored;
+    std::ignore = socket_.close(ignored);
+    intrusive_ptr_release(this);
+  }
+
+  asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type> socket_;
+  bool is_writing_ = false;
+  net::ReadBuffer buffer_;
+};
+
+}  // namespace tandem::loop
