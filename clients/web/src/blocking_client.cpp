@@ -1,0 +1,68 @@
+#include "tandem/web/blocking_client.hpp"
+
+#include "origin.hpp"
+
+namespace tandem::web {
+namespace {
+
+using ChannelOrigin = Origin<std::unique_ptr<wait::Channel>>;
+
+/// Sends the request and reads the head into `response`.
+std::unique_ptr<ChannelOrigin::Link> begin_call(ChannelOrigin& origin, wait::Context& context,
+                                                const Request& request, Response& response) {
+  const std::string bytes = encode(origin.options, origin.base, request, false);
+  const Duration timeout = origin.timeout_of(request);
+  for (auto link = origin.take(context.home());; link = nullptr) {
+    if (!link) {
+      link = std::make_unique<ChannelOrigin::Link>();
+      link->transport = context.connect(origin.addresses, origin.options.connect_timeout);
+    }
+    link->reader.expect(request, origin.options.max_body);
+    try {
+      link->transport->write({bytes}, timeout);
+      while (!link->reader.read_head(response)) link->reader.feed(link->transport->read(timeout));
+      return link;
+    } catch (const std::system_error& error) {
+      if (error.code() == std::errc::timed_out || !link->reader.may_be_stale()) throw;
+    }
+  }
+}
+
+}  // namespace
+
+BlockingClient::BlockingClient(Options options)
+    : origin_(std::make_unique<ChannelOrigin>(std::move(options))) {}
+
+BlockingClient::~BlockingClient() = default;
+
+Response BlockingClient::exchange(wait::Context& context, const Request& request) {
+  return call(context, request, nullptr);
+}
+
+Response BlockingClient::retrieve(wait::Context& context, const Request& request) {
+  return successful(exchange(context, request));
+}
+
+Response BlockingClient::stream(wait::Context& context, const Request& request,
+                                const std::function<void(std::string_view)>& on_part) {
+  return successful(call(context, request, &on_part));
+}
+
+Response BlockingClient::call(wait::Context& context, const Request& request,
+                              const std::function<void(std::string_view)>* on_part) {
+  const wait::Lease permit = origin_->permits ? context.lease(*origin_->permits) : wait::Lease();
+  Response response;
+  auto link = begin_call(*origin_, context, request, response);
+  const bool in_parts = on_part != nullptr && response.status < 400;
+  while (!link->reader.has_ended()) {
+    while (!link->reader.read_body(response.body, in_parts ? 1 : ResponseReader::whole)) {
+      link->reader.feed(link->transport->read(origin_->timeout_of(request)));
+    }
+    if (in_parts && !response.body.empty()) (*on_part)(std::exchange(response.body, {}));
+  }
+  link->transport->rest();
+  origin_->give_back(context.home(), std::move(link));
+  return response;
+}
+
+}  // namespace tandem::web

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "protocol.hpp"
+#include "tandem/wait/semaphore.hpp"
+
+namespace tandem::web {
+
+/// A server and the idle connections to it, kept apart by the loop that each belongs to.
+/// Thread-safe.
+template <class Transport>
+class Origin {
+ public:
+  struct Link {
+    Transport transport;
+    ResponseReader reader;
+    flux::TimePoint idle_since;
+  };
+
+  explicit Origin(Options settings)
+      : options(std::move(settings)),
+        base(net::parse_url(options.base_url)),
+        addresses(net::resolve(base.host, base.port)) {
+    if (options.max_connections) permits.emplace(*options.max_connections);
+  }
+
+  /// The connection that was used last, or null.
+  std::unique_ptr<Link> take(const void* home) {
+    const std::lock_guard lock(mutex_);
+    auto& idle = idle_[home];
+    const flux::TimePoint too_old = std::chrono::steady_clock::now() - max_idle;
+    while (!idle.empty() && idle.front()->idle_since < too_old) idle.pop_front();
+    if (idle.empty()) return nullptr;
+    std::unique_ptr<Link> link = std::move(idle.back());
+    idle.pop_back();
+    return link;
+  }
+
+  /// Closes a connection that cannot serve again.
+  void give_back(const void* home, std::unique_ptr<Link> link) {
+    if (!link->reader.is_reusable()) return;
+    link->idle_since = std::chrono::steady_clock::now();
+    const std::lock_guard lock(mutex_);
+    idle_[home].push_back(std::move(link));
+  }
+
+  Duration timeout_of(const Request& request) const {
+    return request.read_timeout.value_or(options.read_timeout);
+  }
+
+  const Options options;
+  const net::Url base;
+  const std::vector<net::Address> addresses;
+  std::optional<wait::Semaphore> permits;
+
+ private:
+  /// Below the idle timeouts of common servers, so that few kept connections turn out stale.
+  static constexpr std::chrono::seconds max_idle{15};
+
+  std::mutex mutex_;
+  std::map<const void*, std::deque<std::unique_ptr<Link>>> idle_;
+};
+
+}  // namespace tandem::web
