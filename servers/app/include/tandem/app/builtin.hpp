@@ -1,0 +1,53 @@
+#pragma once
+
+#include "tandem/app/application.hpp"
+#include "tandem/app/files.hpp"
+#include "tandem/app/router.hpp"
+
+// The built-in routes, as far as they do not wait. A bad parameter is HttpError 400.
+namespace tandem::app {
+
+Reply plaintext_reply(const Request& request);
+Reply json_reply(const Request& request);
+Reply cpu_reply(const Request& request);
+Reply bytes_reply(const Request& request);
+
+/// A wait and what to answer after it.
+struct Delayed {
+  Duration wait;
+  std::uint64_t number;
+  unsigned status;
+
+  Reply reply() const;
+};
+
+/// Of `/delay/{ms}`.
+Delayed delay_of(const Request& request);
+/// Of `/backend?us=&status=`.
+Delayed backend_delay_of(const Request& request);
+
+/// Of `/stream?items=&interval_ms=&size=`.
+spec::step::Stream stream_of(const Request& request);
+
+/// `/echo` gathers this much before it answers, since many clients read nothing until they have
+/// sent all. Past it, the body flows through.
+inline constexpr std::size_t echo_gathers = std::size_t{16} << 20;
+
+/// The length of the request's body, unless it is chunked.
+std::optional<std::uint64_t> body_length(const Request& request);
+
+template <class Side>
+void add_routes_that_never_wait(Router<Side>& router, Application& app) {
+  router.add_reply(get("/plaintext"), plaintext_reply, Handling::instant)
+      .add_reply(get("/json"), json_reply, Handling::instant)
+      .add_reply(get("/bytes/{n}"), bytes_reply, Handling::instant)
+      .add_reply(get("/cpu/{us}"), cpu_reply)
+      .add_reply(get("/stats"), [&app](const Request&) {
+        return Reply{{.content_type = json_text}, app.stats_json()};
+      });
+  if (!app.spec().files.empty()) {
+    router.add_reply(get("/files/**"), FileRoute(app.spec().files, app.spec().file_mode));
+  }
+}
+
+}  // namespace tandem::app

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <exception>
+#include <span>
+
+#include "tandem/app/application.hpp"
+#include "tandem/app/router.hpp"
+
+// What a step does apart from waiting. Both interpreters call these, so they differ only in how
+// they wait.
+namespace tandem::app {
+
+/// Uses this much of the calling thread's CPU time, however often it is preempted.
+void compute(Duration cpu_time);
+
+/// Stands for a library call that holds its thread.
+void block_thread(Duration time);
+
+/// With `--trace`, prints the step and the calling thread on standard error.
+void trace(const Application& app, const spec::Step& step, const Random& random);
+
+/// Throws HttpError for the step's share of failures. A call fails at the backend instead.
+void fail_by_chance(const spec::Step& step, const Random& random);
+
+/// A route's steps, split at the first that answers.
+struct Phases {
+  explicit Phases(const spec::Steps& steps);
+
+  /// The head of a reply that is sent in parts.
+  ReplyHead head() const;
+  Handling handling() const;
+
+  std::span<const spec::Step> before;
+  /// The rest, if they write or stream. Otherwise the answer is `reply_size` bytes.
+  std::span<const spec::Step> in_parts;
+  std::uint64_t reply_size = 0;
+};
+
+inline constexpr std::size_t largest_part = std::size_t{64} << 10;
+
+/// The alphabet over and over: from `offset` up to `size`, but at most `largest_part` of it.
+Bytes filler(std::uint64_t offset, std::uint64_t size);
+Reply filler_reply(std::uint64_t size);
+
+/// One server-sent event with `size` bytes of data. Counts it as produced.
+Bytes make_event(Application& app, std::uint64_t size);
+
+/// The requests of one run of a `call` step. The caller tells the backend how long to take and how
+/// to answer, so that the draws are the same in every model.
+class BackendCall {
+ public:
+  BackendCall(const spec::Step& step, const Random& random);
+
+  web::Request next_request();
+  /// False where the backend's job is still running, so that it must be polled again.
+  static bool is_done(const web::Response& response) { return response.status != 202; }
+  /// 504 for a timeout, and otherwise 502.
+  static HttpError failure(const std::exception_ptr& cause);
+
+ private:
+  const spec::Step& step_;
+  Random random_;
+  TimePoint started_ = Clock::now();
+  std::uint64_t attempts_ = 0;
+};
+
+}  // namespace tandem::app

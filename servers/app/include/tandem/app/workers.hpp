@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tandem/app/application.hpp"
+
+namespace tandem::app {
+
+/// The `--pool` threads. They start as they are needed, and stay.
+std::unique_ptr<flux::Scheduler> make_worker_pool(const Application& app);
+
+/// Counts one turn on a worker: the time that it was queued, and the time until this is destroyed.
+class WorkerTurn {
+ public:
+  WorkerTurn(Counters& counters, TimePoint queued_at) : counters_(counters) {
+    counters.queue_waits.add();
+    counters.queue_wait_ns.add(started_ - queued_at);
+  }
+  WorkerTurn(const WorkerTurn&) = delete;
+  WorkerTurn& operator=(const WorkerTurn&) = delete;
+  ~WorkerTurn() { counters_.worker_busy_ns.add(Clock::now() - started_); }
+
+ private:
+  Counters& counters_;
+  TimePoint started_ = Clock::now();
+};
+
+}  // namespace tandem::app

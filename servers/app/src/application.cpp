@@ -1,0 +1,62 @@
+#include "tandem/app/application.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "tandem/net/limits.hpp"
+#include "tandem/spec/error.hpp"
+#include "tandem/wait/threads.hpp"
+
+namespace tandem::app {
+namespace {
+
+bool calls_backend(const spec::Steps& steps) {
+  return std::ranges::any_of(steps, [](const spec::Step& step) {
+    const auto* parallel = std::get_if<spec::step::Parallel>(&step.action);
+    return parallel != nullptr ? std::ranges::any_of(parallel->branches, calls_backend)
+                               : std::holds_alternative<spec::step::Call>(step.action);
+  });
+}
+
+}  // namespace
+
+Application::Application(spec::ServerSpec settings)
+    : spec_(std::move(settings)), offload_pool_(wait::elastic_pool(spec_.offload_pool)) {
+  if (!spec_.loops) spec_.loops = net::allowed_cpus().size();
+  if (spec_.shed && !spec_.queue) spec_.queue = 0;
+  for (const spec::Resource& resource : spec_.service.resources) {
+    resources_.emplace_back(resource.size);
+  }
+  for (const spec::ServedRoute& route : spec_.service.routes) {
+    if (spec_.backend.empty() && calls_backend(route.steps)) {
+      throw spec::UsageError(route.path +
+                             " has a call step, which needs --backend with the URL of a second "
+                             "tandem-server (tandem run starts one for you)");
+    }
+  }
+}
+
+std::optional<web::Options> Application::backend() const {
+  if (spec_.backend.empty()) return std::nullopt;
+  // A call with no timeout of its own waits for as long as the backend takes.
+  return web::Options{.base_url = spec_.backend,
+                      .read_timeout = std::chrono::hours(2),
+                      .max_connections = spec_.client_connections};
+}
+
+std::size_t Application::capacity() const {
+  return spec_.queue ? spec_.pool + *spec_.queue : std::numeric_limits<std::size_t>::max();
+}
+
+bool Application::try_admit() {
+  if (in_progress_.fetch_add(1, std::memory_order_relaxed) < capacity()) return true;
+  dismiss();
+  return false;
+}
+
+Duration Application::sweep_period() const {
+  return std::clamp<Duration>(std::min(spec_.idle_timeout, spec_.io_timeout) / 4,
+                              std::chrono::milliseconds(10), std::chrono::seconds(1));
+}
+
+}  // namespace tandem::app

@@ -1,0 +1,131 @@
+#include "tandem/app/work.hpp"
+
+#include <fmt/compile.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <system_error>
+#include <thread>
+
+namespace tandem::app {
+namespace {
+
+constexpr std::size_t alphabet = 26;
+
+Duration thread_cpu_time() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+template <class... Kinds>
+bool is_one_of(const spec::Step& step) {
+  return (std::holds_alternative<Kinds>(step.action) || ...);
+}
+
+}  // namespace
+
+void compute(Duration cpu_time) {
+  // Reading the thread's clock is a system call, so the wall clock paces each stretch, and the
+  // thread's clock then says how much of it was lost to other threads.
+  const Duration goal = thread_cpu_time() + cpu_time;
+  for (Duration left = cpu_time; left > Duration::zero(); left = goal - thread_cpu_time()) {
+    const TimePoint until = Clock::now() + left;
+    while (Clock::now() < until) {
+    }
+  }
+}
+
+void block_thread(Duration time) { std::this_thread::sleep_for(time); }
+
+void trace(const Application& app, const spec::Step& step, const Random& random) {
+  static constexpr std::array names = {"cpu",      "wait",  "block",  "use",   "call",
+                                       "parallel", "reply", "stream", "write", "flush"};
+  static_assert(names.size() == std::variant_size_v<decltype(step.action)>);
+  if (!app.spec().trace) return;
+  fmt::print(stderr, "trace: request {} step {} on {} thread {}\n", random.request() + 1,
+             names[step.action.index()], flux::NonBlockingScope::active() ? "loop" : "worker",
+             ::gettid());
+}
+
+void fail_by_chance(const spec::Step& step, const Random& random) {
+  if (!is_one_of<spec::step::Call>(step) && random.fails(step.fail_share)) {
+    throw HttpError(500, "a step failed");
+  }
+}
+
+Phases::Phases(const spec::Steps& steps) {
+  using namespace spec::step;
+  const auto first = std::ranges::find_if(steps, is_one_of<Stream, Write, Flush>);
+  before = {steps.begin(), first};
+  in_parts = {first, steps.end()};
+  if (!steps.empty() && is_one_of<spec::step::Reply>(steps.back())) {
+    reply_size = std::get<spec::step::Reply>(steps.back().action).size;
+  }
+}
+
+ReplyHead Phases::head() const {
+  return {.content_type = is_one_of<spec::step::Stream>(in_parts.front()) ? event_stream : binary};
+}
+
+Handling Phases::handling() const {
+  const bool only_replies =
+      in_parts.empty() && std::ranges::all_of(before, is_one_of<spec::step::Reply>);
+  return only_replies ? Handling::instant : Handling::normal;
+}
+
+Bytes filler(std::uint64_t offset, std::uint64_t size) {
+  static const std::string letters = [] {
+    std::string text(largest_part + alphabet, '\0');
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      text[at] = static_cast<char>('a' + at % alphabet);
+    }
+    return text;
+  }();
+  return Bytes::borrow(std::string_view(letters).substr(
+      offset % alphabet, std::min<std::uint64_t>(size - offset, largest_part)));
+}
+
+Reply filler_reply(std::uint64_t size) {
+  if (size <= largest_part) return {{.content_type = binary}, filler(0, size)};
+  return {{.content_type = binary},
+          Produced{size, [size](std::uint64_t offset) { return filler(offset, size); }}};
+}
+
+Bytes make_event(Application& app, std::uint64_t size) {
+  app.counters().items_produced.add();
+  std::string event;
+  event.reserve(size + 8);
+  event += "data: ";
+  for (std::uint64_t at = 0; at < size; at += largest_part) event += filler(at, size).view();
+  event += "\n\n";
+  return event;
+}
+
+BackendCall::BackendCall(const spec::Step& step, const Random& random)
+    : step_(step), random_(random) {}
+
+web::Request BackendCall::next_request() {
+  const auto& call = std::get<spec::step::Call>(step_.action);
+  const Random attempt = random_.fork(attempts_++);
+  const bool is_running = call.poll && Clock::now() - started_ < call.done_after;
+  const unsigned status = attempt.fails(step_.fail_share) ? 500 : is_running ? 202 : 200;
+  const auto time = std::chrono::round<std::chrono::microseconds>(attempt.draw(call.time));
+  return {.path = fmt::format(FMT_COMPILE("/backend?us={}&status={}"), time.count(), status),
+          .read_timeout = call.timeout};
+}
+
+HttpError BackendCall::failure(const std::exception_ptr& cause) {
+  try {
+    std::rethrow_exception(cause);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::timed_out) return {504, "the backend timed out"};
+    return {502, "the backend failed: " + error.code().message()};
+  } catch (const std::exception& error) {
+    return {502, std::string("the backend failed: ") + error.what()};
+  }
+}
+
+}  // namespace tandem::app

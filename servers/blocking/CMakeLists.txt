@@ -1,0 +1,8 @@
+tandem_library(blocking
+  SOURCES
+    src/connection.cpp
+    src/pool_server.cpp
+    src/routes.cpp
+    src/steps.cpp
+    src/thread_server.cpp
+  PUBLIC tandem::app)

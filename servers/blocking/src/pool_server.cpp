@@ -1,0 +1,138 @@
+#include <sys/epoll.h>
+
+#include <array>
+#include <thread>
+
+#include "tandem/app/workers.hpp"
+#include "tandem/blocking/roster.hpp"
+#include "tandem/blocking/servers.hpp"
+#include "tandem/wait/threads.hpp"
+
+namespace tandem::blocking {
+namespace {
+
+class PoolServer final : public app::Server {
+ public:
+  PoolServer(app::Application& app, app::Listener& listener, Router router)
+      : app_(app),
+        router_(std::move(router)),
+        context_(app.spec().fanout_pool),
+        room_(app.capacity()),
+        epoll_(net::checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")),
+        workers_(app::make_worker_pool(app)) {
+    control(EPOLL_CTL_ADD, listener.descriptor(), EPOLLIN, nullptr);
+    poller_ =
+        std::jthread([this, &listener](const std::stop_token& stop) { poll(listener, stop); });
+  }
+
+  void close_idle() override { roster_.close_idle(); }
+
+ private:
+  using Admission = Connection::Admission;
+
+  /// Owns itself. While idle it is the poller's; once readable, it is one worker's.
+  struct Client final : flux::Task {
+    Client(PoolServer& owner, net::Descriptor socket)
+        : server(owner),
+          channel(std::move(socket)),
+          connection(server.app_, server.router_, channel, server.context_),
+          entry(server.roster_, connection, channel.descriptor()) {}
+
+    void run() noexcept override {
+      const app::WorkerTurn turn(server.app_.counters(), queued_at);
+      end_turn(connection.serve(Admission::granted), true);
+    }
+    void reject(flux::Error) noexcept override {
+      end_turn(connection.serve(Admission::refused), true);
+    }
+
+    void end_turn(bool stays_open, bool had_room) {
+      if (had_room && server.app_.spec().shed) server.app_.dismiss();
+      place.release();
+      if (!stays_open || !watch(EPOLL_CTL_MOD)) delete this;
+    }
+
+    bool watch(int operation) {
+      // The poller may take it before the call returns, and the kernel's part in that hand-over
+      // is unknown to the language, so `turns` carries the order.
+      PoolServer& owner = server;
+      const int socket = channel.descriptor();
+      turns.fetch_add(1, std::memory_order_release);
+      return owner.control(operation, socket, EPOLLIN | EPOLLONESHOT, this);
+    }
+
+    PoolServer& server;
+    wait::SocketChannel channel;
+    Connection connection;
+    Roster::Entry entry;
+    wait::Lease place;
+    app::TimePoint queued_at;
+    std::atomic<unsigned> turns{0};
+  };
+
+  bool control(int operation, int socket, std::uint32_t events, Client* client) {
+    epoll_event event{.events = events, .data = {.ptr = client}};
+    return ::epoll_ctl(epoll_.get(), operation, socket, &event) == 0;
+  }
+
+  void poll(app::Listener& listener, const std::stop_token& stop) {
+    constexpr int tick_ms = 50;
+    std::array<epoll_event, 256> events{};
+    app::TimePoint next_sweep = app::Clock::now();
+    while (!stop.stop_requested()) {
+      const int count = ::epoll_wait(epoll_.get(), events.data(), events.size(), tick_ms);
+      const app::TimePoint now = app::Clock::now();
+      for (int index = 0; index < count; ++index) {
+        auto* client = static_cast<Client*>(events[static_cast<std::size_t>(index)].data.ptr);
+        client != nullptr ? hand_over(*client, now) : accept(listener);
+      }
+      // Only once the ready ones have all been taken, or a request could be mistaken for idleness.
+      if (now >= next_sweep && count < std::ssize(events)) {
+        roster_.close_idle(now - app_.spec().idle_timeout);
+        next_sweep = now + app_.sweep_period();
+      }
+    }
+  }
+
+  void accept(app::Listener& listener) {
+    const auto adopt = [this](net::Descriptor socket) {
+      auto* client = new Client(*this, std::move(socket));
+      if (!client->watch(EPOLL_CTL_ADD)) delete client;
+    };
+    if (!listener.accept_ready(app::Listener::Sockets::blocking, adopt)) {
+      control(EPOLL_CTL_DEL, listener.descriptor(), 0, nullptr);
+    }
+  }
+
+  void hand_over(Client& client, app::TimePoint now) {
+    std::ignore = client.turns.load(std::memory_order_acquire);
+    client.connection.mark_busy();
+    client.queued_at = now;
+    if (app_.spec().shed) {
+      if (!app_.try_admit()) {
+        return client.end_turn(client.connection.serve(Admission::refused), false);
+      }
+    } else if (app_.spec().queue) {
+      client.place = context_.lease(room_);  // Meanwhile requests stay in the kernel.
+    }
+    workers_->post(client);
+  }
+
+  app::Application& app_;
+  Router router_;
+  wait::ThreadContext context_;
+  wait::Semaphore room_;
+  Roster roster_;
+  net::Descriptor epoll_;
+  std::unique_ptr<flux::Scheduler> workers_;
+  std::jthread poller_;
+};
+
+}  // namespace
+
+std::unique_ptr<app::Server> serve_on_pool(app::Application& app, app::Listener& listener,
+                                           Router router) {
+  return std::make_unique<PoolServer>(app, listener, std::move(router));
+}
+
+}  // namespace tandem::blocking

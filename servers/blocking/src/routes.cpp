@@ -1,0 +1,65 @@
+#include "tandem/blocking/routes.hpp"
+
+#include "steps.hpp"
+#include "tandem/app/authorisation.hpp"
+#include "tandem/app/builtin.hpp"
+
+namespace tandem::blocking {
+namespace {
+
+Router::Handler delayed(app::Delayed (*delay_of)(const app::Request&)) {
+  return [delay_of](Exchange& exchange) {
+    const app::Delayed delay = delay_of(exchange.request());
+    exchange.context().sleep(delay.wait);
+    exchange.send(delay.reply());
+  };
+}
+
+void echo(Exchange& exchange) {
+  const app::ReplyHead head{.content_type = app::binary};
+  Bytes part = exchange.read(app::echo_gathers);
+  if (part.size() < app::echo_gathers) return exchange.send({head, std::move(part)});
+  exchange.start(head, app::body_length(exchange.request()));
+  for (; !part.empty(); part = exchange.read()) exchange.write(std::move(part));
+}
+
+Router::Filter authorisation(app::Application& app) {
+  const spec::Authorisation& rules = app.spec().service.authorisation;
+  const auto authoriser = std::make_shared<app::Authoriser>(rules);
+  return [&app, &rules, authoriser](Exchange& exchange, const Router::Handler& next) {
+    const auto* rule = authoriser->rule_for(exchange.request());
+    if (rule == nullptr) return next(exchange);
+    if (app::Authoriser::has_credentials(exchange.request())) {
+      exchange.context().sleep(app.next_random().draw(rules.lookup));
+    }
+    auto refusal = authoriser->refusal(*rule, exchange.request());
+    refusal ? exchange.send(std::move(*refusal)) : next(exchange);
+  };
+}
+
+}  // namespace
+
+Router make_router(app::Application& app) {
+  const auto interpreter = std::make_shared<Interpreter>(app);
+  Router router;
+  for (const spec::ServedRoute& route : app.spec().service.routes) {
+    const app::Phases phases(route.steps);
+    router.add(
+        {route.method, route.path},
+        [interpreter, phases](Exchange& exchange) { interpreter->answer(exchange, phases); },
+        phases.handling());
+  }
+  app::add_routes_that_never_wait(router, app);
+  router.add(app::get("/delay/{ms}"), delayed(app::delay_of))
+      .add(app::get("/backend"), delayed(app::backend_delay_of))
+      .add(app::post("/echo"), echo, app::Handling::reads_body)
+      .add(app::get("/stream"), [interpreter](Exchange& exchange) {
+        const spec::step::Stream events = app::stream_of(exchange.request());
+        exchange.start({.content_type = app::event_stream});
+        interpreter->stream(exchange, events);
+      });
+  if (!app.spec().service.authorisation.rules.empty()) router.filter(authorisation(app));
+  return router;
+}
+
+}  // namespace tandem::blocking

@@ -1,0 +1,103 @@
+#include "steps.hpp"
+
+namespace tandem::blocking {
+
+namespace step = spec::step;
+
+Interpreter::Interpreter(app::Application& app) : app_(app) {
+  if (auto backend = app.backend()) client_.emplace(std::move(*backend));
+}
+
+void Interpreter::answer(Exchange& exchange, const app::Phases& route) {
+  const app::Random random = app_.next_random();
+  run_all(exchange.context(), route.before, random.fork(0));
+  if (route.in_parts.empty()) return exchange.send(app::filler_reply(route.reply_size));
+  exchange.start(route.head());
+  for (std::size_t index = 0; index < route.in_parts.size(); ++index) {
+    write(exchange, route.in_parts[index], random.fork(1).fork(index));
+  }
+}
+
+void Interpreter::run_all(wait::Context& context, std::span<const spec::Step> steps,
+                          app::Random random) {
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    run(context, steps[index], random.fork(index));
+  }
+}
+
+void Interpreter::run(wait::Context& context, const spec::Step& step, app::Random random) {
+  const auto* block = std::get_if<step::Block>(&step.action);
+  if (block != nullptr && block->offload) {
+    context.offload([&] {
+      app::trace(app_, step, random);
+      app::block_thread(random.draw(block->time));
+    });
+    return app::fail_by_chance(step, random);
+  }
+  app::trace(app_, step, random);
+  if (block != nullptr) {
+    app::block_thread(random.draw(block->time));
+  } else if (const auto* cpu = std::get_if<step::Cpu>(&step.action)) {
+    app::compute(random.draw(cpu->time));
+  } else if (const auto* pause = std::get_if<step::Wait>(&step.action)) {
+    context.sleep(random.draw(pause->time));
+  } else if (const auto* use = std::get_if<step::Use>(&step.action)) {
+    const wait::Lease unit = context.lease(app_.resource(use->resource));
+    context.sleep(random.draw(use->time));
+  } else if (const auto* parallel = std::get_if<step::Parallel>(&step.action)) {
+    context.run_parallel(parallel->branches.size(), [&](wait::Context& own, std::size_t index) {
+      run_all(own, parallel->branches[index], random.fork(index));
+    });
+  } else if (std::holds_alternative<step::Call>(step.action)) {
+    call(context, step, random);
+  }
+  app::fail_by_chance(step, random);
+}
+
+void Interpreter::call(wait::Context& context, const spec::Step& step, app::Random random) {
+  const auto& call = std::get<step::Call>(step.action);
+  app::BackendCall backend(step, random);
+  try {
+    while (!app::BackendCall::is_done(ask(context, backend, call.retries))) {
+      context.sleep(call.poll.value_or(app::Duration::zero()));
+    }
+  } catch (const std::exception&) {
+    if (!call.fallback) throw app::BackendCall::failure(std::current_exception());
+  }
+}
+
+web::Response Interpreter::ask(wait::Context& context, app::BackendCall& backend,
+                               unsigned retries) {
+  for (;; --retries) {
+    try {
+      return client_->retrieve(context, backend.next_request());
+    } catch (const std::exception&) {
+      if (retries == 0) throw;
+    }
+  }
+}
+
+void Interpreter::write(Exchange& exchange, const spec::Step& step, app::Random random) {
+  run(exchange.context(), step, random);
+  if (const auto* part = std::get_if<step::Write>(&step.action)) {
+    for (std::uint64_t at = 0; at < part->size; at += app::largest_part) {
+      exchange.write(app::filler(at, part->size));
+    }
+  } else if (const auto* events = std::get_if<step::Stream>(&step.action)) {
+    stream(exchange, *events);
+  } else if (std::holds_alternative<step::Flush>(step.action)) {
+    exchange.flush();
+  }
+}
+
+void Interpreter::stream(Exchange& exchange, const step::Stream& events) {
+  for (std::uint64_t item = 0; item < events.items; ++item) {
+    if (item > 0 && events.interval > app::Duration::zero()) {
+      exchange.flush();
+      exchange.context().sleep(events.interval);
+    }
+    exchange.write(app::make_event(app_, events.size));
+  }
+}
+
+}  // namespace tandem::blocking

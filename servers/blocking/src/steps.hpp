@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "tandem/app/work.hpp"
+#include "tandem/blocking/exchange.hpp"
+#include "tandem/web/blocking_client.hpp"
+
+namespace tandem::blocking {
+
+/// Runs a route's steps as straight-line code. servers/reactive/src/steps.hpp is its twin.
+class Interpreter {
+ public:
+  explicit Interpreter(app::Application& app);
+
+  void answer(Exchange& exchange, const app::Phases& route);
+  void stream(Exchange& exchange, const spec::step::Stream& events);
+
+ private:
+  void run_all(wait::Context& context, std::span<const spec::Step> steps, app::Random random);
+  void run(wait::Context& context, const spec::Step& step, app::Random random);
+  void write(Exchange& exchange, const spec::Step& step, app::Random random);
+  void call(wait::Context& context, const spec::Step& step, app::Random random);
+  web::Response ask(wait::Context& context, app::BackendCall& backend, unsigned retries);
+
+  app::Application& app_;
+  std::optional<web::BlockingClient> client_;
+};
+
+}  // namespace tandem::blocking

@@ -1,0 +1,164 @@
+#include "tandem/host/run.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "tandem/blocking/routes.hpp"
+#include "tandem/blocking/servers.hpp"
+#include "tandem/fibers/server.hpp"
+#include "tandem/net/limits.hpp"
+#include "tandem/net/socket.hpp"
+#include "tandem/offload/server.hpp"
+#include "tandem/reactive/routes.hpp"
+#include "tandem/reactive/server.hpp"
+#include "tandem/spec/command_line.hpp"
+#include "tandem/spec/error.hpp"
+#include "tandem/spec/scenario_file.hpp"
+
+namespace tandem::host {
+namespace {
+
+using spec::Model;
+
+/// None after `--help` or `--version`.
+std::optional<spec::ServerSpec> read_settings(const std::vector<std::string>& arguments) {
+  spec::ServerSpec settings;
+  std::string scenario;
+  spec::Command command{
+      .name = "tandem-server",
+      .summary = "Serves the built-in routes, and a scenario's, with one way of waiting.",
+      .options = spec::server_options(settings),
+      .examples =
+          "Examples:\n"
+          "  tandem-server --model blocking --pool 50\n"
+          "  tandem-server --model reactive --port 0 --scenario checkout.toml --trace"};
+  command.options.push_back({"scenario", "FILE",
+                             "Serve this file's routes, with its [server] table as defaults",
+                             spec::set_text(scenario)});
+  if (!spec::parse_command_line(command, arguments)) return std::nullopt;
+  if (!scenario.empty()) {
+    spec::read_server_scenario(scenario, settings);
+    spec::parse_command_line(command, arguments);  // Flags win over the file.
+  }
+  if (!settings.model) throw spec::UsageError("--model is needed (see tandem-server --help)");
+  return settings;
+}
+
+void become_twin(char** argv) {
+  constexpr std::string_view suffix = "-uring";
+  std::string twin = std::filesystem::read_symlink("/proc/self/exe");
+  if (!loop::uses_io_uring()) {
+    twin += suffix;
+  } else if (twin.ends_with(suffix)) {
+    twin.resize(twin.size() - suffix.size());
+  } else {
+    throw spec::UsageError("this program serves only reactive-uring");
+  }
+  ::execv(twin.c_str(), argv);
+  throw std::system_error(errno, std::generic_category(), "cannot run " + twin);
+}
+
+/// Call before any thread starts, since threads inherit all of it.
+sigset_t prepare_process() {
+  net::raise_open_file_limit();
+  // A sleeping thread may wake 50 us late by default, where a loop's timer is exact.
+  ::prctl(PR_SET_TIMERSLACK, 1);
+  // At the default 8 MiB, ten thousand threads would reserve 80 GB.
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, std::size_t{1} << 20);
+  ::pthread_setattr_default_np(&attributes);
+  ::pthread_attr_destroy(&attributes);
+
+  std::signal(SIGPIPE, SIG_IGN);
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) sigaddset(&signals, signal);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+template <class Router>
+Router extended(Router router, const std::function<void(Router&)>& add_own) {
+  if (add_own) add_own(router);
+  return router;
+}
+
+std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& listener,
+                                         const OwnRoutes& own) {
+  const auto handlers = [&] { return extended(blocking::make_router(app), own.blocking); };
+  switch (*app.spec().model) {
+    case Model::blocking:
+      return blocking::serve_on_pool(app, listener, handlers());
+    case Model::threads:
+      return blocking::serve_on_threads(app, listener, handlers());
+    case Model::offload:
+      return offload::serve_on_loops_and_pool(app, listener, handlers());
+    case Model::fibers:
+      return fibers::serve_on_fibers(app, listener, handlers());
+    default:
+      return reactive::serve_on_loops(app, listener,
+                                      extended(reactive::make_router(app), own.reactive));
+  }
+}
+
+void print_line(const std::string& line) {
+  std::puts(line.c_str());
+  std::fflush(stdout);
+}
+
+/// Answers SIGUSR1 meanwhile. True if told to stop within `patience`.
+bool await_stop(const sigset_t& signals, const app::Application& app, const timespec* patience) {
+  const int signal = ::sigtimedwait(&signals, nullptr, patience);
+  if (signal == SIGUSR1) print_line("stats " + app.stats_json());
+  return signal == SIGTERM || signal == SIGINT;
+}
+
+/// False if connections are left at the timeout, or at a second signal.
+bool drain(app::Application& app, app::Server& server, const sigset_t& signals) {
+  constexpr timespec tick{.tv_nsec = 5'000'000};
+  const app::TimePoint deadline = app::Clock::now() + app.spec().drain_timeout;
+  do {
+    server.close_idle();
+    if (await_stop(signals, app, &tick)) return false;
+  } while (app.connections > 0 && app::Clock::now() < deadline);
+  return app.connections == 0;
+}
+
+void serve(spec::ServerSpec settings, const OwnRoutes& own) {
+  const sigset_t signals = prepare_process();
+  app::Application app(std::move(settings));
+  app::Listener listener(app.spec());
+  const std::unique_ptr<app::Server> server = start_model(app, listener, own);
+  print_line("listening on http://" + net::local_address(listener.descriptor()).to_string());
+
+  while (!await_stop(signals, app, nullptr)) {
+  }
+  app.draining = true;
+  listener.stop();
+  if (!drain(app, *server, signals)) {
+    fmt::print(stderr, "tandem-server: cut off {} busy connections\n", app.connections.load());
+    std::_Exit(spec::exit_status::done);  // Their threads cannot be joined.
+  }
+}
+
+}  // namespace
+
+int run(int argc, char** argv, const OwnRoutes& own) {
+  try {
+    if (std::optional<spec::ServerSpec> settings = read_settings({argv + 1, argv + argc})) {
+      if ((settings->model == Model::reactive_uring) != loop::uses_io_uring()) become_twin(argv);
+      serve(std::move(*settings), own);
+    }
+    return spec::exit_status::done;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "tandem-server: {}\n", error.what());
+    return spec::exit_status::cannot_start;
+  }
+}
+
+}  // namespace tandem::host

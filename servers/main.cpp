@@ -1,0 +1,3 @@
+#include "tandem/host/run.hpp"
+
+int main(int argc, char** argv) { return tandem::host::run(argc, argv); }

@@ -1,0 +1,162 @@
+#include "job.hpp"
+
+#include "tandem/app/session.hpp"
+#include "tandem/app/workers.hpp"
+#include "tandem/flux/block.hpp"
+#include "tandem/flux/operators/hooks.hpp"
+#include "tandem/flux/operators/subscribe_on.hpp"
+#include "tandem/flux/sources/defer.hpp"
+
+namespace tandem::offload {
+
+Job::Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Order order,
+         flux::MonoSink<reactive::Response> sink)
+    : app_(app),
+      context_(context),
+      exchange_(exchange),
+      loop_(exchange.loop()),
+      pin_(exchange.pin()),
+      order_(std::move(order)),
+      sink_(std::move(sink)) {}
+
+void Job::post_to(flux::Scheduler& pool) {
+  self_ = shared_from_this();
+  pool.post(*this);
+}
+
+void Job::run() noexcept {
+  const app::WorkerTurn turn(app_.counters(), order_.queued_at);
+  call_handler();
+  if (app_.spec().blocking_io) {
+    loop_.run_soon([this] { conclude(); });
+    await_release();
+  }
+  order_.place.release();
+  loop_.run_soon([this] {
+    conclude();
+    self_.reset();
+  });
+}
+
+void Job::reject(flux::Error error) noexcept {
+  sink_.error(std::move(error));
+  self_.reset();
+}
+
+void Job::call_handler() {
+  try {
+    order_.handler(*this);
+  } catch (const blocking::ExchangeOver&) {
+    return;
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+Bytes Job::read(std::size_t at_least) {
+  std::string gathered;
+  if (std::optional<Bytes> first = std::exchange(order_.body, std::nullopt)) {
+    if (first->size() >= at_least || first->empty()) return std::move(*first);
+    gathered = first->view();
+  }
+  if (is_in_parts_) flush();
+  try {
+    const std::size_t more = at_least - gathered.size();
+    Bytes part = *(flux::defer([this, more] { return exchange_.read(more); }) |
+                   flux::subscribe_on(loop_) | flux::block());
+    return gathered.empty() ? std::move(part) : Bytes(std::move(gathered.append(part.view())));
+  } catch (const std::exception&) {
+    throw blocking::ExchangeOver();  // The connection answers for a bad body itself.
+  }
+}
+
+void Job::send(app::Reply reply) {
+  if (reply_) throw std::logic_error("the reply has already started");
+  reply_ = std::move(reply);
+}
+
+void Job::start(const app::ReplyHead& head, std::optional<std::uint64_t> length) {
+  send({head});
+  length_ = length;
+  is_in_parts_ = true;
+  if (!app::has_body(*request().head, head.status)) throw blocking::ExchangeOver();
+}
+
+void Job::write(Bytes part) {
+  if (!is_in_parts_) throw std::logic_error("write comes after start");
+  batch_bytes_ += part.size();
+  if (!part.empty()) batch_.push_back(std::move(part));
+  if (batch_bytes_ >= app::Session::high_water) flush();
+}
+
+void Job::flush() {
+  if (!is_in_parts_) return;
+  // One batch may be on its way while the handler makes the next.
+  if (!await_parts_taken()) throw blocking::ExchangeOver();
+  send_batch();
+}
+
+void Job::send_batch() {
+  batch_.emplace_back();  // An empty part flushes.
+  batch_bytes_ = 0;
+  {
+    const std::lock_guard lock(mutex_);
+    untaken_ += batch_.size();
+  }
+  loop_.run_soon(
+      [this, parts = std::exchange(batch_, {})]() mutable { forward(std::move(parts)); });
+}
+
+bool Job::await_parts_taken() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return untaken_ == 0 || is_released_; });
+  return !is_released_;
+}
+
+void Job::await_release() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return is_released_; });
+}
+
+void Job::forward(std::vector<Bytes> parts) {
+  std::ranges::move(parts, std::back_inserter(unsent_));
+  if (!sink_) return feed_subscriber();
+  const auto subscribed = [self = shared_from_this()](flux::FluxSink<Bytes> subscriber) {
+    self->subscriber_ = std::move(subscriber);
+    self->feed_subscriber();
+  };
+  const auto taken = [self = shared_from_this()](const Bytes&) {
+    const std::lock_guard lock(self->mutex_);
+    if (self->untaken_ > 0 && --self->untaken_ == 0) self->changed_.notify_one();
+  };
+  respond(
+      {reply_->head, {flux::create<Bytes>(subscribed) | flux::do_on_next(taken), length_, true}});
+}
+
+void Job::feed_subscriber() {
+  if (!subscriber_) return;
+  const flux::FluxSink<Bytes> subscriber = *subscriber_;
+  for (Bytes& part : std::exchange(unsent_, {})) subscriber.next(std::move(part));
+  if (has_concluded_) failure_ ? subscriber.error(failure_) : subscriber.complete();
+}
+
+void Job::conclude() {
+  if (std::exchange(has_concluded_, true)) return;
+  if (is_in_parts_) return forward(std::move(batch_));
+  if (reply_) return respond(std::move(*reply_));
+  respond(failure_ ? app::error_reply(failure_) : app::text_reply("", 204));
+}
+
+void Job::respond(reactive::Response response) {
+  if (is_in_parts_ || app_.spec().blocking_io) {
+    response.until_sent = {this, [self = shared_from_this()](void*) {
+                             self->subscriber_.reset();
+                             const std::lock_guard lock(self->mutex_);
+                             self->is_released_ = true;
+                             self->changed_.notify_one();
+                           }};
+  }
+  sink_.success(std::move(response));
+}
+
+}  // namespace tandem::offload

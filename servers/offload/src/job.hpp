@@ -1,0 +1,87 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "tandem/app/application.hpp"
+#include "tandem/blocking/exchange.hpp"
+#include "tandem/flux/sources/create.hpp"
+#include "tandem/flux/sources/create_mono.hpp"
+#include "tandem/reactive/exchange.hpp"
+
+namespace tandem::offload {
+
+using http::Bytes;
+
+/// One request on its way through a worker: a blocking Exchange whose reads and writes are errands
+/// for the loop. It is made and destroyed on the loop.
+class Job final : blocking::Exchange, public flux::Task, public std::enable_shared_from_this<Job> {
+ public:
+  struct Order {
+    const blocking::Router::Handler& handler;
+    /// The start of the body, if the loop has read it.
+    std::optional<Bytes> body;
+    wait::Lease place;
+    app::TimePoint queued_at;
+  };
+
+  Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Order order,
+      flux::MonoSink<reactive::Response> sink);
+
+  void post_to(flux::Scheduler& pool);
+
+ private:
+  // On the worker.
+  void run() noexcept override;
+  void reject(flux::Error error) noexcept override;
+  void call_handler();
+  void send_batch();
+  /// Waits until the loop has taken all parts, or the reply is over; true for the former.
+  bool await_parts_taken();
+  void await_release();
+
+  app::Request& request() override { return exchange_.request(); }
+  wait::Context& context() override { return context_; }
+  Bytes read(std::size_t at_least) override;
+  void send(app::Reply reply) override;
+  void start(const app::ReplyHead& head, std::optional<std::uint64_t> length) override;
+  void write(Bytes part) override;
+  void flush() override;
+
+  // On the loop.
+  void forward(std::vector<Bytes> parts);
+  void conclude();
+  void respond(reactive::Response response);
+  void feed_subscriber();
+
+  app::Application& app_;
+  wait::Context& context_;
+  reactive::Exchange& exchange_;
+  loop::Loop& loop_;
+  std::shared_ptr<void> pin_;
+  std::shared_ptr<Job> self_;
+  Order order_;
+
+  // Written by the worker before it hands them over.
+  std::optional<app::Reply> reply_;
+  std::optional<std::uint64_t> length_;
+  flux::Error failure_;
+  std::vector<Bytes> batch_;
+  std::size_t batch_bytes_ = 0;
+  bool is_in_parts_ = false;
+
+  // The loop's own.
+  flux::MonoSink<reactive::Response> sink_;
+  std::optional<flux::FluxSink<Bytes>> subscriber_;
+  std::vector<Bytes> unsent_;
+  bool has_concluded_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t untaken_ = 0;
+  bool is_released_ = false;
+};
+
+}  // namespace tandem::offload

@@ -1,0 +1,74 @@
+#include "tandem/reactive/loops.hpp"
+
+namespace tandem::reactive {
+
+class Loops::Ticker final : public flux::Task {
+ public:
+  Ticker(Loops& loops, std::size_t index) : loops_(loops), index_(index) {}
+
+  void schedule(app::TimePoint now) {
+    constexpr std::chrono::milliseconds period{50};
+    due_ = now + period;
+    loops_[index_].post_at(*this, due_);
+  }
+
+ private:
+  void run() noexcept override {
+    const app::TimePoint now = app::Clock::now();
+    loops_.app_.counters().loop_lag_samples.add();
+    loops_.app_.counters().loop_lag_ns.add(now - due_);
+    if (now >= next_sweep_ && loops_.hooks_.sweep) {
+      loops_.hooks_.sweep(index_);
+      next_sweep_ = now + loops_.app_.sweep_period();
+    }
+    schedule(now);
+  }
+  void reject(flux::Error) noexcept override {}
+
+  Loops& loops_;
+  std::size_t index_;
+  app::TimePoint due_;
+  app::TimePoint next_sweep_;
+};
+
+Loops::Loops(app::Application& app) : app_(app) {
+  for (std::size_t index = 0; index < app.spec().loops; ++index) {
+    loops_.push_back(loop::make_loop());
+    tickers_.push_back(std::make_unique<Ticker>(*this, index));
+  }
+}
+
+Loops::~Loops() { stop(); }
+
+void Loops::start(app::Listener& listener, Hooks hooks) {
+  hooks_ = std::move(hooks);
+  loops_.front()->watch(listener.descriptor(), [this, &listener] {
+    return listener.accept_ready(app::Listener::Sockets::non_blocking,
+                                 [this](net::Descriptor socket) { deal(std::move(socket)); });
+  });
+  for (std::size_t index = 0; index < size(); ++index) {
+    tickers_[index]->schedule(app::Clock::now());
+    threads_.emplace_back([&loop = *loops_[index]] { loop.run(); });
+  }
+}
+
+void Loops::stop() {
+  for (const auto& loop : loops_) loop->stop();
+  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
+}
+
+void Loops::deal(net::Descriptor socket) {
+  const std::size_t index = next_++ % size();
+  if (index == 0) return hooks_.adopt(0, std::move(socket));
+  loops_[index]->run_soon(
+      [this, index, shared = std::make_shared<net::Descriptor>(std::move(socket))] {
+        try {
+          hooks_.adopt(index, std::move(*shared));
+        } catch (const std::exception&) {
+          return;  // No memory for it. The socket has closed.
+        }
+      });
+}
+
+}  // namespace tandem::reactive

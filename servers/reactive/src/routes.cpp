@@ -1,0 +1,78 @@
+#include "tandem/reactive/routes.hpp"
+
+#include "steps.hpp"
+#include "tandem/app/authorisation.hpp"
+#include "tandem/app/builtin.hpp"
+#include "tandem/flux/operators/concat.hpp"
+#include "tandem/flux/operators/map.hpp"
+#include "tandem/flux/sources/delay.hpp"
+#include "tandem/flux/sources/just.hpp"
+#include "tandem/loop/and_then.hpp"
+
+namespace tandem::reactive {
+namespace {
+
+Router::Handler delayed(app::Delayed (*delay_of)(const app::Request&)) {
+  return [delay_of](Exchange& exchange) -> Mono<Response> {
+    const app::Delayed delay = delay_of(exchange.request());
+    if (delay.wait == app::Duration::zero()) return Mono<Response>::just(delay.reply());
+    return flux::delay(delay.wait, exchange.loop()) |
+           flux::map([delay](Unit) { return Response(delay.reply()); });
+  };
+}
+
+Mono<Response> echo(Exchange& exchange) {
+  return loop::and_then(exchange.read(app::echo_gathers), [&exchange](Bytes part) {
+    const app::ReplyHead head{.content_type = app::binary};
+    if (part.size() < app::echo_gathers) {
+      return Mono<Response>::just(app::Reply{head, std::move(part)});
+    }
+    return Mono<Response>::just({head,
+                                 {flux::concat(flux::just(std::move(part)), exchange.body()),
+                                  app::body_length(exchange.request())}});
+  });
+}
+
+Router::Filter authorisation(app::Application& app) {
+  const spec::Authorisation& rules = app.spec().service.authorisation;
+  const auto authoriser = std::make_shared<app::Authoriser>(rules);
+  return [&app, &rules, authoriser](Exchange& exchange, const Router::Handler& next) {
+    const auto* rule = authoriser->rule_for(exchange.request());
+    if (rule == nullptr) return next(exchange);
+    Mono<> lookup = app::Authoriser::has_credentials(exchange.request())
+                        ? pause(exchange.loop(), app.next_random().draw(rules.lookup))
+                        : Mono<>::just({});
+    return loop::and_then(std::move(lookup), [&exchange, &next, &authoriser, rule](Unit) {
+      auto refusal = authoriser->refusal(*rule, exchange.request());
+      return refusal ? Mono<Response>::just(std::move(*refusal)) : next(exchange);
+    });
+  };
+}
+
+}  // namespace
+
+Router make_router(app::Application& app) {
+  const auto interpreter = std::make_shared<Interpreter>(app);
+  Router router;
+  for (const spec::ServedRoute& route : app.spec().service.routes) {
+    const app::Phases phases(route.steps);
+    const auto handler = [interpreter, phases](Exchange& exchange) {
+      return interpreter->answer(exchange.loop(), phases);
+    };
+    router.add({route.method, route.path}, handler, phases.handling());
+  }
+  app::add_routes_that_never_wait(router, app);
+  router.add(app::get("/delay/{ms}"), delayed(app::delay_of))
+      .add(app::get("/backend"), delayed(app::backend_delay_of))
+      .add(app::post("/echo"), echo, app::Handling::reads_body)
+      .add(app::get("/stream"), [interpreter](Exchange& exchange) {
+        Flux<Bytes> events =
+            interpreter->stream(exchange.loop(), app::stream_of(exchange.request()));
+        return Mono<Response>::just(
+            {{.content_type = app::event_stream}, {.items = std::move(events), .gathers = true}});
+      });
+  if (!app.spec().service.authorisation.rules.empty()) router.filter(authorisation(app));
+  return router;
+}
+
+}  // namespace tandem::reactive

@@ -1,0 +1,145 @@
+#include "steps.hpp"
+
+#include "tandem/flux/operators/concat.hpp"
+#include "tandem/flux/operators/concat_map.hpp"
+#include "tandem/flux/operators/filter.hpp"
+#include "tandem/flux/operators/flat_map.hpp"
+#include "tandem/flux/operators/map.hpp"
+#include "tandem/flux/operators/on_error.hpp"
+#include "tandem/flux/operators/publish_on.hpp"
+#include "tandem/flux/operators/repeat.hpp"
+#include "tandem/flux/operators/retry.hpp"
+#include "tandem/flux/operators/subscribe_on.hpp"
+#include "tandem/flux/operators/then.hpp"
+#include "tandem/flux/sources/defer.hpp"
+#include "tandem/flux/sources/delay.hpp"
+#include "tandem/flux/sources/generate.hpp"
+#include "tandem/flux/sources/just.hpp"
+#include "tandem/flux/sources/range.hpp"
+#include "tandem/loop/and_then.hpp"
+#include "tandem/loop/waits.hpp"
+
+namespace tandem::reactive {
+
+namespace step = spec::step;
+
+namespace {
+
+Mono<> done() { return Mono<>::just({}); }
+
+auto indices(std::uint64_t count) { return flux::range(std::uint64_t{0}, count); }
+
+}  // namespace
+
+Mono<> pause(loop::Loop& loop, app::Duration time) {
+  return time > app::Duration::zero() ? flux::delay(time, loop) : done();
+}
+
+Interpreter::Interpreter(app::Application& app) : app_(app) {
+  if (auto backend = app.backend()) client_.emplace(std::move(*backend));
+}
+
+Mono<Response> Interpreter::answer(loop::Loop& loop, const app::Phases& route) {
+  const app::Random random = app_.next_random();
+  return loop::and_then(run_all(loop, route.before, random.fork(0)), [=, this, &loop](Unit) {
+    if (route.in_parts.empty()) return Mono<Response>::just(app::filler_reply(route.reply_size));
+    Flux<Bytes> parts =
+        indices(route.in_parts.size()) | flux::concat_map([=, this, &loop](std::uint64_t index) {
+          return write(loop, route.in_parts[index], random.fork(1).fork(index));
+        });
+    return Mono<Response>::just({route.head(), {.items = std::move(parts), .gathers = true}});
+  });
+}
+
+Mono<> Interpreter::run_all(loop::Loop& loop, std::span<const spec::Step> steps,
+                            app::Random random) {
+  if (steps.empty()) return done();
+  if (steps.size() == 1) return run(loop, steps[0], random.fork(0));
+  return indices(steps.size()) | flux::concat_map([=, this, &loop](std::uint64_t index) {
+           return run(loop, steps[index], random.fork(index));
+         }) |
+         flux::then();
+}
+
+Mono<> Interpreter::run(loop::Loop& loop, const spec::Step& step, app::Random random) {
+  if (step.fail_share == 0) return start(loop, step, random);
+  return start(loop, step, random) |
+         flux::map([&step, random](Unit) { app::fail_by_chance(step, random); });
+}
+
+Mono<> Interpreter::start(loop::Loop& loop, const spec::Step& step, app::Random random) {
+  const auto* block = std::get_if<step::Block>(&step.action);
+  if (block != nullptr && block->offload) {
+    return flux::from_callable([=, this, &step] {
+             app::trace(app_, step, random);
+             app::block_thread(random.draw(block->time));
+           }) |
+           flux::subscribe_on(app_.offload_pool()) | flux::publish_on(loop, 1);
+  }
+  app::trace(app_, step, random);
+  if (block != nullptr) {
+    app::block_thread(random.draw(block->time));
+  } else if (const auto* cpu = std::get_if<step::Cpu>(&step.action)) {
+    app::compute(random.draw(cpu->time));
+  } else if (const auto* wait = std::get_if<step::Wait>(&step.action)) {
+    return pause(loop, random.draw(wait->time));
+  } else if (const auto* use = std::get_if<step::Use>(&step.action)) {
+    return loop::lease(loop, app_.resource(use->resource)) |
+           flux::concat_map([&loop, time = random.draw(use->time)](wait::Lease unit) {
+             return pause(loop, time) |
+                    flux::map([unit = std::move(unit)](Unit) mutable { unit.release(); });
+           });
+  } else if (const auto* parallel = std::get_if<step::Parallel>(&step.action)) {
+    const auto branch = [=, this, &loop](std::uint64_t index) {
+      return run_all(loop, parallel->branches[index], random.fork(index));
+    };
+    return indices(parallel->branches.size()) | flux::flat_map(branch, flux::unbounded) |
+           flux::then();
+  } else if (std::holds_alternative<step::Call>(step.action)) {
+    return call(loop, step, random);
+  }
+  return done();
+}
+
+Mono<> Interpreter::call(loop::Loop& loop, const spec::Step& step, app::Random random) {
+  const auto& call = std::get<step::Call>(step.action);
+  const auto backend = std::make_shared<app::BackendCall>(step, random);
+  const auto pause_between_polls = [&call](std::int64_t) {
+    return call.poll.value_or(app::Duration::zero());
+  };
+  return flux::defer(
+             [=, this, &loop] { return client_->retrieve(loop, backend->next_request()); }) |
+         flux::retry(call.retries) | flux::filter(app::BackendCall::is_done) |
+         flux::repeat_when_empty(flux::unbounded, pause_between_polls, loop) | flux::then() |
+         flux::on_error_resume([&call](const flux::Error& error) {
+           return call.fallback ? done() : Mono<>::error(app::BackendCall::failure(error));
+         });
+}
+
+Flux<Bytes> Interpreter::write(loop::Loop& loop, const spec::Step& step, app::Random random) {
+  return run(loop, step, random) | flux::concat_map([this, &loop, &step](Unit) -> Flux<Bytes> {
+           if (const auto* part = std::get_if<step::Write>(&step.action)) {
+             return indices((part->size + app::largest_part - 1) / app::largest_part) |
+                    flux::map([part](std::uint64_t index) {
+                      return app::filler(index * app::largest_part, part->size);
+                    });
+           }
+           if (const auto* events = std::get_if<step::Stream>(&step.action)) {
+             return stream(loop, *events);
+           }
+           if (std::holds_alternative<step::Flush>(step.action)) return flux::just(Bytes());
+           return {};
+         });
+}
+
+Flux<Bytes> Interpreter::stream(loop::Loop& loop, const step::Stream& events) {
+  const auto event = [this, events](auto) { return app::make_event(app_, events.size); };
+  if (events.interval == app::Duration::zero()) return indices(events.items) | flux::map(event);
+  return indices(events.items) | flux::concat_map([=, &loop](std::uint64_t item) -> Flux<Bytes> {
+           if (item == 0) return done() | flux::map(event);
+           const auto flush = flux::just(Bytes());
+           return flux::concat(flush, flux::delay(events.interval, loop) | flux::map(event));
+         });
+}
+
+}  // namespace tandem::reactive

@@ -1,0 +1,3 @@
+tandem_library(testing
+  SOURCES src/bind.cpp
+  PUBLIC tandem::blocking tandem::reactive)

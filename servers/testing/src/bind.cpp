@@ -1,0 +1,106 @@
+#include "tandem/testing/bind.hpp"
+
+#include "tandem/blocking/connection.hpp"
+#include "tandem/reactive/connection.hpp"
+#include "tandem/wait/threads.hpp"
+
+namespace tandem::testing {
+namespace {
+
+/// Both ends of a connection, in memory.
+struct Wire {
+  std::string_view take() {
+    const std::string_view bytes = input.substr(0, read_size);
+    input.remove_prefix(bytes.size());
+    return bytes;
+  }
+
+  void put(const net::Outgoing& outgoing) {
+    output.append(outgoing.first).append(outgoing.second);
+    if (outgoing.file_bytes == 0) return;
+    output.resize(output.size() + outgoing.file_bytes);
+    net::checked(::pread(outgoing.file, &output[output.size() - outgoing.file_bytes],
+                         outgoing.file_bytes, static_cast<off_t>(outgoing.file_offset)),
+                 "read");
+  }
+
+  std::string_view input;
+  std::size_t read_size;
+  std::string output;
+};
+
+class WireChannel final : public wait::Channel {
+ public:
+  explicit WireChannel(Wire& wire) : wire_(wire) {}
+
+  std::string_view read(wait::Duration) override { return wire_.take(); }
+  void write(net::Outgoing outgoing, wait::Duration) override { wire_.put(outgoing); }
+  void finish_writing() override {}
+
+ private:
+  Wire& wire_;
+};
+
+/// Stops the loop when it is closed.
+class WireStream final : public loop::Stream {
+ public:
+  WireStream(Wire& wire, loop::Loop& loop) : wire_(wire), loop_(loop) {}
+
+  void read() override {
+    loop_.run_soon([this] {
+      if (listener_ != nullptr) listener_->on_read(wire_.take(), {});
+    });
+  }
+  bool write(net::Outgoing& outgoing) override {
+    wire_.put(std::exchange(outgoing, {}));
+    return true;
+  }
+  void finish_writing() override {}
+  void finish_reading() override {}
+
+ private:
+  void close() override {
+    listener_ = nullptr;
+    loop_.stop();
+  }
+
+  Wire& wire_;
+  loop::Loop& loop_;
+};
+
+}  // namespace
+
+web::TestClient::Server bind(app::Application& app, blocking::Router router,
+                             std::size_t read_size) {
+  const auto context = std::make_shared<wait::ThreadContext>();
+  return [&app, router = std::move(router), context, read_size](std::string_view input) {
+    Wire wire{input, read_size};
+    WireChannel channel(wire);
+    blocking::Connection connection(app, router, channel, *context);
+    while (connection.serve()) {
+    }
+    return wire.output;
+  };
+}
+
+web::TestClient::Server bind(app::Application& app, reactive::Router router,
+                             std::size_t read_size) {
+  struct Bound {
+    std::unique_ptr<loop::Loop> loop;  // Outlives the connections that the router's clients keep.
+    reactive::Router router;
+  };
+  const auto bound = std::make_shared<Bound>(Bound{loop::make_loop(), std::move(router)});
+  return [&app, bound, read_size](std::string_view input) {
+    Wire wire{input, read_size};
+    WireStream stream(wire, *bound->loop);
+    reactive::Site site{app, bound->router, *bound->loop, false};
+    site.loop.run_soon([&] { reactive::Connection::open(site, loop::StreamPtr(&stream)); });
+    site.loop.run();
+    // The close has left tasks that point at `stream` and `site`.
+    site.loop.run_soon([&] { site.loop.stop(); });
+    site.loop.run();
+    return wire.output;
+  };
+}
+
+}  // namespace tandem::testing
