@@ -20,9 +20,8 @@ std::size_t length_of(const std::string& start) {
   const std::size_t blank_line = start.find("\r\n\r\n");
   if (blank_line == std::string::npos) return 0;
   const std::string head = start.substr(0, blank_line + 4);
-  constexpr std::string_view length_field = "\ncontent-length:";
-  if (const char* field = strcasestr(head.c_str(), length_field.data())) {
-    return head.size() + std::strtoull(field + length_field.size(), nullptr, 10);
+  if (const char* field = strcasestr(head.c_str(), "\ncontent-length:")) {
+    return head.size() + std::strtoull(std::strchr(field, ':') + 1, nullptr, 10);
   }
   if (strcasestr(head.c_str(), "chunked") == nullptr) return head.size();
   const std::size_t last_chunk = start.find("\r\n0\r\n\r\n");

@@ -28,6 +28,24 @@ def test_a_body_may_end_by_closing(version):
     assert result["body_bytes"] == 250
 
 
+@pytest.mark.parametrize("method, data", [
+    ("GET", b"HTTP/1.0 200 OK\r\nConnection: Keep-Alive\r\nContent-Length: 2\r\n\r\nok"),
+    ("GET", b"HTTP/1.1 304 Not Modified\r\nContent-Length: 500\r\n\r\n"),
+    ("GET", b"HTTP/1.1 304 Not Modified\r\nTransfer-Encoding: chunked\r\n\r\n"),
+    ("GET", b"HTTP/1.1 204 No Content\r\n\r\n"),
+    ("GET", b"HTTP/1.1 200 OK\r\nTransfer-Encoding: gzip, chunked\r\n\r\n1\r\nz\r\n0\r\n\r\n"),
+    ("GET", b"HTTP/1.1 200 \xe9\r\nContent-Length: 2\r\nContent-Length: 2\r\nX:\r\n\r\nok"),
+    ("GET", reply(headers=f"Set-Cookie: {'a' * 300_000}\r\n")),
+    ("HEAD", b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"),
+    ("HEAD", b"HTTP/1.1 200 OK\r\n\r\n"),
+], ids=range(9))
+def test_unusual_but_valid_replies_keep_the_connection(method, data):
+    with Server(lambda _: data) as server:
+        assert outcomes(load(server.url, "-m", method, "-c1", "-n5", "--timeout", "3s")) == {
+            "ok": 5}
+    assert server.connections == 1
+
+
 def test_an_interim_reply_is_not_the_answer():
     def hint_first(request):
         request.send(b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n")
