@@ -52,20 +52,21 @@ void Poller::arm(const Clock& clock, Time time) {
   armed_ = time;
 }
 
-std::span<const epoll_event> Poller::poll(int timeout_ms) {
-  const int count =
-      epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), timeout_ms);
+std::span<const epoll_event> Poller::poll(std::size_t most, int timeout_ms) {
+  const int count = epoll_wait(epoll_.get(), events_.data(), static_cast<int>(most), timeout_ms);
   return std::span(events_).first(static_cast<std::size_t>(std::max(count, 0)));
 }
 
 std::span<const epoll_event> Poller::wait(const Clock& clock, Time until) {
   Time now = clock.now();
+  // Long batches save calls, but would keep a request waiting that is about to fall due.
+  const std::size_t most = until - now > std::chrono::milliseconds(1) ? events_.size() : 64;
   if (until - now > shortest_sleep) {
     if (until < armed_ || armed_ <= now) arm(clock, until);
-    return poll(-1);
+    return poll(most, -1);
   }
   do {
-    if (const auto events = poll(0); !events.empty()) return events;
+    if (const auto events = poll(most, 0); !events.empty()) return events;
     const Time before = std::exchange(now, clock.now());
     if (before < until) spun_ += std::min(now, until) - before;
   } while (now < until);

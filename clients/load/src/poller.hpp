@@ -32,7 +32,7 @@ class Poller {
 
  private:
   bool control(int operation, int descriptor, std::uint32_t events, void* owner);
-  std::span<const epoll_event> poll(int timeout_ms);
+  std::span<const epoll_event> poll(std::size_t most, int timeout_ms);
   void arm(const Clock& clock, Time time);
 
   net::Descriptor epoll_;
@@ -40,7 +40,7 @@ class Poller {
   net::Descriptor waker_;
   Time armed_ = Time::min();
   Duration spun_{};
-  std::array<epoll_event, 64> events_{};
+  std::array<epoll_event, 256> events_{};
 };
 
 }  // namespace tandem::load

@@ -101,8 +101,12 @@ ReplyReader::Progress ReplyReader::read_end() {
 bool ReplyReader::keeps_alive(const Request& request) const {
   const http::Head& head = parser_.head();
   const Route& route = script_.route(request.route);
-  return head.keep_alive && !route.closes && head.status != switching_protocols &&
-         (head.framing != http::Framing::until_close || route.is_head);
+  if (route.closes || head.status == switching_protocols) return false;
+  if (head.framing != http::Framing::until_close) return head.keep_alive;
+  // The parser expects a close to end the body, but a reply to HEAD has none.
+  const std::string_view connection = head.find("Connection").value_or("keep-alive");
+  return route.is_head && head.version == 11 &&
+         http::equals_ignoring_case(connection, "keep-alive");
 }
 
 ReplyReader::Verdict ReplyReader::finish(const Request& request, std::size_t copies) {
