@@ -56,11 +56,18 @@ class Interval:
 
 
 @dataclass
+class SlowTraffic:
+    scheduled: int | None = None
+    failures: dict[str, int] = field(default_factory=dict)
+    p50_us: float | None = None
+
+
+@dataclass
 class SlowClients:
     clients: int | None = None
     read_bytes: float | None = None
     sent_bytes: float | None = None
-    traffic: dict[str, float | None] = field(default_factory=dict)
+    traffic: SlowTraffic = field(default_factory=SlowTraffic)
 
 
 @dataclass

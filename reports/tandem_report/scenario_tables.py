@@ -133,8 +133,8 @@ def slow_client_figures(scenario: Scenario, styles: Styles) -> list[Block]:
 
     return table(scenario, styles, arm_rows(scenario), [], [
         column("Clients", units.whole, lambda slow: slow.clients),
-        column("Requests", units.whole, lambda slow: slow.traffic.get("scheduled")),
-        column("Failed", units.whole, lambda slow: slow.traffic.get("failures")),
-        column("p50 latency", units.microseconds, lambda slow: slow.traffic.get("p50_us")),
+        column("Requests ended", units.whole, lambda slow: slow.traffic.scheduled),
+        column("Failed", units.whole, lambda slow: sum(slow.traffic.failures.values())),
+        column("p50 latency", units.microseconds, lambda slow: slow.traffic.p50_us),
         column("Read", units.size, lambda slow: slow.read_bytes),
         column("Sent", units.size, lambda slow: slow.sent_bytes)])
