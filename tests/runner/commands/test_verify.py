@@ -9,7 +9,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from harness import tandem
+from harness import server, tandem
 
 CHECKS = """plaintext json delay cpu bytes echo stream stats not-found keep-alive close pipelining
 chunked head""".split()
@@ -84,14 +84,14 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextlib.contextmanager
 def serving(fault=None):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.fault, server.requests = fault, 0
-        server.handle_error = lambda *args: None
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
+        mock.fault, mock.requests = fault, 0
+        mock.handle_error = lambda *args: None
+        threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/base/"
+            yield f"http://127.0.0.1:{mock.server_port}/base/"
         finally:
-            server.shutdown()
+            mock.shutdown()
 
 
 def test_passes_a_sound_server():
@@ -118,3 +118,10 @@ def test_cannot_start_without_a_server():
         result = tandem("verify", f"http://me:hush@127.0.0.1:{unheard.getsockname()[1]}")
     assert (result.returncode, result.stdout) == (2, "")
     assert "refused" in result.stderr and "hush" not in result.stderr
+
+
+@pytest.mark.parametrize("model", ["blocking", "reactive"])
+def test_passes_the_built_in_server(model):
+    with server(model) as built_in:
+        result = tandem("verify", built_in.url)
+    assert result.returncode == 0, result.stdout
