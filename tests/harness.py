@@ -1,6 +1,9 @@
 """Finds the built programs and runs a tandem-server for the length of a test."""
 
+import concurrent.futures
 import contextlib
+import ctypes
+import functools
 import json
 import os
 import signal
@@ -26,6 +29,25 @@ def wait_until(condition, timeout=20):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
     return value
+
+
+@contextlib.contextmanager
+def in_background(function, *args):
+    """Runs the function on a thread, and at the end waits for it and passes on its failure."""
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        future = pool.submit(function, *args)
+        yield
+        future.result()
+
+
+@functools.cache
+def has_io_uring():
+    """Asks the kernel, so that a broken reactive-uring fails its tests rather than skips them."""
+    io_uring_setup = 425
+    ring = ctypes.CDLL(None).syscall(io_uring_setup, 1, ctypes.create_string_buffer(120))
+    if ring >= 0:
+        os.close(ring)
+    return ring >= 0
 
 
 class Server:
