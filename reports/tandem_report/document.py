@@ -14,7 +14,7 @@ class Span:
     """`detail` is an arm's colour, a link's anchor or a badge's kind: never a user's text."""
 
     text: str
-    kind: Literal["strong", "faint", "code", "arm", "badge", "link", "break"]
+    kind: Literal["strong", "faint", "below", "code", "arm", "badge", "link", "break"]
     detail: str = ""
 
 
@@ -84,6 +84,11 @@ class Document:
 
 def faint(text: str) -> Span:
     return Span(text, "faint")
+
+
+def below(text: str) -> Span:
+    """Small print, on a line of its own where the format allows."""
+    return Span(f" {text}", "below")
 
 
 def strong(text: str) -> Span:

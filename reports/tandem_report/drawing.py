@@ -13,6 +13,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 
 from . import units
 from .charts import Bars, Chart, HeatMap, Lines, Mark, Rows, Series, Values
@@ -128,14 +129,14 @@ def plot_marks(axes: Any, series: Series, places: Sequence[float], across: bool,
         axes.plot(*((numbers, at) if across else (at, numbers)), **(stroke(series) | options))
 
     pairs = list(zip(places, series.marks))
-    plot(places, [mark.value for mark in series.marks], **line)
+    plot(places, [mark.value for mark in series.marks], clip_on=False, **line)
     if spans := [(at, mark) for at, mark in pairs if mark.low is not None]:
         plot([at for at, _ in spans for _ in range(3)],
              [end for _, mark in spans for end in (mark.low, mark.high, None)],
              linestyle="-", linewidth=1, marker="|" if across else "_")
     if hollow := [(at, mark) for at, mark in pairs if mark.hollow]:
         plot([at for at, _ in hollow], [mark.value for _, mark in hollow],
-             linestyle="none", markerfacecolor="white", markersize=6)
+             linestyle="none", markerfacecolor="white", markersize=7)
 
 
 def dodge(index: int, count: int, room: float) -> float:
@@ -149,8 +150,9 @@ def lines(chart: Lines) -> Any:
     for index, series in enumerate(chart.series):
         places = [mark.at for mark in series.marks]
         step = max(1, len(places) // MOST_MARKERS)
-        # Staggered markers keep a line visible where another lies on it.
-        line: dict[str, Any] = {"markevery": (index % step, step)}
+        # Markers are staggered and shrink, to keep a line visible where another lies on it.
+        line: dict[str, Any] = {"markevery": (index % step, step),
+                                "markersize": 5.2 - dodge(index, len(chart.series), 3.5)}
         if not chart.x.ordered:
             places = [at + dodge(index, len(chart.series), 0.5) for at in places]
             line = {"linestyle": "none"}
@@ -197,7 +199,8 @@ def bar(axes: Any, row: int, series: Series, mark: Mark, values: Values, most: f
     axes.barh(row, mark.value, 0.64, color=face, edgecolor=edge, linewidth=1.5 * mark.hollow,
               hatch=VARIANTS[series.style.variant % len(VARIANTS)][2])
     if mark.low is not None:
-        axes.plot([mark.low, mark.high], [row, row], color=INK, linewidth=1, marker="|")
+        axes.plot([mark.low, mark.high], [row, row], color=INK, linewidth=1, marker="|",
+                  path_effects=[withStroke(linewidth=2.2, foreground="white")])
     end = min(max(mark.value, mark.high or 0), most)
     axes.text(end + 0.03 * most, row, values.format(mark.value), va="center",
               bbox={"facecolor": "white", "linewidth": 0, "pad": 1})

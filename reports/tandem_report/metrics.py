@@ -18,6 +18,10 @@ class Metric:
     def heading(self) -> str:
         return f"{self.name}, {self.unit}" if self.unit else self.name
 
+    @property
+    def noun(self) -> str:
+        return self.name if self.name[:2].isupper() else self.name.lower()
+
     def of(self, figures: Traffic) -> Estimate | None:
         estimate: Estimate | None = getattr(figures, self.key)
         return estimate

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from . import units
-from .document import (BREAK, Block, Bullets, Heading, Paragraph, Span, Table, Text, badge, bullets,
-                       faint, strong)
+from . import metrics, units
+from .document import (BREAK, Block, Bullets, Heading, Paragraph, Span, Table, Text, badge, below,
+                       bullets, faint, strong)
 from .results import Run, Scenario
 from .scenario_charts import Styles
-from .scenario_tables import arm_name
+from .scenario_tables import arm_name, verdict_text
 
 MOST_GRID_COLUMNS = 6
 CAVEAT = ("The built-in models are C++ and share their HTTP code, so they differ only in how they "
@@ -91,7 +91,8 @@ def grid(entries: Sequence[tuple[Span, Scenario]], styles: Styles) -> Block:
     header: list[Text] = ["Scenario", *(arm_name(name, styles) for name in columns)]
     rows: list[list[Text]] = []
     for title, scenario in entries:
-        rows.append([title, *(grid_cell(scenario, name) for name in columns)])
+        about = below(f"by {metrics.by_key(scenario.metric_key).noun}")
+        rows.append([[title, about], *(grid_cell(scenario, name) for name in columns)])
         if len(uses) > len(columns):
             others: list[str | Span] = []
             for name in (arm.name for arm in scenario.arms if arm.name not in common):
@@ -108,7 +109,7 @@ def grid_cell(scenario: Scenario, name: str) -> list[str | Span]:
     if name == scenario.arms[0].name:
         return [faint("baseline")]
     found = next((each for each in scenario.overall if each.arm == name), None)
-    return [badge(found.verdict), BREAK, found.text] if found else ["–"]
+    return verdict_text(found.verdict, found.text) if found else ["–"]
 
 
 def facts(run: Run) -> dict[str, str]:

@@ -12,11 +12,11 @@ class Style:
     variant: int = 0  # Tells runs of one arm apart, by dashes and hatching.
 
 
-# Okabe and Ito's colours for colour-blind readers, less the yellow that is lost on white; then
-# three dark ones from Paul Tol's muted scheme.
+# Okabe and Ito's colours for colour-blind readers, less the yellow that is lost on white and
+# with grey for black; then three dark ones from Paul Tol's muted scheme.
 STYLES = [
     Style("#D55E00", "s"), Style("#0072B2", "o"), Style("#009E73", "D"), Style("#E69F00", "^"),
-    Style("#CC79A7", "v"), Style("#56B4E9", "P"), Style("#000000", "X"), Style("#882255", "<"),
+    Style("#CC79A7", "v"), Style("#56B4E9", "P"), Style("#555555", "X"), Style("#882255", "<"),
     Style("#999933", ">"), Style("#332288", "p"),
 ]
 # These keep their colour from one report to the next as well.

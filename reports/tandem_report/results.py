@@ -194,12 +194,14 @@ class Scenario:
             point.arms = {name: point.arms.get(name, Figures()) for name in names}
             point.label = point.label or ", ".join(f"{k} = {v}" for k, v in point.params.items())
 
-    def last_full_point(self) -> Point | None:
-        """Of the points with figures for the most arms, the one furthest along the sweep."""
-        def measured(point: Point) -> int:
-            return sum(bool(arm.goodput_rps) for arm in point.arms.values())
+    def focus(self) -> Point | None:
+        """The point that the answer opens with, or the last with figures for the most arms."""
+        def rank(point: Point) -> tuple[bool, int]:
+            measured = sum(bool(arm.goodput_rps) for arm in point.arms.values())
+            named = any(first.startswith(f"At {point.label}: ") for first in self.summary[:1])
+            return named and measured > 0, measured
 
-        return max(reversed(self.points), key=measured) if self.points else None
+        return max(reversed(self.points), key=rank) if self.points else None
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Chooses a scenario's charts, and fills them with its figures."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,22 +22,33 @@ HOLLOW_NOTE = "Hollow: the generator or the backend was the limit, so the server
 PERCENTILE_TICKS = (0, 50, 90, 99, 99.9, 99.99)
 
 
-def galleries(scenario: Scenario, styles: Styles) -> Iterator[Block]:
+def gallery(scenario: Scenario, charts: Iterable[Chart]) -> list[Block]:
     """A gallery starts a new row, so that charts which belong together stand side by side."""
-    focus = scenario.last_full_point()
+    drawn = list(charts)
+    return [Gallery(scenario.name, drawn)] if drawn else []
+
+
+def leading_charts(scenario: Scenario, styles: Styles) -> Iterator[Block]:
+    if focus := scenario.focus():
+        shown = outcome_metrics(scenario)[:2]
+        yield from gallery(
+            scenario, [*heat_maps(scenario), *against_load(scenario, focus, styles, shown)])
+
+
+def further_charts(scenario: Scenario, styles: Styles) -> Iterator[Block]:
+    focus = scenario.focus()
     if focus is None:
         return
     across = partial(against_load, scenario, focus, styles)
-    groups = (heat_maps(scenario),
-              [*across(outcome_metrics(scenario)), *percentile_curve(focus, styles),
-               *timelines(focus, styles)],
-              routes(focus, styles),
-              across([each for each in COSTS if each.key != scenario.metric_key]))
-    yield from (Gallery(scenario.name, charts) for each in groups if (charts := list(each)))
+    leading, rest = outcome_metrics(scenario)[:2], outcome_metrics(scenario)[2:]
+    yield from gallery(
+        scenario, [*across(rest), *percentile_curve(focus, styles), *timelines(focus, styles)])
+    yield from gallery(scenario, routes(focus, styles))
+    yield from gallery(scenario, across([metric for metric in COSTS if metric not in leading]))
     others = [chart for point in scenario.points if point is not focus
               for chart in percentile_curve(point, styles)]
     if 0 < len(others) < MOST_CURVES:
-        yield Details("Latency by percentile at the other points", [Gallery(scenario.name, others)])
+        yield Details("Latency by percentile at the other points", gallery(scenario, others))
 
 
 def mark(at: float, estimate: Estimate | None, hollow: bool = False) -> Mark:

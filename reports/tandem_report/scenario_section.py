@@ -7,7 +7,7 @@ from . import units
 from .document import (Block, Heading, Listing, Paragraph, Span, Table, Text, bullets, details,
                        faint, strong)
 from .results import Point, Scenario
-from .scenario_charts import Styles, galleries
+from .scenario_charts import Styles, further_charts, leading_charts
 
 ARM_KINDS = {"model": "built-in model", "command": "command", "url": "URL"}
 
@@ -21,8 +21,9 @@ def answer(scenario: Scenario) -> Iterator[Block]:
 
 def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
     yield from bullets(cautions(scenario), "warning")
+    yield from leading_charts(scenario, styles)
     yield from tables.main_figures(scenario, styles)
-    focus = scenario.last_full_point()
+    focus = scenario.focus()
     if focus and (why := reasons(focus, styles, told=scenario.summary)):
         yield Heading("Limits and predictions" + f" at {focus.label}" * bool(focus.label), level=3)
         yield from bullets(why)
@@ -30,7 +31,7 @@ def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
                          ("The slow clients, in the last round",
                           tables.slow_client_figures(scenario, styles))):
         yield from [Heading(title, level=3), *table] if table else []
-    yield from galleries(scenario, styles)
+    yield from further_charts(scenario, styles)
     yield from details("Every verdict in words, with its reasons", in_words(scenario, styles))
     yield from details("What the failed arms printed last", log_ends(scenario, styles))
     yield from details("CPU, threads and queues", tables.further_figures(scenario, styles))

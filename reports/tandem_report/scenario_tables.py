@@ -1,10 +1,11 @@
 """A scenario's figures as tables. A column that no row has a figure for is left out."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from . import metrics, sweeps, units
-from .document import Block, Span, Table, Text, badge, faint
+from .document import BREAK, Block, Span, Table, Text, badge, below, faint
 from .metrics import Metric
 from .results import Estimate, Figures, Point, Scenario, SlowClients, Traffic
 from .scenario_charts import Styles
@@ -36,7 +37,7 @@ def estimate_text(estimate: Estimate | None, metric: Metric) -> Text | None:
     if estimate.high is None or not estimate.mean or metric is metrics.ERRORS:
         return metric.format(estimate.mean)
     spread = (estimate.high - estimate.mean) / estimate.mean
-    return [metric.format(estimate.mean), faint(f" ±{spread:.{int(spread < 0.01)}%}")]
+    return [metric.format(estimate.mean), below(f"±{spread:.{int(0.0005 < spread < 0.0095)}%}")]
 
 
 def column_of(metric: Metric) -> Column:
@@ -62,13 +63,21 @@ def table(scenario: Scenario, styles: Styles, rows: Sequence[Row], words: Sequen
     words, numbers, after = filled(words), filled(numbers), filled(after)
     if not words and not numbers:
         return []
-    keys = dict.fromkeys(key for point in scenario.points for key in point.params)
+    keys = dict.fromkeys([*(axis.key for axis in scenario.axes),
+                          *(key for point in scenario.points for key in point.params)])
     lead = [*map(parameter, keys), Column("Arm", lambda row: arm_name(row.arm, styles)), *words]
     columns = [*lead, *numbers, *after]
     cells = [["–" if (cell := column.cell(row)) is None else cell for column in columns]
              for row in rows]
     return [Table([column.heading for column in columns], cells,
                   range(len(lead), len(lead) + len(numbers)))]
+
+
+def verdict_text(word: str, text: str) -> list[str | Span]:
+    """Sets a ratio beside its verdict, and its interval or any other words below."""
+    if ratio := re.fullmatch(r"(.*?×) (\(.*\))", text):
+        return [badge(word), " ", ratio[1], below(ratio[2])]
+    return [badge(word), BREAK, text] if len(text) > 8 else [badge(word), " ", text]
 
 
 def verdict(row: Row) -> Text | None:
@@ -81,7 +90,7 @@ def verdict(row: Row) -> Text | None:
         [" ", badge(f"{units.several(failed, 'trial')} failed", "worse")] if failed else [])
     if comparison := row.point.comparison(row.arm):
         ratio = units.times(comparison.ratio) if comparison.ratio else ""
-        return [badge(comparison.verdict), " ", comparison.text or ratio, *mark]
+        return [*verdict_text(comparison.verdict, comparison.text or ratio), *mark]
     return [faint("baseline"), *mark] if row.point.comparisons else mark or None
 
 
@@ -103,8 +112,7 @@ def limit(row: Row) -> Text | None:
 def main_figures(scenario: Scenario, styles: Styles) -> list[Block]:
     numbers = [column_of(metric) for metric in metrics.MAIN]
     numbers.insert(metrics.MAIN.index(metrics.GOODPUT) + 1, Column("Predicted", predicted))
-    about = metrics.by_key(scenario.metric_key).name
-    heading = f"Verdict on {about if about.startswith('CPU') else about.lower()}"
+    heading = f"Verdict on {metrics.by_key(scenario.metric_key).noun}"
     return table(scenario, styles, arm_rows(scenario),
                  [Column("Objective", objective), Column(heading, verdict)], numbers,
                  [Column("Limit", limit)])

@@ -7,7 +7,7 @@ from dataclasses import replace
 from . import metrics, overview, palette, scenario_tables
 from .document import Block, Document, Heading, Paragraph, Span, bullets, details, strong
 from .results import Arm, Axis, Point, Run, Scenario
-from .scenario_charts import Styles, galleries
+from .scenario_charts import Styles, further_charts, leading_charts
 from .scenario_section import as_it_ran, cautions
 
 NOT_INTERLEAVED = (
@@ -65,11 +65,12 @@ def section(versions: dict[str, Scenario], anchor: str, labels: list[str],
     yield from bullets(warnings, "warning")
     for label, scenario in versions.items():
         yield Paragraph([strong(f"{label}:"), " ", " ".join(scenario.summary)])
+    yield from leading_charts(together, run_styles)
     yield from scenario_tables.table(
         together, run_styles,
         [row for row in scenario_tables.arm_rows(together) if row.figures.goodput_rps], [],
         [scenario_tables.column_of(metric) for metric in metrics.MAIN])
-    yield from galleries(together, run_styles)
+    yield from further_charts(together, run_styles)
     for label, scenario in versions.items():
         yield from details(f"{label}: its own verdicts, and the scenario as it ran", [
             *scenario_tables.main_figures(scenario, styles), *as_it_ran(scenario, styles)])

@@ -29,7 +29,9 @@ def name_of(key: str) -> str:
 
 
 def shown(value: object) -> str:
-    return "–" if value is None else f"{value:,}" if type(value) is int else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "–" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def slices(scenario: Scenario, across: Sequence[Axis]) -> list[Slice]:
@@ -37,7 +39,8 @@ def slices(scenario: Scenario, across: Sequence[Axis]) -> list[Slice]:
     groups: dict[str, list[Point]] = {}
     for point in scenario.points:
         if all(point.params.get(axis.key) in axis.values for axis in across):
-            label = ", ".join(f"{name_of(key)} = {point.params.get(key)}" for key in others)
+            label = ", ".join(f"{name_of(key)} = {shown(point.params.get(key))}"
+                              for key in others)
             groups.setdefault(label, []).append(point)
     return [Slice(label, points) for label, points in groups.items()]
 

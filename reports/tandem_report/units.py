@@ -23,7 +23,7 @@ def scaled(value: float, units: Sequence[str], step: int = 1000) -> str:
 
 
 def count(value: float) -> str:
-    return plain(value) if abs(value) < 9999.5 else scaled(value, ["", "k", "M", "G"])
+    return plain(value) if abs(value) < 99_950 else scaled(value, ["", "k", "M", "G"])
 
 
 def nanoseconds(value: float) -> str:
