@@ -59,7 +59,7 @@ void note_short_window(Result& result) {
       fmt::format("The window of {} is too short for a rate, as the quickest reply took {}: "
                   "measure for at least {}.",
                   spec::format_duration(result.duration), spec::format_duration(least),
-                  spec::format_duration(20 * least)));
+                  spec::format_duration(25 * least)));
 }
 
 SloOutcome check_slo(const spec::Slo& slo, const Figures& figures) {
