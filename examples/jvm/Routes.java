@@ -2,11 +2,12 @@ import com.google.gson.Gson;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 
-/** What Tandem's built-in routes mean. Both servers use it, so they differ only in how they wait. */
+/** What Tandem's built-in routes mean. Both servers use it, so they do the same work. */
 final class Routes {
   static final String TEXT = "text/plain";
   static final String JSON = "application/json";
@@ -61,7 +62,7 @@ final class Routes {
 
   /** The value after {@code name} on the command line. */
   static int option(String[] arguments, String name, int otherwise) {
-    int at = java.util.List.of(arguments).indexOf(name);
+    int at = List.of(arguments).indexOf(name);
     return at < 0 ? otherwise : Integer.parseInt(arguments[at + 1]);
   }
 
@@ -89,7 +90,7 @@ final class Routes {
     return new Delayed(milliseconds, text(200, milliseconds));
   }
 
-  /** Spends the thread's own CPU time: a wall-clock deadline would give preempted threads free work. */
+  /** Counts the thread's own CPU time: by the wall clock, preempted threads would work less. */
   private static Reply compute(long microseconds) {
     long end = THREADS.getCurrentThreadCpuTime() + microseconds * 1000;
     while (THREADS.getCurrentThreadCpuTime() < end) {

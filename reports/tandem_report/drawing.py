@@ -16,7 +16,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 
 from . import units
-from .charts import Bars, Chart, HeatMap, Lines, Mark, Rows, Series, Values
+from .charts import Bars, Chart, HeatMap, Lines, Mark, Places, Rows, Series, Values
 
 INK, FAINT, RULE, SHADE = "#1f2933", "#5f6b76", "#e1e5e9", "#f2f4f6"
 SETTINGS = {
@@ -162,14 +162,28 @@ def lines(chart: Lines) -> Any:
     if chart.x.log:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(ticker.NullLocator())
-    if ticks := chart.x.ticks[::math.ceil(len(chart.x.ticks) / 9) or 1]:
+    if ticks := legible_ticks(chart.x):
         axes.set_xticks([at for at, _ in ticks],
-                        [short(text, 60 // len(ticks) + 1) for _, text in ticks])
+                        [short(text, max(7, 60 // len(ticks))) for _, text in ticks])
     else:
         axes.set_xlim(left=0)
     if not chart.x.ordered:
         axes.set_xlim(-0.5, len(chart.x.ticks) - 0.5)
     return axes
+
+
+def legible_ticks(places: Places) -> list[tuple[float, str]]:
+    """Leaves out each tick whose label would run into the one before."""
+    ticks = sorted(places.ticks)
+    spots = [math.log(at) if places.log else at for at, _ in ticks]
+    kept: list[tuple[float, str]] = []
+    end = -math.inf
+    for spot, tick in zip(spots, ticks):
+        half = len(tick[1]) * (spots[-1] - spots[0]) / 100
+        if spot - half >= end or not places.ordered:
+            kept.append(tick)
+            end = spot + half
+    return kept
 
 
 def label_rows(axes: Any, labels: Sequence[str]) -> None:

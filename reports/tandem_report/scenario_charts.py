@@ -93,7 +93,7 @@ def against_load(scenario: Scenario, focus: Point, styles: Styles,
                  shown: Sequence[Metric]) -> Iterator[Chart]:
     """With two swept keys, the verdict's metric gets a chart for each value of the second."""
     axes = sweeps.swept(scenario)
-    slices = sweeps.slices(scenario, axes[:1])
+    slices = sweeps.slices(scenario, axes[:1]) if axes else [sweeps.Slice(focus.label, [focus])]
     with_focus = [part for part in slices if any(point is focus for point in part.points)]
     for metric in shown:
         for part in slices[-MOST_SLICES:] if metric.key == scenario.metric_key else with_focus:

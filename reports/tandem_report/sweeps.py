@@ -1,13 +1,14 @@
 """Lays a scenario's points out along the keys that it swept."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .charts import Places
 from .results import Axis, Point, Scenario
 
 LOAD_KEYS = ("load.rate", "load.connections")
-LOG_FROM_SPAN = 8
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,18 @@ def places(axis: Axis) -> Places:
     numbers = [number for number in axis.numbers if number is not None]
     if len(numbers) != len(labels):
         return Places(name_of(axis.key), list(enumerate(labels)), ordered=False)
-    least, most = min(numbers), max(numbers)
-    if least <= 0 and most >= LOG_FROM_SPAN * min((n for n in numbers if n > 0), default=most + 1):
+    linear = closest_share(numbers)
+    if min(numbers) > 0:
+        log = closest_share([math.log(number) for number in numbers]) > 1.5 * linear
+        return Places(name_of(axis.key), list(zip(numbers, labels)), log=log)
+    if linear * len(numbers) < 0.25:
         # No logarithmic axis holds 0, and a linear one would crowd the small values together.
         ranks = [sorted(numbers).index(number) for number in numbers]
         return Places(f"{name_of(axis.key)} (not to scale)", list(zip(ranks, labels)))
-    return Places(name_of(axis.key), list(zip(numbers, labels)),
-                  log=least > 0 and most / least >= LOG_FROM_SPAN)
+    return Places(name_of(axis.key), list(zip(numbers, labels)))
+
+
+def closest_share(numbers: Sequence[float]) -> float:
+    """The least gap between neighbours, as a share of the whole axis."""
+    gaps = [after - before for before, after in pairwise(sorted(set(numbers)))]
+    return min(gaps) / sum(gaps) if gaps else 1

@@ -3,8 +3,9 @@
 import base64
 import os
 import re
-from concurrent.futures import ProcessPoolExecutor
+import signal
 from dataclasses import dataclass
+from multiprocessing import Pool
 from pathlib import Path
 
 import jinja2
@@ -13,6 +14,7 @@ from .charts import Chart
 from .document import Document, Span, Text
 from .drawing import draw
 
+MOST_WORKERS = 8
 # Markup anywhere in a line; an underscore outside a word; what makes a link of a bare address;
 # what starts a list or a rule at the head of a line.
 MARKDOWN_MARKUP = re.compile(
@@ -33,6 +35,7 @@ class Picture:
 def write(document: Document, folder: Path) -> Path:
     (folder / "charts").mkdir(parents=True, exist_ok=True)
     pictures = draw_all(document)
+    remove_earlier_charts(folder)
     for picture in pictures.values():
         (folder / picture.file).write_bytes(picture.svg)
     environment = jinja2.Environment(
@@ -47,6 +50,14 @@ def write(document: Document, folder: Path) -> Path:
     return folder / "report.html"
 
 
+def remove_earlier_charts(folder: Path) -> None:
+    """Only those that the last report shows, since the folder may hold the user's own."""
+    if (folder / "report.md").exists():
+        for file in re.findall(rb"\]\((charts/[a-z0-9-]+\.svg)\)$",
+                               (folder / "report.md").read_bytes(), re.MULTILINE):
+            (folder / file.decode()).unlink(missing_ok=True)
+
+
 def draw_all(document: Document) -> dict[int, Picture]:
     """Gives each chart's picture, by the chart's identity."""
     files: dict[str, Chart] = {}
@@ -54,9 +65,10 @@ def draw_all(document: Document) -> dict[int, Picture]:
         for chart in gallery.charts:
             stem = f"charts/{slug(gallery.name)}-{slug(chart.name)}"
             files[f"{stem}-{len(files)}.svg" if f"{stem}.svg" in files else f"{stem}.svg"] = chart
-    with ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), 8)) as workers:
-        drawn = workers.map(draw, files.values())
-        return {id(chart): Picture(file, svg) for (file, chart), svg in zip(files.items(), drawn)}
+    count = min(len(os.sched_getaffinity(0)), MOST_WORKERS)
+    with Pool(count, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as workers:
+        drawn = workers.map(draw, files.values(), chunksize=1)
+    return {id(chart): Picture(file, svg) for (file, chart), svg in zip(files.items(), drawn)}
 
 
 def slug(text: str) -> str:

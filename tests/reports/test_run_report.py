@@ -91,6 +91,13 @@ def test_a_run_without_a_finished_trial_is_drawn(tmp_path):
     assert "not run" in draw(tmp_path, samples.run(scenario) | {"complete": False})
 
 
+def test_drawing_again_removes_its_old_charts_and_no_other_file(tmp_path):
+    draw(tmp_path, samples.run(samples.scenario("old")))
+    (tmp_path / "charts/mine.svg").touch()
+    draw(tmp_path, samples.run(samples.scenario("new")))
+    assert {name.split("-")[0] for name in os.listdir(tmp_path / "charts")} == {"new", "mine.svg"}
+
+
 def test_the_caveat_is_only_for_built_in_models(tmp_path):
     scenario = samples.scenario(arms=("old", "new"))
     for arm in scenario["arms"]:
