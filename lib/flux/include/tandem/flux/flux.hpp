@@ -27,6 +27,11 @@ class Flux : public detail::Source<T, false> {
 
   Flux(detail::Invalid /*reported*/) {}
 
+  // The rest is for operators.
+
+  Demand most_items() const { return source_.most_items(); }
+  void pour(detail::SinkRef<T> sink) && { std::move(source_).pour(sink); }
+
   template <class R>
   auto connect(R& out) && {
     return detail::ErasedOperation<T, R>(std::move(source_), out);

@@ -80,6 +80,14 @@ class Mono : public detail::Source<T, true> {
   T& value() & { return value_.value(); }
   T&& value() && { return std::move(value_).value(); }
 
+  // The rest is for operators.
+
+  Demand most_items() const { return ready() ? 1 : error_ ? unbounded : source_.most_items(); }
+
+  void pour(detail::SinkRef<T> sink) && {
+    ready() ? void(sink(std::move(*value_))) : std::move(source_).pour(sink);
+  }
+
   template <class R>
   auto connect(R& out) && {
     return detail::MonoOperation<T, R>(std::move(value_), std::move(source_), std::move(error_),

@@ -69,17 +69,6 @@ class Actor {
     });
   }
 
-  /// Opens the gate and starts `upstream`: inside the gate if it pulls, and otherwise outside, so
-  /// that a source that blocks in `start` holds up no other signal.
-  template <class Upstream>
-  void start_with(Upstream& upstream) {
-    const bool inside = detail::pulls(upstream);
-    gate_.claim();
-    if (inside) upstream.start();
-    drain();
-    if (!inside && !stopped()) upstream.start();
-  }
-
   /// Runs `shortcut` in the gate if that needs no waiting, so that an item can skip its queue.
   /// Returns what `shortcut` does, or false.
   template <class F>

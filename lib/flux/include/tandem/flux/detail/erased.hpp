@@ -61,6 +61,27 @@ class AnyOperationFor final : public AnyOperation {
   OperationOf<S, Receiver<ItemOf<S>>> operation_;
 };
 
+/// A reference to any function `bool(T&&)`.
+template <class T>
+class SinkRef {
+ public:
+  template <class F>
+  explicit SinkRef(F* sink)
+      : sink_(sink),
+        call_([](void* f, T&& item) { return (*static_cast<F*>(f))(std::move(item)); }) {}
+
+  bool operator()(T&& item) const { return call_(sink_, std::move(item)); }
+
+ private:
+  void* sink_;
+  bool (*call_)(void*, T&&);
+};
+
+/// An erased publisher. If `most_items()` is not unbounded, `pour(sink)` gives all its items to
+/// `bool sink(Item&&)` at once, unless that returns false, and throws its error.
+template <class S>
+concept Pourable = requires(S source, SinkRef<ItemOf<S>> sink) { std::move(source).pour(sink); };
+
 /// A shared, immutable publisher of T, of any type.
 template <class T>
 class AnySource {
@@ -93,18 +114,32 @@ class AnySource {
     return self.node_->connect(out);
   }
 
+  Demand most_items() const { return node_ != nullptr ? node_->most_items : 0; }
+
+  void pour(SinkRef<T> sink) && {
+    if (node_ != nullptr) node_->pour(sink);
+  }
+
  private:
   struct Node {
     virtual ~Node() = default;
     virtual std::unique_ptr<AnyOperation> connect(Receiver<T>& out) = 0;
+    virtual void pour(SinkRef<T> sink) = 0;
     bool unshared() const { return owners.load(std::memory_order_acquire) == 1; }
 
     std::atomic<unsigned> owners{1};
+    Demand most_items = unbounded;
   };
 
   template <class S>
   struct NodeFor final : Node {
-    explicit NodeFor(S&& from) : source(std::move(from)) {}
+    explicit NodeFor(S&& from) : source(std::move(from)) {
+      if constexpr (Bounded<S>) this->most_items = source.most_items();
+    }
+
+    void pour([[maybe_unused]] SinkRef<T> sink) override {
+      if constexpr (Bounded<S>) take().cursor().drain(sink, NeverHalted{});
+    }
 
     std::unique_ptr<AnyOperation> connect(Receiver<T>& out) override {
       return std::unique_ptr<AnyOperation>(new AnyOperationFor<S>(take(), out));

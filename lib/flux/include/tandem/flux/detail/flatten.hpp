@@ -65,7 +65,14 @@ class FlattenOperation : public Actor<FlattenOperation<S, F, R>, R> {
         outer_(std::move(source), *this, std::min(how.concurrency, default_prefetch)) {}
 
   bool pulls() const { return outer_.pulls(); }
-  void start() { this->start_with(outer_); }
+
+  void start() {
+    this->gate_.claim();
+    if (pulls()) outer_.start();
+    this->drain();
+    if (!pulls()) outer_.start();
+  }
+
   void cancel_upstream() { outer_.cancel(); }
 
   bool take_directly(ItemOf<S>& item) {

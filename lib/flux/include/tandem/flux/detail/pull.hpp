@@ -13,8 +13,14 @@
 //                             does or `halted()` is true, and may then be called again. Returns
 //                             true at the end, and on every later call. An error is an exception.
 //   bool finished() const     Whether it is known, without running user code, that no item is left.
+//
+// It may also have `Demand most_items() const`. Once erased, a publisher that is known to be short
+// can then still be poured out whole, with no subscription.
 
 namespace tandem::flux::detail {
+
+template <class S>
+concept Bounded = S::synchronous && requires(const S& source) { source.most_items(); };
 
 template <class S>
 using CursorOf = decltype(std::declval<S>().cursor());

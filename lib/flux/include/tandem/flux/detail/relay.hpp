@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <utility>
 
+#include "tandem/flux/detail/erased.hpp"
 #include "tandem/flux/detail/slots.hpp"
 
 namespace tandem::flux::detail {
@@ -22,7 +24,7 @@ class Relay {
     emitted_before_ = emitted_;
     std::unique_lock lock(mutex_);
     const bool cancelled = cancelled_.load();
-    const Demand unmet = remaining(requested_, emitted_);
+    const Demand unmet = remaining(requested_.load(), emitted_);
     if (!cancelled) current_ = &leg;
     lock.unlock();
     if (cancelled) return abandon(leg);
@@ -30,9 +32,24 @@ class Relay {
     leg.operation().start();
   }
 
+  /// In place of `run`, gives the items of a short source that fits the demand straight to `out`.
+  /// False if it does not fit. Throws the source's error.
+  template <class R>
+  bool pour(S& source, R& out) {
+    if (source.most_items() > std::min(remaining(requested_.load(), emitted_), inner_prefetch))
+      return false;
+    auto send = [&](ItemOf<S>&& item) {
+      ++emitted_;
+      out.on_next(std::move(item));
+      return !cancelled();
+    };
+    std::move(source).pour(SinkRef<ItemOf<S>>(&send));
+    return true;
+  }
+
   void request(Demand n) {
     std::unique_lock lock(mutex_);
-    requested_ = plus(requested_, n);
+    requested_.store(plus(requested_.load(), n), std::memory_order_relaxed);
     Leg* leg = current_;
     if (leg == nullptr) return;
     const Hold hold(*leg);
@@ -79,8 +96,8 @@ class Relay {
   }
 
   Owner& owner_;
-  std::mutex mutex_;  // guards the next two
-  Demand requested_ = 0;
+  std::mutex mutex_;  // guards changes to the next two
+  std::atomic<Demand> requested_{0};
   Leg* current_ = nullptr;
   std::atomic<bool> cancelled_{false};
   Demand emitted_ = 0;

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstddef>
 #include <memory>
-#include <new>
 #include <utility>
 
 #include "tandem/flux/demand.hpp"
@@ -13,36 +12,48 @@ namespace tandem::flux::detail {
 
 /// A queue from one producer to one consumer. The producer never checks for room: demand keeps it
 /// within the capacity. Storage is allocated by the first push, and for a capacity of 1 never.
-template <class T>
+/// `Gap` bytes keep the consumer's fields, and what comes before them, off the producer's cache
+/// line.
+template <class T, std::size_t Gap = 1>
 class Ring {
  public:
-  explicit Ring(Demand capacity) : mask_(std::bit_ceil(static_cast<std::size_t>(capacity)) - 1) {}
+  explicit Ring(Demand capacity)
+      : written_{nullptr, std::bit_ceil(static_cast<std::size_t>(capacity)) - 1} {}
   Ring(const Ring&) = delete;
   Ring& operator=(const Ring&) = delete;
   ~Ring() {
     clear();
-    if (cells_ != &only_cell_) delete[] cells_;
+    if (written_.cells != &only_cell_) delete[] written_.cells;
   }
 
+  template <std::memory_order Order = std::memory_order_release>
   void push(T&& item) {
-    if (cells_ == nullptr) cells_ = mask_ == 0 ? &only_cell_ : new Cell[mask_ + 1];
+    if (written_.cells == nullptr) {
+      written_.cells = written_.mask == 0 ? &only_cell_ : new Cell[written_.mask + 1];
+    }
     const std::size_t tail = tail_.load(std::memory_order_relaxed);
-    std::construct_at(&cells_[tail & mask_].item, std::move(item));
-    tail_.store(tail + 1, std::memory_order_release);
+    std::construct_at(std::addressof(written_[tail]), std::move(item));
+    tail_.store(tail + 1, Order);
   }
 
   // The rest is for the consumer.
 
   bool empty() {
-    if (head_ == known_tail_) known_tail_ = tail_.load(std::memory_order_acquire);
-    return head_ == known_tail_;
+    if (head_ != known_tail_) return false;
+    known_tail_ = tail_.load();
+    if (head_ == known_tail_) return true;
+    read_ = written_;
+    return false;
   }
+
+  /// The items that `empty()` has seen and that are still there.
+  Demand known() const { return static_cast<Demand>(known_tail_ - head_); }
 
   /// Only after `empty()` was false.
   T pop() {
-    T& front = cells_[head_++ & mask_].item;
-    T item = std::move(front);
-    std::destroy_at(&front);  // NOLINT(bugprone-use-after-move)
+    T* front = std::addressof(read_[head_++]);
+    T item = std::move(*front);
+    std::destroy_at(front);
     return item;
   }
 
@@ -57,12 +68,20 @@ class Ring {
     T item;
   };
 
-  const std::size_t mask_;
-  Cell* cells_ = nullptr;
-  Cell only_cell_;
-  std::atomic<std::size_t> tail_{0};
+  struct Storage {
+    Cell* cells;
+    std::size_t mask;
+
+    T& operator[](std::size_t position) const { return cells[position & mask].item; }
+  };
+
   std::size_t head_ = 0;
   std::size_t known_tail_ = 0;
+  Storage read_{};
+  [[maybe_unused]] char gap_[Gap];
+  Storage written_;
+  std::atomic<std::size_t> tail_{0};
+  Cell only_cell_;
 };
 
 /// A prefetch is allocated in one piece, so it has a limit.

@@ -165,6 +165,12 @@ struct Staged : Source<ItemOf<St>, S::single || St::single, S::synchronous> {
   S source;
   St stage;
 
+  Demand most_items() const
+    requires Bounded<S>
+  {
+    return plus(source.most_items(), St::trails ? 1 : 0);
+  }
+
   auto cursor() && { return StageCursor<S, St>(std::move(source), std::move(stage)); }
 
   template <class R>

@@ -37,10 +37,7 @@ class ConcatMapOperation {
 
   void on_next(ItemOf<S>&& item) {
     if (relay_.cancelled()) return;
-    running_.fetch_add(1);
-    expanding_.store(thread_token(), std::memory_order_relaxed);
-    Error error = attempt([&] { relay_.run(how_.expand(std::move(item))); });
-    expanding_.store(nullptr, std::memory_order_relaxed);
+    Error error = attempt([&] { run(how_.expand(std::move(item))); });
     if (error) on_error(std::move(error));
   }
 
@@ -66,6 +63,16 @@ class ConcatMapOperation {
   }
 
  private:
+  void run(Inner inner) {
+    if constexpr (Pourable<Inner>) {
+      if (relay_.pour(inner, out_)) return outer_.request(1);
+    }
+    running_.fetch_add(1);
+    expanding_.store(thread_token(), std::memory_order_relaxed);
+    relay_.run(std::move(inner));
+    expanding_.store(nullptr, std::memory_order_relaxed);
+  }
+
   bool one_ended() {
     if (running_.fetch_sub(1) != 1) return false;
     serializer_.end(out_, nullptr);

@@ -3,68 +3,12 @@
 #include <atomic>
 #include <utility>
 
+#include "tandem/flux/detail/erased.hpp"
 #include "tandem/flux/detail/flatten.hpp"
-#include "tandem/flux/detail/slots.hpp"
+#include "tandem/flux/detail/merge_inner.hpp"
 
 namespace tandem::flux {
 namespace detail {
-
-/// One inner subscription of flat_map. It puts itself on its owner's list when it has news.
-template <class S, class Owner>
-class MergeInner final : public Slot<MergeInner<S, Owner>, S> {
- public:
-  explicit MergeInner(Owner& owner)
-      : queue(owner.prefetch()), owner_(owner), refill_(owner.prefetch()) {}
-
-  void on_next(ItemOf<S>&& item) {
-    if (owner_.pass_directly(*this, item)) return;
-    queue.push(std::move(item));
-    if constexpr (!S::single) announce(0);
-  }
-
-  void on_error(Error error) { owner_.on_error(std::move(error)); }
-  void on_complete() { announce(completed); }
-
-  void recycle() {
-    queue.clear();
-    refill_ = Refill(owner_.prefetch());
-    state_.store(0, std::memory_order_relaxed);
-  }
-
-  // The rest is for the holder of the owner's gate.
-
-  void consumed() {
-    if constexpr (!S::single) {
-      if (const Demand n = refill_.consume()) this->operation().request(n);
-    }
-  }
-
-  /// Takes note of the news so far. True if it includes completion.
-  bool acknowledge() {
-    if ((state_.load(std::memory_order_acquire) & completed) != 0) return true;
-    return (state_.fetch_and(~news) & completed) != 0;
-  }
-
-  /// Fails if there has been news since `acknowledge`.
-  bool try_unlist() {
-    unsigned quiet = listed;
-    return state_.compare_exchange_strong(quiet, 0);
-  }
-
-  Ring<ItemOf<S>> queue;
-  MergeInner* next_listed = nullptr;
-
- private:
-  static constexpr unsigned listed = 1, news = 2, completed = 4;
-
-  void announce(unsigned what) {
-    if ((state_.fetch_or(listed | news | what) & listed) == 0) owner_.list(*this);
-  }
-
-  Owner& owner_;
-  Refill refill_;
-  std::atomic<unsigned> state_{0};
-};
 
 template <class S, class How, class R>
 class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
@@ -80,17 +24,17 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
 
   Demand prefetch() const { return InnerSource::single ? 1 : how_.prefetch; }
 
+  /// The outer source starts outside the gate, so that results flow even while it blocks.
   void start() {
     outer_.request(how_.concurrency);
-    this->start_with(outer_);
+    this->drain();
+    if (!this->stopped()) outer_.start();
   }
 
   void on_next(ItemOf<S>&& item) {
     if (this->stopped()) return;
-    if (Error error = attempt([&] { open(how_.expand(std::move(item))); })) {
-      outer_.cancel();
-      on_error(std::move(error));
-    }
+    Error error = attempt([&] { open(how_.expand(std::move(item))); });
+    if (error) on_error(std::move(error));
   }
 
   /// From the outer source or any inner one. The first error wins.
@@ -98,6 +42,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
     if (error_claimed_.exchange(true)) return;
     error_ = std::move(error);
     failed_.store(true);
+    outer_.cancel();  // at once, since an endless source may be holding the gate
     this->signal();
   }
 
@@ -162,8 +107,8 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
   }
 
   void open(InnerSource source) {
-    if constexpr (requires { source.ready(); }) {
-      if (source.ready() && pass_ready(source.value())) return;
+    if constexpr (Pourable<InnerSource>) {
+      if (source.most_items() <= how_.prefetch && pour(source)) return;
     }
     Inner& inner = inners_.open(std::move(source), *this);
     const Hold hold = Hold::adopt(inner);
@@ -178,10 +123,14 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
     if (!(detail::pulls(operation) && this->directly(start))) start();
   }
 
-  bool pass_ready(Item& item) {
+  /// A short inner source that fits the demand needs no subscription.
+  bool pour(InnerSource& source) {
     return this->directly([&] {
-      if (!way_is_clear() || arrivals_.load(std::memory_order_relaxed) != nullptr) return false;
-      this->emit(std::move(item));
+      if (!way_is_clear() || source.most_items() > this->credit() || arrivals_.load() != nullptr)
+        return false;
+      auto send = [this](Item&& item) { return this->emit(std::move(item)), !this->stopped(); };
+      Error error = attempt([&] { std::move(source).pour(SinkRef<Item>(&send)); });
+      if (error) on_error(std::move(error));
       ++owed_;
       this->signal();
       return true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "tandem/flux/detail/alarm.hpp"
@@ -18,6 +20,7 @@ class PublishOnOperation : public Actor<PublishOnOperation<S, How, R>, R> {
  public:
   PublishOnOperation(S&& source, How how, R& out)
       : Actor<PublishOnOperation, R>(&out),
+        small_batch_(how.prefetch / 8),
         task_(*this, *how.scheduler),
         inlet_(std::move(source), *this, how.prefetch) {}
 
@@ -43,9 +46,12 @@ class PublishOnOperation : public Actor<PublishOnOperation<S, How, R>, R> {
   }
 
   void step() {
-    while (!inlet_.empty() && this->can_emit()) {
-      this->emit(inlet_.pop());
-      inlet_.consumed();
+    for (bool chasing = false; this->can_emit() && !inlet_.empty();) {
+      const Demand batch = std::min(inlet_.known(), this->credit());
+      const bool small = inlet_.known() < small_batch_;
+      send(batch);
+      if (std::exchange(chasing, small) && small && inlet_.known() == 0 && !inlet_.ended())
+        fall_behind();
     }
     if (inlet_.drained()) this->finish(inlet_.take_error());
   }
@@ -54,6 +60,23 @@ class PublishOnOperation : public Actor<PublishOnOperation<S, How, R>, R> {
   void discard() { inlet_.clear(); }
 
  private:
+  void send(Demand count) {
+    for (; count > 0 && !this->stopped(); --count) {
+      this->emit(inlet_.pop());
+      inlet_.consumed();
+    }
+  }
+
+  /// Right behind a busy producer, each look at the queue takes its cache lines away for an item or
+  /// two. A moment's pause lets it write a whole batch in peace.
+  static void fall_behind() {
+    using Clock = std::chrono::steady_clock;
+    const auto until = Clock::now() + std::chrono::microseconds(1);
+    while (Clock::now() < until) {
+    }
+  }
+
+  const Demand small_batch_;
   Alarm<PublishOnOperation> task_;
   Inlet<S, PublishOnOperation> inlet_;
 };

@@ -50,7 +50,8 @@ class ThreadPool : public Scheduler {
     Lock lock = acquire();
     if (stopping_) return refuse(lock, task, stopped_message);
     if (full()) return refuse(lock, task, "the scheduler's threads are busy and its queue is full");
-    if (ready_.size() >= searching_ && !summon()) return refuse(lock, task, no_thread_message);
+    if (ready_.size() >= searching_ && (!summon() || exceeds_queue(searching_)))
+      return refuse(lock, task, no_thread_message);
     ready_.push(task);
     has_work_.store(true, std::memory_order_relaxed);
   }
@@ -97,9 +98,13 @@ class ThreadPool : public Scheduler {
     task.reject(detail::to_error(RejectedError(why)));
   }
 
-  bool full() const {
-    const std::size_t spare = options_.threads - threads_ + searching_ + sleepers_.size();
+  /// Whether one more task would overfill the queue, given `spare` threads to take tasks from it.
+  bool exceeds_queue(std::size_t spare) const {
     return ready_.size() >= spare && ready_.size() - spare >= options_.queue;
+  }
+
+  bool full() const {
+    return exceeds_queue(options_.threads - threads_ + searching_ + sleepers_.size());
   }
 
   bool unwatched() const { return watcher_ == nullptr && searching_ == 0; }
@@ -138,10 +143,18 @@ class ThreadPool : public Scheduler {
       if (ready_.size() > searching_ || (!timers_.empty() && unwatched())) summon();
       lock.unlock();
       task->run();
-      lock = acquire();
+      if (!lock.try_lock()) give_way(lock);
       ++searching_;
     }
     retire(lock);
+  }
+
+  /// Workers meet at the lock when their tasks are so short that one thread does them faster than
+  /// two, which pass every cache line back and forth. So the one that lost stays away for a while.
+  void give_way(Lock& lock) {
+    const TimePoint until = now() + (options_.threads > 1 ? options_.spin : Duration::zero());
+    while (now() < until) std::this_thread::yield();
+    lock = acquire();
   }
 
   /// Null means that this thread is to end.

@@ -9,6 +9,7 @@ namespace detail {
 
 template <class T>
 struct Empty : Source<T, true, true> {
+  static Demand most_items() { return 0; }
   Empty cursor() && { return {}; }
   static bool finished() { return true; }
 

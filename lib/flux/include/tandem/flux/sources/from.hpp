@@ -76,6 +76,12 @@ struct From : Source<std::ranges::range_value_t<C>, false, true> {
   C items;
   [[no_unique_address]] CopyableLike<C> copyable = {};
 
+  Demand most_items() const
+    requires std::ranges::sized_range<const C>
+  {
+    return static_cast<Demand>(std::ranges::size(items));
+  }
+
   auto cursor() && { return ContainerCursor<C>(std::move(items)); }
 };
 

@@ -34,6 +34,7 @@ struct FromCallable : Source<ResultOf<F>, true, true> {
   F produce;
   bool called = false;
 
+  static Demand most_items() { return 1; }
   FromCallable cursor() && { return std::move(*this); }
   bool finished() const { return called; }
 

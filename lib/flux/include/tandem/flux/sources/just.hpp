@@ -16,6 +16,7 @@ struct Just : Source<T, N == 1, true> {
   std::size_t sent = 0;
   [[no_unique_address]] CopyableLike<T> copyable = {};
 
+  static Demand most_items() { return N; }
   Just cursor() && { return std::move(*this); }
   bool finished() const { return sent == N; }
 

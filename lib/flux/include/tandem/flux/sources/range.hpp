@@ -16,6 +16,7 @@ struct Range : Source<T, false, true> {
   T next;
   std::uint64_t left;
 
+  Demand most_items() const { return left < unbounded ? static_cast<Demand>(left) : unbounded; }
   Range cursor() && { return *this; }
   bool finished() const { return left == 0; }
 
