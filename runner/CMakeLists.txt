@@ -11,6 +11,8 @@ tandem_library(runner
     src/analysis/rounds.cpp
     src/analysis/summary.cpp
     src/analysis/warnings.cpp
+    src/companions/companion.cpp
+    src/companions/private_home.cpp
     src/interrupt.cpp
     src/output/csv.cpp
     src/output/folder.cpp

@@ -1,6 +1,7 @@
 #include "keeper.hpp"
 
 #include <fcntl.h>
+#include <grp.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -40,8 +41,22 @@ void restore_default_signals() {
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
+bool switch_to(const User& user) {
+  return ::setgroups(0, nullptr) == 0 && ::setgid(user.gid) == 0 && ::setuid(user.uid) == 0;
+}
+
+/// Other keepers' programs may still be writing there, for a moment.
+void remove_folder(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  for (int attempt = 0; attempt < 20 && exists(folder, ignored); ++attempt) {
+    ::poll(nullptr, 0, 300);
+    remove_all(folder, ignored);
+  }
+}
+
 /// Returns only on failure, with the cause in errno.
 void execute(Launch launch) {
+  if (launch.user && !switch_to(*launch.user)) return;  // First, as it clears the death signal.
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::setpgid(0, 0);
   restore_default_signals();
@@ -100,6 +115,13 @@ class Keeper {
     }
   }
 
+  void let_program_end(int signal) {
+    if (program_ > 0) ::kill(program_, signal);
+    for (int waited_ms = 0; waited_ms < 3000 && reap() && program_ > 0; waited_ms += 2) {
+      ::poll(nullptr, 0, 2);
+    }
+  }
+
   /// Goes round again for whatever was forked while the list was being read.
   void kill_everything() {
     while (reap()) {
@@ -152,7 +174,9 @@ void become(const Launch& launch, int channel, int output) {
   ::close(STDOUT_FILENO);
   ::close(STDERR_FILENO);
   keeper.serve();
+  if (launch.parting_signal != 0) keeper.let_program_end(launch.parting_signal);
   keeper.kill_everything();
+  if (!launch.remove_at_end.empty()) remove_folder(launch.remove_at_end);
   ::_exit(0);
 }
 

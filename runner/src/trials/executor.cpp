@@ -55,6 +55,7 @@ class ProcessExecutor final : public Executor {
   std::optional<Outcome> run(const Slot& slot, Watcher& watcher) override {
     const Slot first{slot.scenario, slot.point};
     if (!state_ || state_->first != first) state_.emplace(first);
+    if (slot.scenario != slot_.scenario) companions_ = {};
     slot_ = slot;
     std::optional<Outcome> outcome = attempt(watcher);
     if (!outcome || !outcome->measurement || !arm().keep_running) state_->running.erase(slot.arm);
@@ -82,6 +83,7 @@ class ProcessExecutor final : public Executor {
     if (state_->vain_waits[slot_.arm] >= most_vain_waits && !state_->has_been_ready[slot_.arm]) {
       throw TrialEnded(Status::failed, "was not started again, having twice failed to get ready");
     }
+    companions_.prepare(point(), arm(), cpus_.backend, log_for("tandem"));
     Running& running = state_->running[slot_.arm];
     const bool fresh = !running.server;
     if (fresh) start(running);
@@ -89,9 +91,10 @@ class ProcessExecutor final : public Executor {
                     running.backend ? &*running.backend : nullptr,
                     arm(),
                     aimed_at(running.server->url(), point().load),
-                    client_cpus(point().needs_backend),
+                    client_cpus(point().needs_backend || !companions_.in_use().empty()),
                     scenario().redactor,
-                    watcher};
+                    watcher,
+                    companions_.in_use()};
     loading.load.seed = seed_of(plan_, slot_);
     // A URL's server is as old as the run, so only its first round here finds it cold.
     const bool cold =
@@ -107,7 +110,8 @@ class ProcessExecutor final : public Executor {
     if (arm().kind == spec::Arm::Kind::url) {
       running.server.emplace(arm().url);
     } else if (arm().kind == spec::Arm::Kind::command) {
-      running.server.emplace(arm(), scenario().folder, cpus_.server, log);
+      running.server.emplace(arm(), scenario().folder, cpus_.server, log,
+                             companions_.environment());
     } else {
       start_model(running, log);
     }
@@ -125,7 +129,7 @@ class ProcessExecutor final : public Executor {
       arguments.insert(arguments.end(), {"--backend", running.backend->url()});
     }
     if (!point().files.empty()) arguments.insert(arguments.end(), {"--files", files_folder()});
-    running.server.emplace(arguments, cpus_.server, log);
+    running.server.emplace(arguments, cpus_.server, log, companions_.environment());
   }
 
   void start_backend(Running& running) {
@@ -171,6 +175,7 @@ class ProcessExecutor final : public Executor {
   const CpuSets& cpus_ = plan_.machine.cpu_sets;
   std::vector<int> own_cpus_ = net::allowed_cpus();
   Slot slot_;
+  Companions companions_;  ///< Outlives the servers.
   std::optional<PointState> state_;
 };
 

@@ -92,6 +92,15 @@ void require_no_crash(const Loading& loading) {
   }
 }
 
+std::vector<pid_t> backend_keepers(const Loading& loading) {
+  std::vector<pid_t> keepers;
+  if (loading.backend != nullptr) keepers.push_back(*loading.backend->keeper());
+  for (const Companion* companion : loading.companions) {
+    if (const auto keeper = companion->keeper()) keepers.push_back(*keeper);
+  }
+  return keepers;
+}
+
 }  // namespace
 
 void await_ready(const Loading& loading) {
@@ -127,8 +136,14 @@ Measurement measure(const Loading& loading) {
   // A search opens a window for each rate, and reports the highest that met the objective.
   std::map<double, ServerSide> met_at;
   load::Control control;
-  control.on_window_start = [&] { window.emplace(loading.server, loading.backend); };
-  control.on_window_end = [&] { latest = window->close(); };
+  control.on_window_start = [&] {
+    window.emplace(loading.server, backend_keepers(loading));
+    for (Companion* companion : loading.companions) companion->on_window_start();
+  };
+  control.on_window_end = [&] {
+    latest = window->close();
+    for (Companion* companion : loading.companions) companion->on_window_end();
+  };
   control.on_capacity_step = [&](const load::Capacity::Step& step) {
     if (step.met) met_at[step.rate] = latest;
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../companions/companion.hpp"
 #include "server.hpp"
 #include "tandem/runner/executor.hpp"
 
@@ -22,6 +23,7 @@ struct Loading {
   std::vector<int> cpus;
   const spec::Redactor& redactor;
   Watcher& watcher;
+  std::vector<Companion*> companions;
 };
 
 /// Polls until the arm's `ready` path succeeds or, without one, until any reply comes.

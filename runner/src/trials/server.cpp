@@ -30,9 +30,10 @@ std::filesystem::path server_program() {
 }
 
 Server::Server(const std::vector<std::string>& arguments, const std::vector<int>& cpus,
-               const Log& log)
+               const Log& log, const std::vector<std::string>& environment)
     : built_in_(true) {
-  process::Launch launch{.arguments = {server_program(), "--port", "0"}, .cpus = cpus};
+  process::Launch launch{
+      .arguments = {server_program(), "--port", "0"}, .environment = environment, .cpus = cpus};
   launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
   start(launch, log, "listening on ");
   if (const auto line = output_->take(patience_for_start)) {
@@ -48,15 +49,16 @@ Server::Server(const std::vector<std::string>& arguments, const std::vector<int>
 }
 
 Server::Server(const spec::Arm& arm, const std::filesystem::path& folder,
-               const std::vector<int>& cpus, const Log& log) {
+               const std::vector<int>& cpus, const Log& log, std::vector<std::string> environment) {
   url_ = arm.url.empty() ? fmt::format("http://127.0.0.1:{}", net::free_port()) : arm.url;
   const net::Url url = net::parse_url(url_);
   // Whatever listens there would be loaded and timed in the command's place.
   if (is_listened_on(url))
     throw failure("was not started: something already listens at " + url.authority);
   const std::string port = std::to_string(url.port);
+  environment.push_back("PORT=" + port);
   start({.arguments = {"/bin/sh", "-c", boost::replace_all_copy(arm.command, "{port}", port)},
-         .environment = {"PORT=" + port},
+         .environment = std::move(environment),
          .directory = folder,
          .cpus = cpus},
         log, std::nullopt);

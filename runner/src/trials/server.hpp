@@ -23,11 +23,12 @@ std::filesystem::path server_program();
 class Server {
  public:
   /// Starts tandem-server with these arguments, and waits until it listens. Throws TrialEnded.
-  Server(const std::vector<std::string>& arguments, const std::vector<int>& cpus, const Log& log);
+  Server(const std::vector<std::string>& arguments, const std::vector<int>& cpus, const Log& log,
+         const std::vector<std::string>& environment = {});
   /// Starts the arm's command on a free port or that of its URL, and returns at once.
   /// Throws TrialEnded.
   Server(const spec::Arm& arm, const std::filesystem::path& folder, const std::vector<int>& cpus,
-         const Log& log);
+         const Log& log, std::vector<std::string> environment = {});
   explicit Server(std::string url) : url_(std::move(url)) {}
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <list>
 #include <optional>
+#include <vector>
 
 #include "server.hpp"
 #include "tandem/process/meter.hpp"
@@ -15,17 +17,17 @@ struct ServerSide {
   std::optional<double> steal_share;
 };
 
-/// Watches a server, and the backend if there is one, from construction until `close`.
+/// Watches a server, and whatever it calls, from construction until `close`.
 class Window {
  public:
-  Window(Server& server, Server* backend);
+  Window(Server& server, const std::vector<pid_t>& backend_keepers);
   ServerSide close();
 
  private:
   Server& server_;
   MachineTime machine_time_ = read_machine_time();
   std::optional<process::Meter> meter_;
-  std::optional<process::Meter> backend_meter_;
+  std::list<process::Meter> backend_meters_;
   std::optional<ServerOutput::Line> counters_;
 };
 

@@ -39,7 +39,7 @@ Router::Filter authorisation(app::Application& app) {
 
 }  // namespace
 
-Router make_router(app::Application& app) {
+Router make_router(app::Application& app, const Extensions& extensions) {
   const auto interpreter = std::make_shared<Interpreter>(app);
   Router router;
   for (const spec::ServedRoute& route : app.spec().service.routes) {
@@ -49,6 +49,7 @@ Router make_router(app::Application& app) {
         [interpreter, phases](Exchange& exchange) { interpreter->answer(exchange, phases); },
         phases.handling());
   }
+  for (const auto& add_routes : extensions.routes) add_routes(router);
   app::add_routes_that_never_wait(router, app);
   router.add(app::get("/delay/{ms}"), delayed(app::delay_of))
       .add(app::get("/backend"), delayed(app::backend_delay_of))

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "optional_parts.hpp"
 #include "tandem/blocking/routes.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/fibers/server.hpp"
@@ -90,7 +91,14 @@ Router extended(Router router, const std::function<void(Router&)>& add_own) {
 
 std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& listener,
                                          const OwnRoutes& own) {
-  const auto handlers = [&] { return extended(blocking::make_router(app), own.blocking); };
+  const auto handlers = [&] {
+    return extended(blocking::make_router(app, optional_parts<blocking::Extensions>(app)),
+                    own.blocking);
+  };
+  const auto pipelines = [&] {
+    return extended(reactive::make_router(app, optional_parts<reactive::Extensions>(app)),
+                    own.reactive);
+  };
   switch (*app.spec().model) {
     case Model::blocking:
       return blocking::serve_on_pool(app, listener, handlers());
@@ -101,8 +109,7 @@ std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& l
     case Model::fibers:
       return fibers::serve_on_fibers(app, listener, handlers());
     default:
-      return reactive::serve_on_loops(app, listener,
-                                      extended(reactive::make_router(app), own.reactive));
+      return reactive::serve_on_loops(app, listener, pipelines());
   }
 }
 

@@ -51,7 +51,7 @@ Router::Filter authorisation(app::Application& app) {
 
 }  // namespace
 
-Router make_router(app::Application& app) {
+Router make_router(app::Application& app, const Extensions& extensions) {
   const auto interpreter = std::make_shared<Interpreter>(app);
   Router router;
   for (const spec::ServedRoute& route : app.spec().service.routes) {
@@ -61,6 +61,7 @@ Router make_router(app::Application& app) {
     };
     router.add({route.method, route.path}, handler, phases.handling());
   }
+  for (const auto& add_routes : extensions.routes) add_routes(router);
   app::add_routes_that_never_wait(router, app);
   router.add(app::get("/delay/{ms}"), delayed(app::delay_of))
       .add(app::get("/backend"), delayed(app::backend_delay_of))

@@ -5,8 +5,14 @@
 
 namespace tandem::blocking {
 
+/// What the optional parts of the server add.
+struct Extensions {
+  /// Called in turn. Their routes come after the service's and before the built-in ones.
+  std::vector<std::function<void(Router&)>> routes;
+};
+
 /// The service's routes and then the built-in ones, behind the authorisation filter. `blocking`,
 /// `threads`, `offload` and `fibers` all run these.
-Router make_router(app::Application& app);
+Router make_router(app::Application& app, const Extensions& extensions = {});
 
 }  // namespace tandem::blocking
