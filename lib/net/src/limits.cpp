@@ -1,17 +1,33 @@
 #include "tandem/net/limits.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
+
+#include <algorithm>
 
 #include "tandem/net/descriptor.hpp"
 
 namespace tandem::net {
+namespace {
+
+/// Each time that the kernel doubles the descriptor table of a process with threads, it stalls the
+/// caller for tens of milliseconds. That would count as latency, and only against some models.
+void reserve_descriptors(std::uint64_t count) {
+  constexpr std::uint64_t most = std::uint64_t{1} << 17;  // 1 MiB of the kernel's memory.
+  const Descriptor any(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const auto last = static_cast<int>(std::min(count, most) - 1);
+  const Descriptor highest(::fcntl(any.get(), F_DUPFD_CLOEXEC, last));
+}
+
+}  // namespace
 
 std::uint64_t raise_open_file_limit() {
   rlimit limit{};
   checked(::getrlimit(RLIMIT_NOFILE, &limit), "cannot read the limit on open files");
   limit.rlim_cur = limit.rlim_max;
   checked(::setrlimit(RLIMIT_NOFILE, &limit), "cannot raise the limit on open files");
+  reserve_descriptors(limit.rlim_cur);
   return limit.rlim_cur;
 }
 

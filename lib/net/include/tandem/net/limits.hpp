@@ -7,7 +7,8 @@
 // What the kernel lets this process use. Failures throw std::system_error.
 namespace tandem::net {
 
-/// Raises the soft limit on open files to the hard one, and returns it.
+/// Raises the soft limit on open files to the hard one, and returns it. Also makes room for that
+/// many, so that opening them later does not stall.
 std::uint64_t raise_open_file_limit();
 
 /// The CPUs that the calling thread may run on, in order.
