@@ -53,7 +53,7 @@ TEST(Figures, TheCurvePoolsAllRounds) {
 }
 
 TEST(Limits, APoolComesWithTheSizeThatWouldDo) {
-  expect_limit(two_arms(), full_pool(), LimitKind::pool, "a size of at least 100");
+  expect_limit(two_arms(), full_pool(), LimitKind::pool, "the 100 connections a size of 100.");
   expect_limit(open_load(500), full_pool(), LimitKind::pool, "a size of at least 50");
 }
 
@@ -62,6 +62,14 @@ TEST(Limits, AResourceComesBeforeThePoolThatItFills) {
   measurement.counters->resources = {{"cache", {50, 200, 1, 0}}, {"db", {2, 200, 2, 17}}};
   expect_limit(open_load(1000), measurement, LimitKind::resource, "db, of size 2");
   expect_limit(open_load(1000), measurement, LimitKind::resource, "at least 10.");
+}
+
+TEST(Limits, CancelledRequestsDoNotInflateTheSizeThatWouldDo) {
+  Plan plan = open_load(1000);
+  plan.scenarios[0].points[0].expectations["old"] = {.latency_us = 1e4, .leases = {{"db", 1}}};
+  Measurement measurement = serving(50);
+  measurement.counters = {.served_rps = 50, .resources = {{"db", {2, 200, 2, 400}}}};
+  expect_limit(plan, measurement, LimitKind::resource, "at least 10.");
 }
 
 TEST(Limits, AFullCpuComesWithTheCoresNeeded) {

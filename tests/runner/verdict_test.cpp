@@ -167,9 +167,9 @@ TEST(Verdict, OneCrashLeavesNoRatio) {
   EXPECT_EQ(results.gate->outcome, GateOutcome::failed);
 }
 
-TEST(Verdict, NoGoodputOnEitherSideIsInvalid) {
+TEST(Verdict, NoGoodputOnEitherSideNamesNoWinner) {
   const Results results = results_of(two_arms(), serving(0), serving(0));
-  EXPECT_EQ(comparison_of(results).verdict, Verdict::invalid);
+  EXPECT_EQ(comparison_of(results).verdict, Verdict::inconclusive);
   EXPECT_THAT(reason_to_fail(results).value(), HasSubstr("no request succeeded"));
 }
 

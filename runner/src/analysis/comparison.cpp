@@ -135,14 +135,13 @@ class Judge {
       declare_loser(loser, lost_rounds_words());
       return;
     }
-    if (pairing_.ratios.empty()) result_.verdict = Verdict::invalid;
-    result_.sentence = fmt::format("There is no ratio: {}.", lost_rounds_words());
+    result_.sentence = no_verdict(lost_rounds_words());
   }
 
   void declare_loser(const std::string& loser, const std::string& fact) {
     if (pairing_.rounds < least_rounds) {
       result_.rounds_needed = least_rounds;
-      result_.sentence = fmt::format("{}, but {}", fact, too_few_rounds());
+      result_.sentence = no_verdict(fact) + " But " + too_few_rounds();
       return;
     }
     result_.verdict = loser == result_.arm ? Verdict::worse : Verdict::better;
@@ -167,8 +166,7 @@ class Judge {
                                      result_.baseline, words::percent(margin()), figures);
     } else if (result_.verdict == Verdict::inconclusive) {
       result_.rounds_needed = rounds_needed();
-      result_.sentence = fmt::format("No verdict on {} against {}: it has {}. {}", result_.arm,
-                                     result_.baseline, figures, what_would_settle_it());
+      result_.sentence = no_verdict("it has " + figures) + ' ' + what_would_settle_it();
     } else {
       result_.sentence = fmt::format("{} is {} than {}: it has {}.", result_.arm,
                                      name_of(result_.verdict), result_.baseline, figures);
@@ -212,6 +210,10 @@ class Judge {
     return fmt::format("It differs by at most {}. {}", words::percent(reach), advice);
   }
 
+  std::string no_verdict(const std::string& fact) const {
+    return fmt::format("No verdict on {} against {}: {}.", result_.arm, result_.baseline, fact);
+  }
+
   static std::string too_few_rounds() {
     return fmt::format("fewer than {} rounds name no winner.", least_rounds);
   }
@@ -227,10 +229,11 @@ class Judge {
       if (lost == 0) return;
       const auto failure = side.rounds.reason_for(Status::failed);
       const bool search = setting_.scenario.metric == spec::Metric::capacity;
-      const std::string_view otherwise = search ? "no rate met the objective" : "no good reply";
-      parts.push_back(fmt::format("{} failed in {} of {} ({})", side.rounds.arm, lost,
-                                  words::count(pairing_.rounds, "round"),
-                                  failure ? words::first_line(*failure) : otherwise));
+      const std::string_view otherwise = search ? "met the objective at no rate" : "had no goodput";
+      parts.push_back(
+          fmt::format("{} {} in {} of {}{}", side.rounds.arm, failure ? "failed" : otherwise, lost,
+                      words::count(pairing_.rounds, "round"),
+                      failure ? fmt::format(" ({})", words::first_line(*failure)) : ""));
     };
     add(baseline_, pairing_.lost_by_baseline);
     add(arm_, pairing_.lost_by_arm);

@@ -113,7 +113,8 @@ std::optional<Prediction> prediction_of(const Setting& setting, const std::strin
                                         const ArmFigures& figures) {
   const auto found = setting.point.expectations.find(arm);
   if (found == setting.point.expectations.end()) return std::nullopt;
-  const auto& [latency_us, lowest, side_pool] = found->second;
+  const double latency_us = found->second.latency_us;
+  const Ceiling& lowest = found->second.lowest;
   std::string sentence =
       fmt::format("The steps allow {} at most {} ({}), and a request takes at least {}", arm,
                   words::rate(lowest.rps), lowest.cause, words::microseconds(latency_us));

@@ -10,8 +10,8 @@
 namespace tandem::runner {
 namespace {
 
-/// A server this busy would gain nothing from a faster generator or backend.
-constexpr double flat_out = 0.95;
+/// A server this busy would gain little from a faster generator or backend.
+constexpr double flat_out = 0.9;
 
 std::string_view generator_fault(load::Limit limit) {
   switch (limit) {
@@ -86,7 +86,9 @@ class Inquiry {
                     words::percent(*cores_ / usable_cores()),
                     words::count(static_cast<std::size_t>(usable_cores()), "core"),
                     only_at_peak ? " over the whole window" : "", words::seconds(cost_s));
-    const std::optional<double> asked = load_.peak_rate ? load_.peak_rate : unhindered_rate();
+    // Closed load that waits for little but the CPU asks for all there is, however much.
+    std::optional<double> asked = load_.peak_rate;
+    if (!asked && unhindered_rate() < connections_ / (2 * cost_s)) asked = unhindered_rate();
     if (!asked) return fmt::format("{} Each core carries {}.", evidence, words::rate(1 / cost_s));
     return fmt::format("{} The {} asked for would need about {:.1f} cores.", evidence,
                        words::rate(*asked), *asked * cost_s);
@@ -103,7 +105,8 @@ class Inquiry {
       if (use->waiting <= most_waiting || !is_bottleneck(*use)) continue;
       most_waiting = use->waiting;
       worst = fmt::format("{} was limited by the resource {}, of size {}: {}", arm_, name,
-                          words::whole(static_cast<double>(use->size)), littles_law(*use));
+                          words::whole(static_cast<double>(use->size)),
+                          littles_law(*use, leases_per_request(name, *use)));
     }
     return worst;
   }
@@ -111,7 +114,8 @@ class Inquiry {
   Evidence workers() const {
     if (!workers_ || !is_bottleneck(*workers_)) return std::nullopt;
     return fmt::format("{} was limited by its pool of {}: {}", arm_,
-                       words::count(workers_->size, "worker"), littles_law(*workers_));
+                       words::count(workers_->size, "worker"),
+                       littles_law(*workers_, workers_->leases_per_s / served_rps_));
   }
 
   Evidence side_pool() const {
@@ -177,37 +181,45 @@ class Inquiry {
     return uneven_ && wait_us >= 0.5 * latency_us_;
   }
 
-  std::string littles_law(const PoolUse& use) const {
-    const double held_s = use.busy / served_rps_;
+  /// The steps know best: the counters miss the requests that were cancelled after a lease.
+  double leases_per_request(const std::string& resource, const PoolUse& use) const {
+    if (expectation() == nullptr) return use.leases_per_s / served_rps_;
+    const auto found = expectation()->leases.find(resource);
+    return found == expectation()->leases.end() ? 0 : found->second;
+  }
+
+  std::string littles_law(const PoolUse& use, double leases) const {
+    const double held_s = leases * use.busy / use.leases_per_s;
     const std::string evidence =
-        fmt::format("it was {} busy, and requests waited {} for it.",
+        fmt::format("it was {} busy, and requests waited {} for it. By Little's law,",
                     words::percent(std::min(1.0, use.busy / static_cast<double>(use.size))),
                     words::seconds(use.waiting / use.leases_per_s));
-    const std::optional<double> asked =
-        load_.peak_rate ? load_.peak_rate : rate_without_queues(use);
-    if (!asked) {
-      return fmt::format("{} By Little's law, each 1,000 requests/s need {}.", evidence,
-                         words::number(1000 * held_s));
+    if (load_.peak_rate) {
+      return fmt::format("{} {} that each hold it for {} need a size of at least {}.", evidence,
+                         words::rate(*load_.peak_rate), words::seconds(held_s),
+                         words::whole(std::ceil(*load_.peak_rate * held_s)));
     }
-    return fmt::format("{} By Little's law, {} that hold it for {} need a size of at least {}.",
-                       evidence, words::rate(*asked), words::seconds(held_s),
-                       words::whole(std::ceil(*asked * held_s)));
+    const std::string rule =
+        fmt::format("{} each 1,000 requests/s need {}", evidence, words::number(1000 * held_s));
+    if (searching_) return rule + ".";
+    const double needed = unhindered_rate().value_or(rate_without_queues(use)) * held_s;
+    return fmt::format(
+        "{}, and the {} a size of {}.", rule, words::count(load_.connections, "connection"),
+        words::whole(
+            std::ceil(std::min(needed, connections_ * std::max(1.0, std::round(leases))))));
   }
 
   /// What closed load would ask for if no request waited for `use` or for a worker.
-  std::optional<double> rate_without_queues(const PoolUse& use) const {
-    if (searching_) return std::nullopt;
+  double rate_without_queues(const PoolUse& use) const {
     const bool also_workers = workers_ && &use != &*workers_;
     const double waiting = use.waiting + (also_workers ? workers_->waiting : 0);
-    const auto connections = static_cast<double>(load_.connections);
-    return served_rps_ * connections / std::max(connections - waiting, use.busy);
+    return served_rps_ * connections_ / std::max(connections_ - waiting, use.busy);
   }
 
   /// What closed load would ask for if each request took only its critical path.
   std::optional<double> unhindered_rate() const {
     if (searching_ || expectation() == nullptr) return std::nullopt;
-    return static_cast<double>(load_.connections) /
-           (expectation()->latency_us / 1e6 + load_.think_s);
+    return connections_ / (expectation()->latency_us / 1e6 + load_.think_s);
   }
 
   std::optional<PoolUse> mean_use(const PoolOf& pool_of) const {
@@ -247,10 +259,11 @@ class Inquiry {
   const LoadPlan& load_;
   const Rounds& rounds_;
   const std::string& arm_;
+  double connections_ = static_cast<double>(load_.connections);
   bool searching_ = setting_.scenario.metric == spec::Metric::capacity;
   bool uneven_ = load_.peak_rate > load_.mean_rate.value_or(0) * 1.01;
   /// A search reports the last rate that met the objective, which is short of saturation.
-  double saturated_ = searching_ ? 0.75 : 0.9;
+  double saturated_ = searching_ ? 0.75 : 0.85;
   std::optional<double> cores_ = rounds_.mean(&Measurement::cpu_cores);
   double goodput_rps_ = *rounds_.mean(&Measurement::all_goodput_rps);
   double served_rps_ =

@@ -37,7 +37,7 @@ BOOST_DESCRIBE_STRUCT(Machine, (),
 BOOST_DESCRIBE_STRUCT(ArmPlan, (), (name, kind, target))
 BOOST_DESCRIBE_STRUCT(Axis, (), (key, values, numbers, unit))
 BOOST_DESCRIBE_STRUCT(Ceiling, (), (rps, cause))
-BOOST_DESCRIBE_STRUCT(Expectation, (), (latency_us, lowest, side_pool))
+BOOST_DESCRIBE_STRUCT(Expectation, (), (latency_us, lowest, side_pool, leases))
 BOOST_DESCRIBE_STRUCT(Spike, (), (start_s, end_s))
 BOOST_DESCRIBE_STRUCT(LoadPlan, (),
                       (connections, mean_rate, peak_rate, think_s, warmup_s, timeout_s, trial_s,

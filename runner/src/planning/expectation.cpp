@@ -18,7 +18,8 @@ struct Cost {
   double blocked = 0;
   double offloaded = 0;
   double calling = 0;
-  std::map<std::size_t, double> held;  ///< By resource.
+  std::map<std::size_t, double> held;  ///< By resource, as is the number of leases.
+  std::map<std::size_t, double> leases;
   std::size_t calls_at_once = 0;
   bool known = true;
 
@@ -28,6 +29,7 @@ struct Cost {
       this->*part += share * other.*part;
     }
     for (const auto& [resource, seconds] : other.held) held[resource] += share * seconds;
+    for (const auto& [resource, count] : other.leases) leases[resource] += share * count;
     calls_at_once = std::max(calls_at_once, other.calls_at_once);
     known &= other.known;
   }
@@ -54,7 +56,9 @@ struct StepCost {
     return cost;
   }
   Cost operator()(const spec::step::Use& step) const {
-    return {.path = mean_seconds(step.time), .held = {{step.resource, mean_seconds(step.time)}}};
+    return {.path = mean_seconds(step.time),
+            .held = {{step.resource, mean_seconds(step.time)}},
+            .leases = {{step.resource, 1}}};
   }
   Cost operator()(const spec::step::Call& step) const {
     const double seconds = mean_seconds(step.time);
@@ -170,11 +174,13 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
   if (on_loops) {
     lowest.offer(server.loops.value_or(cpus), "loop", cost.cpu + cost.blocked, " on the loop");
   }
+  std::map<std::string, double> leases;
   for (const auto& [index, seconds] : cost.held) {
     const spec::Resource& resource = server.service.resources.at(index);
     lowest.offer(resource.size, "unit", seconds, " of holding " + resource.name);
+    leases[resource.name] = cost.leases.at(index);
   }
-  return Expectation{cost.path * 1e6, *lowest.ceiling, side_pool.ceiling};
+  return Expectation{cost.path * 1e6, *lowest.ceiling, side_pool.ceiling, leases};
 }
 
 std::size_t calls_at_once(const spec::Service& service) {

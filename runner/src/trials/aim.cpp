@@ -1,20 +1,13 @@
 #include "aim.hpp"
 
-#include <algorithm>
-
 #include "tandem/net/address.hpp"
 
 namespace tandem::runner {
 
 std::string path_below(const std::string& url, const std::string& path) {
-  std::string base = net::parse_url(url).target;
+  const std::string base = net::parse_url(url).target;
   if (path.empty() || path == "/") return base;
-  const std::size_t query_start = std::min(base.find('?'), base.size());
-  std::string query = base.substr(query_start);
-  if (!query.empty() && path.find('?') != std::string::npos) query.front() = '&';
-  base.resize(query_start);
-  if (base.ends_with('/')) base.pop_back();
-  return base + path + query;
+  return base == "/" ? path : base + path;
 }
 
 spec::LoadSpec aimed_at(const std::string& url, spec::LoadSpec load) {

@@ -6,7 +6,7 @@
 
 namespace tandem::runner {
 
-/// `path` added to the path and query that `url` may have. `/` stands for the URL itself.
+/// `path` added to the path that `url` may have. `/` stands for the URL itself.
 std::string path_below(const std::string& url, const std::string& path);
 
 /// `load`, sent to `url`. Its requests keep their names, which all arms have to share.

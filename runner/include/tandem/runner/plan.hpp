@@ -42,6 +42,7 @@ struct Expectation {
   double latency_us = 0;  ///< The critical path.
   Ceiling lowest;
   std::optional<Ceiling> side_pool;  ///< Of a bounded pool for which the server keeps no counter.
+  std::map<std::string, double> leases;  ///< Of each resource, by one request.
 };
 
 /// Seconds from the window's start.
