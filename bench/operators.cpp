@@ -104,6 +104,9 @@ void add_sources() {
   add("create_mono", concat_map([](Number x) {
         return create_mono<Number>([x](MonoSink<Number> sink) { sink.success(x); });
       }));
+  add("delay", [](auto source, Number, Scheduler& clock) {
+    return source | flat_map([&clock](Number x) { return delay(1us, clock) | then(just(x)); });
+  });
   add("ready_mono", flat_map([](Number x) { return Mono<Number>::just(x); }));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory_resource>
 #include <utility>
 
 #include "tandem/flux/detail/keyed.hpp"
@@ -9,15 +10,22 @@
 namespace tandem::flux {
 namespace detail {
 
+/// Keys are never removed, so they can come from an arena and not from an allocation each.
+template <class Key>
+struct SeenKeys {
+  std::pmr::monotonic_buffer_resource arena;
+  KeyedBy<Key, Unit, std::pmr::polymorphic_allocator> keys{&arena};
+};
+
 template <class T, class KeyOf>
 struct DistinctStage : Stage<T> {
   static constexpr bool drops = true;
   KeyOf key_of;
-  Fresh<KeyedBy<ResultOf<KeyOf, const T&>, Unit>> seen = {};
+  Fresh<SeenKeys<ResultOf<KeyOf, const T&>>> seen = {};
 
   template <class Emit>
   bool next(T&& item, Emit&& emit) {
-    if (seen.value.try_emplace(key_of(std::as_const(item))).second) emit(std::move(item));
+    if (seen.value.keys.try_emplace(key_of(std::as_const(item))).second) emit(std::move(item));
     return true;
   }
 };
