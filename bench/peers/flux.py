@@ -22,13 +22,13 @@ PIPELINES = {
     "merge": "merge",
     "hand_over": "hand-over to another thread",
 }
-ON_TWO_THREADS = ("flat_map_async", "hand_over")
+ON_TWO_THREADS = ("flat_map_async", "hand_over", "hand_over_erased")
 
 
 def cases(settings: Settings) -> list[Case]:
     fused = [case(settings, name, title) for name, title in PIPELINES.items()]
     erased = [replace(case(settings, f"{name}_erased", f"{title}, types erased"), targets=())
-              for name, title in PIPELINES.items() if name not in ON_TWO_THREADS]
+              for name, title in PIPELINES.items() if name != "flat_map_async"]
     return fused + erased
 
 

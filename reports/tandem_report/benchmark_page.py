@@ -92,7 +92,8 @@ def dot_charts(template: Rows, marks: Sequence[tuple[str, str, Mark]]) -> Iterat
         series = [Series(label or "no argument", styles[label],
                          [replace(mark, at=part[row]) for row, each, mark in marks
                           if each == label and row in part]) for label in labels]
-        yield replace(template, rows=list(part), series=[each for each in series if each.marks])
+        yield replace(template, title=template.title + ", continued" * (start > 0),
+                      rows=list(part), series=[each for each in series if each.marks])
 
 
 def family_charts(family: str, per_item: bool, cases: Sequence[Case]) -> Iterator[Chart]:
@@ -120,11 +121,7 @@ def single(label: str, file: Benchmarks) -> Document:
     answers: list[Text] = []
     sections: list[Block] = []
     for number, ((family, per_item), cases) in enumerate(families(file.cases.values()).items(), 1):
-        fastest, slowest = (pick(cases, key=lambda case: case.time) for pick in (min, max))
-        ends = " to ".join(dict.fromkeys(
-            f"{units.nanoseconds(case.time)} ({case.name})" for case in (fastest, slowest)))
-        answers.append([Span(family, "link", f"family-{number}"), BREAK,
-                        f"{units.several(len(cases), 'case')}. {time_name(per_item)}: {ends}."])
+        answers.append([Span(family, "link", f"family-{number}"), BREAK, extremes(per_item, cases)])
         counters = counter_names(cases)
         rows: list[list[Text]] = [
             [case.name, time_text(case), *(counter_text(case, name) for name in counters)]
@@ -137,6 +134,17 @@ def single(label: str, file: Benchmarks) -> Document:
     document.blocks.extend(
         [*bullets(cautions(label, file), "warning"), Bullets(answers, "answers"), *sections])
     return document
+
+
+def extremes(per_item: bool, cases: Sequence[Case]) -> str:
+    fastest, slowest = (pick(cases, key=lambda case: case.time) for pick in (min, max))
+    ranges = {time_name(per_item): [f"{units.nanoseconds(case.time)} ({case.name})"
+                                    for case in (fastest, slowest)]}
+    for name in counter_names(cases):
+        values = [case.counters[name] for case in cases if name in case.counters]
+        ranges[name] = [units.count(min(values)), units.count(max(values))]
+    said = "; ".join(f"{name}: {' to '.join(dict.fromkeys(ends))}" for name, ends in ranges.items())
+    return f"{units.several(len(cases), 'case')}. {said}."
 
 
 def counter_text(case: Case | None, name: str) -> str:

@@ -11,7 +11,8 @@ from . import records
 NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 # Every other number in an entry is one of the benchmark's own counters.
 BOOKKEEPING = {"family_index", "per_family_instance_index", "repetitions", "repetition_index",
-               "threads", "iterations", "real_time", "cpu_time", "items_per_second"}
+               "threads", "iterations", "real_time", "cpu_time", "items_per_second",
+               "time_per_item"}
 TIMING_OPTION = re.compile(
     r"/(real_time|manual_time|process_time|(min_time|min_warmup_time|iterations|repeats):[^/]*)"
     r"(?=/|$)")

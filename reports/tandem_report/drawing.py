@@ -78,7 +78,9 @@ def frame(chart: Chart, height: float, left: float, legend: Sequence[Series] = (
         # Set afterwards, as legend() drops labels that start with an underscore.
         for text, label in zip(box.get_texts(), labels):
             text.set_text(label)
-    return figure.add_axes((left / width, bottom / whole, 1 - (left + 0.3) / width, height / whole))
+    right = 0.7 if chart.wide else 0.3
+    return figure.add_axes(
+        (left / width, bottom / whole, 1 - (left + right) / width, height / whole))
 
 
 def stroke(series: Series) -> dict[str, Any]:
@@ -227,6 +229,10 @@ def rows(chart: Rows) -> Any:
     for index, series in enumerate(chart.series):
         places = [mark.at + dodge(index, len(chart.series), 0.5) for mark in series.marks]
         plot_marks(axes, series, places, across=True, linestyle="none")
+    for mark in chart.series[0].marks if len(chart.series) == 1 else []:
+        if mark.value is not None:
+            axes.annotate(chart.x.format(mark.value), (mark.high or mark.value, mark.at), (6, 0),
+                          textcoords="offset points", va="center", size=7.5)
     if chart.ratios:
         scale_ratios(axes, chart)
     else:
