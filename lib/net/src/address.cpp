@@ -16,14 +16,18 @@
 namespace tandem::net {
 namespace {
 
-void strip_scheme(std::string_view& text) {
+/// True for https.
+bool strip_scheme(std::string_view& text) {
   const std::size_t end = text.find("://");
-  if (end == std::string_view::npos || end > text.find_first_of("/?#")) return;
+  if (end == std::string_view::npos || end > text.find_first_of("/?#")) return false;
   const std::string_view scheme = text.substr(0, end);
-  if (!boost::beast::iequals(scheme, "http")) {
-    throw std::invalid_argument(fmt::format("{}:// is not supported; use an http:// URL", scheme));
+  const bool secure = boost::beast::iequals(scheme, "https");
+  if (!secure && !boost::beast::iequals(scheme, "http")) {
+    throw std::invalid_argument(
+        fmt::format("{}:// is not supported; use an http:// or https:// URL", scheme));
   }
   text.remove_prefix(end + 3);
+  return secure;
 }
 
 void append_addresses(std::vector<Address>& out, const std::string& host, std::uint16_t port) {
@@ -44,7 +48,7 @@ void append_addresses(std::vector<Address>& out, const std::string& host, std::u
 }  // namespace
 
 Url parse_url(std::string_view text) {
-  strip_scheme(text);
+  const bool secure = strip_scheme(text);
   text = text.substr(0, text.find('#'));
   const std::string_view before_path = text.substr(0, text.find_first_of("/?"));
   const auto authority = boost::urls::parse_authority(before_path);
@@ -52,6 +56,8 @@ Url parse_url(std::string_view text) {
     throw std::invalid_argument("the URL has no valid host; write it as http://HOST:PORT/PATH");
   }
   Url url;
+  url.secure = secure;
+  if (secure) url.port = 443;
   url.host = authority->host_address();
   // Boost.URL's own port_number() can wrap around.
   if (const std::string_view port = authority->port(); !port.empty()) {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "tandem/net/descriptor.hpp"
+
 namespace tandem::net {
 namespace {
 
@@ -43,6 +45,29 @@ int send_some(int socket, Outgoing& outgoing, bool may_wait) {
   if (sent < 0) return errno;
   outgoing.consume_memory(static_cast<std::size_t>(sent));
   return 0;
+}
+
+std::string_view take(Outgoing& outgoing, std::span<char> room) {
+  if (outgoing.file >= 0 && outgoing.file_bytes == 0) {
+    outgoing.file_bytes = std::exchange(outgoing.second, {}).size();
+  }
+  const std::size_t wanted = std::min<std::uint64_t>(outgoing.size(), room.size());
+  const std::string_view front = outgoing.first.empty() ? outgoing.second : outgoing.first;
+  if (front.size() >= wanted) {
+    outgoing.consume_memory(wanted);
+    return front.substr(0, wanted);
+  }
+  std::size_t size = outgoing.first.copy(room.data(), wanted);
+  size += outgoing.second.copy(room.data() + size, wanted - size);
+  outgoing.consume_memory(size);
+  if (size == wanted) return {room.data(), size};
+  const auto offset = static_cast<off_t>(outgoing.file_offset);
+  const auto got = static_cast<std::size_t>(
+      checked(::pread(outgoing.file, &room[size], wanted - size, offset), "read"));
+  if (got == 0) throw std::system_error(EIO, std::generic_category(), "the file has shrunk");
+  outgoing.file_offset += got;
+  outgoing.file_bytes -= got;
+  return {room.data(), size + got};
 }
 
 }  // namespace tandem::net

@@ -15,10 +15,11 @@ struct Url {
   std::string authority;    ///< As the Host header spells it.
   std::string target;       ///< Path and query as typed; at least `/`.
   std::string credentials;  ///< `user:password`, decoded; empty if there are none.
+  bool secure = false;      ///< https.
 };
 
-/// Reads an http URL; one typed with no scheme is http. Path and query are not checked, so they may
-/// hold placeholders. Throws std::invalid_argument, which never quotes a password.
+/// Reads an http or https URL; one typed with no scheme is http. Path and query are not checked, so
+/// they may hold placeholders. Throws std::invalid_argument, which never quotes a password.
 Url parse_url(std::string_view text);
 
 /// The value of an Authorization header for `user:password`.

@@ -10,7 +10,8 @@
 // What the blocking and the non-blocking transports share, so that both move bytes alike.
 namespace tandem::net {
 
-/// What is left to send: `first`, then `second`, then a range of an open file.
+/// What is left to send: `first`, then `second`, then a range of an open file. With a `file` and
+/// no range, `second` is a mapping of that file from its start.
 struct Outgoing {
   std::string_view first;
   std::string_view second;
@@ -27,6 +28,11 @@ struct Outgoing {
 /// One system call, which waits only if the socket is blocking and `may_wait`. Takes what was sent
 /// off `outgoing`, and returns 0 or an `errno` value. Sending a file can raise SIGPIPE.
 int send_some(int socket, Outgoing& outgoing, bool may_wait);
+
+/// For a transport that must see the bytes. Takes as many as `room` holds off `outgoing`, copying
+/// them there only if they are not in one piece already. A mapping is read through its file, since
+/// touching one whose file has shrunk is SIGBUS. Throws std::system_error.
+std::string_view take(Outgoing& outgoing, std::span<char> room);
 
 /// Small enough to keep for an idle connection, and large while reads keep filling it.
 class ReadBuffer {
