@@ -36,7 +36,7 @@ class CapacitySearch {
     // Fewer requests than this in a window say nothing.
     const double least = 5 / in_seconds(*spec_.duration);
     const Result probe = run_closed();
-    if (probe.requests.ok > 0) spec_.warmup = std::max(spec_.warmup, 3 * probe.latency.min());
+    if (probe.quickest) spec_.warmup = std::max(spec_.warmup, 3 * *probe.quickest);
     // Half of what it got is near the mark, and unlikely to swamp the server.
     double rate = spec_.rate.value_or(std::max(probe.goodput_rps / 2, least));
     do {

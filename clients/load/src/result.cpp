@@ -53,8 +53,8 @@ std::string_view name_of(Limit limit) {
 }
 
 void note_short_window(Result& result) {
-  const Duration least = result.latency.min();
-  if (result.requests.ok == 0 || result.duration >= 20 * least) return;
+  const Duration least = result.quickest.value_or(Duration::zero());
+  if (result.duration >= 20 * least) return;
   result.problems.push_back(
       fmt::format("The window of {} is too short for a rate, as the quickest reply took {}: "
                   "measure for at least {}.",

@@ -1,5 +1,6 @@
 #include "tally.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace tandem::load {
@@ -24,6 +25,7 @@ void Tally::settle(const Request& request, Outcome outcome, Time now, std::uint6
   const bool has_latency = ok || outcome == Outcome::timeout || outcome == Outcome::unsent;
   const Duration latency = ok ? now - request.due : rules_.timeout;
   RouteResult& route = routes_[request.route];
+  if (ok && !route.background) quickest_ = std::min(quickest_, latency);
 
   if (counts(request, now)) {
     if (request.due < rules_.window.start) route.requests.scheduled += times;
@@ -97,6 +99,7 @@ void Tally::add_to(Result& result) const {
     if (statuses_[status] != 0) result.status[status] += statuses_[status];
   }
   for (const auto& [cause, count] : causes_) result.io_errors[cause] += count;
+  if (quickest_ < result.quickest.value_or(never)) result.quickest = quickest_;
   result.unfinished += abandoned_;
 }
 

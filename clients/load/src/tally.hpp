@@ -98,6 +98,7 @@ class Tally {
   std::uint64_t ok_so_far_ = 0;
   std::uint64_t errors_so_far_ = 0;
   Time last_outcome_{};
+  Duration quickest_ = never;
 
   Timeline* timeline_;
   std::size_t thread_;

@@ -132,6 +132,7 @@ load::Result to_result(Report report, const spec::LoadSpec& spec) {
         std::min(1.0, report.cpu_seconds / seconds / static_cast<double>(*spec.threads));
     add_warnings(spec, result);
   }
+  if (result.requests.ok > 0) result.quickest = result.latency.min();
   load::note_short_window(result);
   if (spec.slo) result.slo = load::check_slo(*spec.slo, result);
   return result;

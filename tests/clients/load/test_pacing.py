@@ -30,6 +30,13 @@ def test_requests_under_way_are_seen_through():
     assert says(result, "too short")
 
 
+def test_a_window_is_judged_by_the_quickest_reply_of_the_whole_run():
+    with Server(lambda r: reply() if r.number < 20 else after(0.1)(r)) as server:
+        result = load(server.url, "-c1", "--warmup", "500ms", "-d500ms")
+    assert result["latency_us"]["p50"] >= 100_000
+    assert not says(result, "too short")
+
+
 def test_a_stall_shows_in_every_request_that_fell_due():
     gate = threading.Lock()
 

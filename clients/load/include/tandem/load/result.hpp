@@ -131,6 +131,8 @@ struct Capacity {
 struct Result : Figures {
   spec::Engine engine = spec::Engine::native;
   Duration duration{};
+  /// The least latency of an ok reply, the warm-up's too: the nearest there is to an unloaded one.
+  std::optional<Duration> quickest;
   std::map<unsigned, std::uint64_t> status;
   std::map<std::string, std::uint64_t> io_errors;  ///< By cause.
   std::uint64_t connections_opened = 0;            ///< In the warm-up too.
@@ -150,7 +152,7 @@ struct Result : Figures {
   std::vector<std::string> problems;
 };
 
-/// Adds a problem if the window is under twenty times the least latency.
+/// Adds a problem if the window is under twenty times the quickest reply.
 void note_short_window(Result& result);
 
 SloOutcome check_slo(const spec::Slo& slo, const Figures& figures);
