@@ -1,8 +1,6 @@
 #include "tandem/load/run.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/eventfd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -20,13 +18,6 @@ namespace {
 void set_goodput(Figures& figures, Duration window) {
   if (window > Duration::zero())
     figures.goodput_rps = static_cast<double>(figures.ok_in_window) / in_seconds(window);
-}
-
-/// The kernel doubles a process's table of descriptors as it fills, and with several threads each
-/// doubling blocks for some milliseconds. Taking a high number once has that done before the load.
-void grow_descriptor_table(std::size_t size) {
-  const net::Descriptor any(eventfd(0, EFD_CLOEXEC));
-  const net::Descriptor high(fcntl(any.get(), F_DUPFD_CLOEXEC, static_cast<int>(size - 1)));
 }
 
 /// One run from first request to result. It keeps time on the calling thread.
@@ -191,7 +182,6 @@ Result run_once(spec::LoadSpec spec, const Control& control) {
     evidence.files_cap_connections = true;
   }
   require_open_files(spec);
-  grow_descriptor_table(open_files_needed(spec));
   return Session(spec, control).run(evidence);
 }
 
