@@ -53,8 +53,16 @@ TEST(Figures, TheCurvePoolsAllRounds) {
 }
 
 TEST(Limits, APoolComesWithTheSizeThatWouldDo) {
-  expect_limit(two_arms(), full_pool(), LimitKind::pool, "the 100 connections a size of 100.");
+  expect_limit(two_arms(), full_pool(), LimitKind::pool, "without a queue would take 100.");
   expect_limit(open_load(500), full_pool(), LimitKind::pool, "a size of at least 50");
+}
+
+TEST(Limits, SlowClientsHoldWorkersPastTheWindow) {
+  Measurement measurement = serving(0);
+  measurement.counters = {.workers = PoolUse{20, 0, 20, 0}};
+  expect_limit(open_load(500), measurement, LimitKind::pool, "none finished");
+  measurement.slow_clients = {.clients = 25};
+  expect_limit(open_load(500), measurement, LimitKind::pool, "a size above 25");
 }
 
 TEST(Limits, AResourceComesBeforeThePoolThatItFills) {
@@ -193,6 +201,9 @@ TEST(Warnings, AWarmUpUnderTwiceTheMeanLatency) {
   slow.traffic.mean_us = 600'000;
   EXPECT_THAT(point_of(results_of(two_arms(), serving(100), slow)).warnings,
               ElementsAre(HasSubstr("twice the mean latency of new")));
+  Plan patient = two_arms();
+  patient.scenarios[0].points[0].own_warmups_s["new"] = 2;
+  EXPECT_THAT(point_of(results_of(patient, serving(100), slow)).warnings, IsEmpty());
 }
 
 }  // namespace

@@ -4,9 +4,11 @@ import csv
 import io
 import os
 import resource
+import shutil
+import subprocess
 
 import pytest
-from harness import tandem
+from harness import BIN, tandem
 
 POOL = """
     arms = ["blocking", "reactive"]
@@ -69,6 +71,21 @@ def test_wrk_can_make_the_load(trials):
     figures = trials.point()["arms"]["reactive"]
     assert 40 < figures["goodput_rps"]["mean"] < 410
     assert figures["cpu_us_per_request"]["mean"] > 0
+
+
+def test_an_arm_that_needs_a_forbidden_io_uring_is_skipped(trials):
+    shutil.copy(BIN / "tandem", trials.folder)
+    refusing = trials.folder / "tandem-server"
+    refusing.write_text(f"""#!/bin/sh
+        grep -q reactive-uring "$4" || exec '{BIN}/tandem-server' "$@"
+        echo 'tandem-server: io_uring is not available: Operation not permitted' >&2; exit 2""")
+    refusing.chmod(0o755)
+    subprocess.run(["./tandem", "compare", "--arm", "threads", "--arm", "reactive-uring",
+                    "--path", "/delay/5", "--rounds", "1", "--warmup", "0s", "-d", "200ms",
+                    "--out", "out", "--no-report"], cwd=trials.folder, check=True)
+    arms = trials.point()["arms"]
+    assert arms["reactive-uring"]["skipped"].endswith("Operation not permitted")
+    assert arms["threads"]["rounds"] == 1
 
 
 def test_too_few_open_files_stop_it_before_anything_starts(trials):

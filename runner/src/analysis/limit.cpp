@@ -40,6 +40,7 @@ class Inquiry {
     if (auto found = generator()) return {LimitKind::generator, *found};
     if (auto found = cpu()) return {LimitKind::cpu, *found};
     if (auto found = resource()) return {LimitKind::resource, *found};
+    if (auto found = held_workers()) return {LimitKind::pool, *found};
     if (auto found = workers()) return {LimitKind::pool, *found};
     if (auto found = side_pool()) return {LimitKind::pool, *found};
     if (auto found = loop()) return {LimitKind::loop, *found};
@@ -90,8 +91,11 @@ class Inquiry {
     std::optional<double> asked = load_.peak_rate;
     if (!asked && unhindered_rate() < connections_ / (2 * cost_s)) asked = unhindered_rate();
     if (!asked) return fmt::format("{} Each core carries {}.", evidence, words::rate(1 / cost_s));
-    return fmt::format("{} The {} asked for would need about {:.1f} cores.", evidence,
-                       words::rate(*asked), *asked * cost_s);
+    const std::string demand = load_.peak_rate
+                                   ? fmt::format("The {} asked for", words::rate(*asked))
+                                   : fmt::format("Serving the {} without a queue",
+                                                 words::count(load_.connections, "connection"));
+    return fmt::format("{} {} would need about {:.1f} cores.", evidence, demand, *asked * cost_s);
   }
 
   Evidence resource() const {
@@ -109,6 +113,22 @@ class Inquiry {
                           littles_law(*use, leases_per_request(name, *use)));
     }
     return worst;
+  }
+
+  /// Little's law has nothing to work on where workers are held for longer than the window.
+  Evidence held_workers() const {
+    if (!workers_ || workers_->busy < flat_out * static_cast<double>(workers_->size)) {
+      return std::nullopt;
+    }
+    const std::string evidence = fmt::format("{} was limited by its pool of {}", arm_,
+                                             words::count(workers_->size, "worker"));
+    const auto& slow = rounds_.measurements().front()->slow_clients;
+    if (slow && slow->clients >= workers_->size) {
+      return fmt::format("{}: each slow client holds one, so it needs a size above {}.", evidence,
+                         words::whole(static_cast<double>(slow->clients)));
+    }
+    if (served_rps_ > 0) return std::nullopt;
+    return evidence + ": all were held, and none finished a request in the window.";
   }
 
   Evidence workers() const {
@@ -147,9 +167,8 @@ class Inquiry {
     const double think_us = load_.think_s * 1e6;
     if (latency_us_ + think_us > 1.15 * (least_us + think_us)) return std::nullopt;
     return fmt::format(
-        "{} kept up with its {}: replies took {}, little more than the least "
-        "possible{}.",
-        arm_, words::count(load_.connections, "connection"), words::microseconds(latency_us_),
+        "{} kept up with its {}: replies took {}, little more than the least possible{}.", arm_,
+        words::count(load_.connections, "connection"), words::microseconds(latency_us_),
         cpu_aside());
   }
 
@@ -176,8 +195,8 @@ class Inquiry {
     if (use.leases_per_s <= 0 || served_rps_ <= 0) return false;
     const double wait_us = use.waiting / served_rps_ * 1e6;
     const bool full = use.busy >= saturated_ * static_cast<double>(use.size);
-    if (full)
-      return wait_us >= 0.02 * latency_us_ || goodput_rps_ < load_.mean_rate.value_or(0) * 0.9;
+    const bool short_of_rate = goodput_rps_ < 0.9 * load_.mean_rate.value_or(0);
+    if (full) return wait_us >= 0.02 * latency_us_ || short_of_rate;
     return uneven_ && wait_us >= 0.5 * latency_us_;
   }
 
@@ -203,10 +222,10 @@ class Inquiry {
         fmt::format("{} each 1,000 requests/s need {}", evidence, words::number(1000 * held_s));
     if (searching_) return rule + ".";
     const double needed = unhindered_rate().value_or(rate_without_queues(use)) * held_s;
-    return fmt::format(
-        "{}, and the {} a size of {}.", rule, words::count(load_.connections, "connection"),
-        words::whole(
-            std::ceil(std::min(needed, connections_ * std::max(1.0, std::round(leases))))));
+    return fmt::format("{}; serving the {} without a queue would take {}.", rule,
+                       words::count(load_.connections, "connection"),
+                       words::whole(std::ceil(
+                           std::min(needed, connections_ * std::max(1.0, std::round(leases))))));
   }
 
   /// What closed load would ask for if no request waited for `use` or for a worker.

@@ -31,12 +31,13 @@ void add_generator_problems(std::map<std::string, std::vector<std::string>>& arm
 std::optional<std::string> short_warmup(const Setting& setting, const Rounds& rounds) {
   const LoadPlan& load = setting.point.load;
   const auto mean_us = rounds.mean([](const Measurement& m) { return m.traffic.mean_us; });
+  const double warmup_s = setting.point.warmup_s_of(rounds.arm);
   const bool closed = !load.mean_rate && setting.scenario.metric != spec::Metric::capacity;
-  if (!closed || !mean_us || load.warmup_s * 1e6 >= 2 * *mean_us) return std::nullopt;
+  if (!closed || !mean_us || warmup_s * 1e6 >= 2 * *mean_us) return std::nullopt;
   return fmt::format(
       "The warm-up of {} does not cover twice the mean latency of {} ({}), so the window may have "
       "begun before the load had settled. Lengthen the warm-up.",
-      words::seconds(load.warmup_s), rounds.arm, words::microseconds(*mean_us));
+      words::seconds(warmup_s), rounds.arm, words::microseconds(*mean_us));
 }
 
 /// The parts of a route's reply that stayed the same over an arm's rounds. The others hold a time

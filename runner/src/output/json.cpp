@@ -42,7 +42,7 @@ BOOST_DESCRIBE_STRUCT(Spike, (), (start_s, end_s))
 BOOST_DESCRIBE_STRUCT(LoadPlan, (),
                       (connections, mean_rate, peak_rate, think_s, warmup_s, timeout_s, trial_s,
                        spike, objective))
-BOOST_DESCRIBE_STRUCT(PointPlan, (), (params, label, load, expectations))
+BOOST_DESCRIBE_STRUCT(PointPlan, (), (params, label, load, expectations, own_warmups_s))
 BOOST_DESCRIBE_STRUCT(ScenarioPlan, (),
                       (name, title, question, metric, margin, rounds, engine, arms, axes, resolved,
                        points))

@@ -100,7 +100,9 @@ double Progress::expected_seconds(Slot slot) const {
   slot.round = 1;
   const auto seen = last_took_.find(slot);
   if (seen != last_took_.end()) return seen->second;
-  return plan_.scenarios[slot.scenario].points[slot.point].load.trial_s;
+  const ScenarioPlan& scenario = plan_.scenarios[slot.scenario];
+  const PointPlan& point = scenario.points[slot.point];
+  return point.load.trial_s - point.load.warmup_s + point.warmup_s_of(scenario.arms[slot.arm].name);
 }
 
 std::string Progress::position() const {

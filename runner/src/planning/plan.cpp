@@ -74,6 +74,9 @@ PointPlan plan_point(const spec::Point& point, std::size_t server_cpus) {
     if (const auto expectation = expectation_of(point, arm, plan.load, server_cpus)) {
       plan.expectations[arm.name] = *expectation;
     }
+    if (arm.warmup && !arm.keep_running && arm.kind != spec::Arm::Kind::url) {
+      plan.own_warmups_s[arm.name] = Seconds(*arm.warmup).count();
+    }
   }
   return plan;
 }
@@ -129,6 +132,11 @@ ScenarioPlan plan_scenario(const spec::Scenario& scenario, std::size_t server_cp
 }
 
 }  // namespace
+
+double PointPlan::warmup_s_of(const std::string& arm) const {
+  const auto own = own_warmups_s.find(arm);
+  return own == own_warmups_s.end() ? load.warmup_s : own->second;
+}
 
 Plan make_plan(std::span<const spec::Scenario> scenarios, Machine machine, std::uint64_t seed) {
   Plan plan{.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),

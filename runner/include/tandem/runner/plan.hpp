@@ -68,6 +68,10 @@ struct PointPlan {
   std::string label;
   LoadPlan load;
   std::map<std::string, Expectation> expectations;  ///< By arm, where the steps allow one.
+  std::map<std::string, double>
+      own_warmups_s;  ///< By arm, where each round has another than the load's.
+
+  double warmup_s_of(const std::string& arm) const;
 };
 
 struct ScenarioPlan {
