@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "tandem/net/socket.hpp"
@@ -21,9 +22,16 @@ void throw_unless_interrupted(int error, const char* what) {
 }  // namespace
 
 std::string_view SocketChannel::read(Duration timeout) {
-  apply_timeout(socket_.get(), SO_RCVTIMEO, timeout, read_timeout_);
+  // SO_RCVTIMEO saves a system call but fires up to an eighth late. A short timeout shows in the
+  // latency that is measured, so it gets the exact timer that a loop has.
+  const bool is_short = timeout < std::chrono::seconds(10);
+  if (!is_short) {
+    apply_timeout(socket_.get(), SO_RCVTIMEO, timeout, read_timeout_);
+  } else if (timeout > Duration::zero()) {
+    net::wait_for(socket_.get(), POLLIN, timeout);
+  }
   const std::span<char> room = buffer_.prepare();
-  const int flags = timeout > Duration::zero() ? 0 : MSG_DONTWAIT;
+  const int flags = is_short ? MSG_DONTWAIT : 0;
   while (true) {
     const ssize_t size = ::recv(socket_.get(), room.data(), room.size(), flags);
     if (size >= 0) return buffer_.commit(static_cast<std::size_t>(size));
