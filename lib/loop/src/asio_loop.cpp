@@ -26,7 +26,6 @@ class AsioLoop final : public Loop {
 
   void run() override {
     const flux::NonBlockingScope scope;
-    const auto keep_running = asio::make_work_guard(io_);
     io_.run();
     io_.restart();
   }
@@ -119,6 +118,7 @@ class AsioLoop final : public Loop {
   }
 
   asio::io_context io_{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
+  asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io_.get_executor()};
   asio::steady_timer timer_{io_};
   std::list<Watch> watches_;
   std::mutex mutex_;
