@@ -1,1 +1,2 @@
 add_subdirectory(flux)
+add_subdirectory(servers)

@@ -67,9 +67,9 @@ class CannotStart(Exception):
 
 
 @contextlib.contextmanager
-def server(model, *args, **options):
+def server(model, *args, program="tandem-server", **options):
     """A tandem-server on a free port. It must end cleanly, which catches sanitizer reports."""
-    command = [BIN / "tandem-server", "--model", model, "--port", "0", "--drain-timeout", "1s"]
+    command = [BIN / program, "--model", model, "--port", "0", "--drain-timeout", "1s"]
     with subprocess.Popen(
         [*command, *map(str, args)], stdout=subprocess.PIPE, text=True, **options
     ) as process:

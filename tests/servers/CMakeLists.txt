@@ -1,0 +1,6 @@
+tandem_test(servers CONCURRENT
+  SOURCES
+    connection_test.cpp
+    router_test.cpp
+    ../clients/web/client_test.cpp
+  LINK tandem::testing tandem::loop_epoll)

@@ -7,4 +7,4 @@ tandem_test(scenario
   LINK tandem::spec)
 target_compile_definitions(scenario_test PRIVATE TANDEM_CHECKOUT="${PROJECT_SOURCE_DIR}")
 
-tandem_test(load_spec SOURCES load_test.cpp LINK tandem::spec)
+tandem_test(load_spec SOURCES load_test.cpp units_test.cpp LINK tandem::spec)

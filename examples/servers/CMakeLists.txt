@@ -1,0 +1,1 @@
+tandem_server(greeting-server greeting.cpp)
