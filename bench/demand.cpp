@@ -37,6 +37,7 @@ struct PacedSum {
 /// The pipeline must run on the subscribing thread.
 template <class Pipeline>
 void add_paced(const std::string& name, Pipeline pipeline, Expected expected) {
+  const std::string family = "demand/" + name + "/";
   for (const flux::Demand batch :
        {flux::Demand{1}, flux::Demand{32}, flux::Demand{256}, flux::unbounded}) {
     const std::string label = batch == flux::unbounded ? "unbounded" : std::to_string(batch);
@@ -45,7 +46,7 @@ void add_paced(const std::string& name, Pipeline pipeline, Expected expected) {
       pipeline(flux::from(in)) | flux::subscribe_with(&subscriber);
       return subscriber.completed ? subscriber.sum : -1;
     };
-    add_case("demand/" + name + "/" + label, 100'000, work, expected);
+    add_case(family + label, 100'000, work, expected);
   }
 }
 
@@ -53,7 +54,7 @@ template <class Pipeline>
 void add_paced_pair(const std::string& name, Pipeline pipeline, Expected expected) {
   add_paced(name + "_fused", pipeline, expected);
   add_paced(
-      name + "_erased", [=](auto source) { return pipeline(flux::Flux<Number>(source)); },
+      name + "_erased", [=](const auto& source) { return pipeline(flux::Flux<Number>(source)); },
       expected);
 }
 
@@ -62,14 +63,14 @@ void add_paced_pair(const std::string& name, Pipeline pipeline, Expected expecte
 void add_demand_cases() {
   add_paced_pair(
       "map_filter",
-      [](auto source) {
+      [](const auto& source) {
         return source | flux::map([](Number x) { return x + 1; }) |
                flux::filter([](Number x) { return x % 2 == 1; });
       },
       [](Number n) { return (n / 2) * (n / 2); });
   add_paced_pair(
       "flat_map",
-      [](auto source) {
+      [](const auto& source) {
         return source | flux::flat_map([](Number x) { return flux::just(x, x); });
       },
       [](Number n) { return 2 * sum_below(n); });

@@ -52,13 +52,13 @@ void add(const std::string& name, Pipeline pipeline, Expected expected = sum_bel
 
 template <class F>
 void add(const std::string& name, Operator<F> op, Expected expected = sum_below) {
-  add(name, [op](auto source, Number /*n*/) { return std::move(source) | op; }, expected);
+  add(name, [op](const auto& source, Number /*n*/) { return source | op; }, expected);
 }
 
 /// For an operator whose items are not numbers.
 template <class F, class ToNumber>
 auto as_number(Operator<F> op, ToNumber to_number) {
-  return [=](auto source, Number /*n*/) { return std::move(source) | op | map(to_number); };
+  return [=](const auto& source, Number /*n*/) { return source | op | map(to_number); };
 }
 
 /// Keeps the compiler from working out a loop's result without running it.
@@ -84,27 +84,28 @@ auto failure() {
 }
 
 void add_sources() {
-  add("from", [](auto source, Number) { return source; });
-  add("range", [](auto, Number n) { return range(Number{0}, n) | map(opaque); });
-  add("generate", [](auto, Number n) {
+  add("from", [](const auto& source, Number) { return source; });
+  add("range", [](const auto&, Number n) { return range(Number{0}, n) | map(opaque); });
+  add("generate", [](const auto&, Number n) {
     return generate(
         [n, i = Number{0}]() mutable { return i < n ? std::optional(opaque(i++)) : std::nullopt; });
   });
-  add("create", [](auto, Number n) {
+  add("create", [](const auto&, Number n) {
     return create<Number>([n](const FluxSink<Number>& sink) {
       for (Number i = 0; i < n; ++i) sink.next(i);
       sink.complete();
     });
   });
-  add("defer", [](auto source, Number) { return defer([source] { return source; }); });
-  add("interval", [](auto, Number n, Scheduler& clock) { return interval(1us, clock) | take(n); });
+  add("defer", [](const auto& source, Number) { return defer([source] { return source; }); });
+  add("interval",
+      [](const auto&, Number n, Scheduler& clock) { return interval(1us, clock) | take(n); });
   // Sources of one item run once for each.
   add("just", concat_map([](Number x) { return just(x); }));
   add("from_callable", concat_map([](Number x) { return from_callable([x] { return x; }); }));
   add("create_mono", concat_map([](Number x) {
         return create_mono<Number>([x](MonoSink<Number> sink) { sink.success(x); });
       }));
-  add("delay", [](auto source, Number, Scheduler& clock) {
+  add("delay", [](const auto& source, Number, Scheduler& clock) {
     return source | flat_map([&clock](Number x) { return delay(1us, clock) | then(just(x)); });
   });
   add("ready_mono", flat_map([](Number x) { return Mono<Number>::just(x); }));
@@ -119,7 +120,7 @@ void add_transforms() {
   add("distinct", distinct());
   add("sort", sort(std::greater<>()));
   add("scan", scan([](Number a, Number b) { return std::max(a, b); }));
-  add("take", [](auto source, Number n) { return std::move(source) | take(n); });
+  add("take", [](const auto& source, Number n) { return source | take(n); });
   add("take_while", take_while(is_natural));
   add("skip", skip(1));
   add("buffer", as_number(buffer(64), size_of), the_count);
@@ -132,14 +133,14 @@ void add_transforms() {
 void add_summaries() {
   add("reduce", reduce(std::plus<>()));
   add(
-      "count", [](auto source, Number) { return std::move(source) | map(opaque) | count(); },
+      "count", [](const auto& source, Number) { return source | map(opaque) | count(); },
       the_count);
   add("min", min(), just_zero);
   add("max", max(), the_last);
   add(
       "next",
-      [](auto source, Number n) {
-        return std::move(source) | filter([n](Number x) { return x == n - 1; }) | next();
+      [](const auto& source, Number n) {
+        return source | filter([n](Number x) { return x == n - 1; }) | next();
       },
       the_last);
   add("then", then(just(Number{1})), just_one);
@@ -150,49 +151,52 @@ void add_summaries() {
 }
 
 void add_combinations() {
-  add("concat", [](auto source, Number) { return concat(source, source); }, twice);
-  add("merge", [](auto source, Number) { return merge(source, source); }, twice);
-  add("zip", [](auto source, Number) { return zip(std::plus<>(), source, source); }, twice);
-  add("first", [](auto source, Number) { return first(source, source); });
+  add("concat", [](const auto& source, Number) { return concat(source, source); }, twice);
+  add("merge", [](const auto& source, Number) { return merge(source, source); }, twice);
+  add("zip", [](const auto& source, Number) { return zip(std::plus<>(), source, source); }, twice);
+  add("first", [](const auto& source, Number) { return first(source, source); });
   add("share", share());
-  add("group_by", [](auto source, Number) {
-    return std::move(source) | group_by(is_even) | flat_map([](auto group) { return group; });
+  add("group_by", [](const auto& source, Number) {
+    return source | group_by(is_even) | flat_map([](auto group) { return group; });
   });
 }
 
 void add_recoveries() {
   add("on_error_return",
-      [](auto source, Number) { return concat(source, failure()) | on_error_return(0); });
-  add("on_error_resume", [](auto source, Number) {
+      [](const auto& source, Number) { return concat(source, failure()) | on_error_return(0); });
+  add("on_error_resume", [](const auto& source, Number) {
     return failure() | on_error_resume([source](const Error&) { return source; });
   });
   add("on_error_map", on_error_map([](const Error& cause) { return cause; }));
   // These three subscribe once for each item.
   add(
       "retry",
-      [](auto source, Number n) {
+      [](const auto& source, Number n) {
         return concat(source | take(1), failure()) | retry(n - 1) | on_error_return(0) | count();
       },
       [](Number n) { return n + 1; });
   add(
-      "repeat", [](auto source, Number n) { return source | take(1) | repeat(n - 1) | count(); },
+      "repeat",
+      [](const auto& source, Number n) { return source | take(1) | repeat(n - 1) | count(); },
       the_count);
   add(
       "repeat_when_empty",
-      [](auto source, Number n) {
+      [](const auto& source, Number n) {
         return source | take(0) | repeat_when_empty(n - 1) | on_error_return(1);
       },
       just_one);
 }
 
 void add_flow_control() {
-  add("timeout", [](auto source, Number, Scheduler& clock) { return source | timeout(1s, clock); });
+  add("timeout",
+      [](const auto& source, Number, Scheduler& clock) { return source | timeout(1s, clock); });
   add("take_by_time",
-      [](auto source, Number, Scheduler& clock) { return source | take(1s, clock); });
+      [](const auto& source, Number, Scheduler& clock) { return source | take(1s, clock); });
   add("skip_by_time",
-      [](auto source, Number, Scheduler& clock) { return source | skip(0s, clock); });
-  add("delay_elements",
-      [](auto source, Number, Scheduler& clock) { return source | delay_elements(1us, clock); });
+      [](const auto& source, Number, Scheduler& clock) { return source | skip(0s, clock); });
+  add("delay_elements", [](const auto& source, Number, Scheduler& clock) {
+    return source | delay_elements(1us, clock);
+  });
   add("on_backpressure_buffer", on_backpressure_buffer());
   add("on_backpressure_drop", on_backpressure_drop());
   add("on_backpressure_latest", on_backpressure_latest());

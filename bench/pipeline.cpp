@@ -69,8 +69,8 @@ Number on_rails_in_slices(Input in) {
 
 template <int Rounds>
 void add_ways(const std::string& family, const std::vector<Number>& sizes) {
-  const auto way = [&](const char* name, Work work) {
-    add_case(family + "/" + name, sizes, std::move(work),
+  const auto way = [&](const char* name, const Work& work) {
+    add_case(family + "/" + name, sizes, work,
              [](Number n) { return as_loop<Rounds>(std::views::iota(Number{0}, n)); });
   };
   way("loop", as_loop<Rounds, Input>);

@@ -24,6 +24,8 @@ tandem_test(flux_threads CONCURRENT
     submission_publisher_test.cpp
     thread_pool_test.cpp
   LINK flux_catalogue tandem::flux_asio)
+# GCC warns of the fences inside Asio, which ThreadSanitizer does not model.
+target_compile_options(flux_threads_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 
 add_test(NAME flux_wrong_pipelines
   COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -1,19 +1,17 @@
 #include "catalogue.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <set>
 
+#include "list_model.hpp"
 #include "tandem/flux/all.hpp"
 
 namespace tandem::flux::test {
 namespace {
 
 using namespace std::chrono_literals;
-using Model = std::function<Ints(Ints)>;
 
 template <class S>
-Fused fused(S source) {
+Fused fused(const S& source) {
   return {{}, [source] {
             // NOLINTNEXTLINE(modernize-make-shared): a cursor cannot be moved
             const std::shared_ptr<detail::CursorOf<S>> cursor(new auto(S(source).cursor()));
@@ -27,25 +25,23 @@ Fused fused(S source) {
 
 /// `pipeline(source)` is built once on a Flux, and once on a synchronous source.
 template <class Pipeline>
-Entry fusing(std::string name, Pipeline pipeline, Model model) {
+Entry fusing(std::string name, const Pipeline& pipeline, Model model) {
   return {std::move(name), std::move(model),
-          [pipeline](Items in, Scheduler& /*unused*/) -> Items { return pipeline(std::move(in)); },
-          [pipeline](Fused in) { return fused(pipeline(std::move(in))); }};
+          [pipeline](const Items& in, Scheduler& /*unused*/) -> Items { return pipeline(in); },
+          [pipeline](const Fused& in) { return fused(pipeline(in)); }};
 }
 
 template <class F>
-Entry fusing(std::string name, Operator<F> op, Model model) {
-  return fusing(std::move(name), [op](auto in) { return std::move(in) | op; }, std::move(model));
+Entry fusing(std::string name, const Operator<F>& op, Model model) {
+  return fusing(std::move(name), [op](const auto& in) { return in | op; }, std::move(model));
 }
-
-Ints same(Ints v) { return v; }
 
 Entry plain(std::string name, std::function<Items(Items, Scheduler&)> apply, Model model = same) {
   return {std::move(name), std::move(model), std::move(apply)};
 }
 
 template <class F>
-Entry plain(std::string name, Operator<F> op, Model model = same) {
+Entry plain(std::string name, const Operator<F>& op, Model model = same) {
   return plain(
       std::move(name),
       [op](Items in, Scheduler& /*unused*/) -> Items { return std::move(in) | op; },
@@ -72,62 +68,7 @@ Entry source(std::string name, std::function<Items(Ints, Scheduler&)> make, Mode
   return plain(std::move(name), apply, std::move(model));
 }
 
-constexpr auto counted = [](auto number) { return Counted(static_cast<int>(number)); };
-constexpr auto odd = [](int x) { return x % 2 != 0; };
-constexpr auto small = [](int x) { return x < 5; };
-constexpr auto add = [](int a, int b) { return Counted((a + b) % 1000); };
-constexpr auto sum = [](const auto& list) {
-  return std::accumulate(list.begin(), list.end(), Counted(0), add);
-};
 constexpr auto both = [](int x) { return just(Counted(x), Counted(x + 1)); };
-
-Model each(std::function<Ints(int)> expand) {
-  return [expand = std::move(expand)](const Ints& v) {
-    Ints out;
-    for (const int x : v) std::ranges::copy(expand(x), std::back_inserter(out));
-    return out;
-  };
-}
-
-Ints with_next(Ints v) {
-  return each([](int x) { return Ints{x, x + 1}; })(std::move(v));
-}
-Ints head(Ints v, std::size_t n) { return v.resize(std::min(v.size(), n)), v; }
-Ints twice(Ints v) {
-  return each([&](int) { return v; })({1, 2});
-}
-Ints doubled(Ints v) {
-  return each([](int x) { return Ints{add(x, x)}; })(std::move(v));
-}
-Ints total(const Ints& v) { return {sum(v)}; }
-Ints or_seven(Ints v) { return v.empty() ? Ints{7} : std::move(v); }
-Ints nothing(const Ints& /*v*/) { return {}; }
-
-Ints in_order(Ints v) {
-  std::ranges::sort(v);
-  return v;
-}
-
-Ints indices(Ints v) {
-  std::iota(v.begin(), v.end(), 0);
-  return v;
-}
-
-Ints running_sums(Ints v) {
-  for (std::size_t i = 1; i < v.size(); ++i) v[i] = add(v[i - 1], v[i]);
-  return v;
-}
-
-Ints firsts(const Ints& v) {
-  std::set<int> seen;
-  return each([&](int x) { return seen.insert(x).second ? Ints{x} : Ints{}; })(v);
-}
-
-Ints sums_of_three(const Ints& v) {
-  Ints out((v.size() + 2) / 3);
-  for (std::size_t i = 0; i < v.size(); ++i) out[i / 3] = add(out[i / 3], v[i]);
-  return out;
-}
 
 Items by_demand(const Ints& v, Scheduler& /*unused*/) {
   return create<Counted>([v](const FluxSink<Counted>& sink) {
@@ -227,7 +168,7 @@ std::vector<Entry> transforms() {
       fusing("skip", skip(2),
              [](const Ints& v) { return Ints(v.begin() + std::ssize(head(v, 2)), v.end()); }),
       fusing(
-          "buffer", [](auto in) { return in | buffer(3) | map(sum); }, sums_of_three),
+          "buffer", [](const auto& in) { return in | buffer(3) | map(sum); }, sums_of_three),
       fusing("default_if_empty", default_if_empty(7), or_seven),
       fusing("do_on_next", do_on_next([](int /*x*/) {}), same),
       plain("switch_if_empty", switch_if_empty(list_of({7})), or_seven),
@@ -242,24 +183,24 @@ std::vector<Entry> summaries() {
       fusing("reduce", reduce(add), [=](const Ints& v) { return last(running_sums(v)); }),
       fusing("reduce_seeded", reduce(Counted(0), add), total),
       fusing(
-          "count", [](auto in) { return in | count() | map(counted); },
+          "count", [](const auto& in) { return in | count() | map(counted); },
           [](const Ints& v) { return Ints{counted(v.size())}; }),
       fusing("min", min(), [](const Ints& v) { return head(in_order(v), 1); }),
       fusing("max", max(), [=](const Ints& v) { return last(in_order(v)); }),
       fusing(
-          "collect_list", [](auto in) { return in | collect_list() | map(sum); }, total),
+          "collect_list", [](const auto& in) { return in | collect_list() | map(sum); }, total),
       fusing(
           "collect_map",
-          [](auto in) {
+          [](const auto& in) {
             return in | collect_map([](int x) { return x; }) |
                    map([](const auto& table) { return counted(table.size()); });
           },
           [](const Ints& v) { return Ints{counted(firsts(v).size())}; }),
       recovering(fusing(
-          "all", [](auto in) { return in | all(small) | map(counted); },
+          "all", [](const auto& in) { return in | all(small) | map(counted); },
           [](const Ints& v) { return Ints{std::ranges::all_of(v, small)}; })),
       recovering(fusing(
-          "any", [](auto in) { return in | any(odd) | map(counted); },
+          "any", [](const auto& in) { return in | any(odd) | map(counted); },
           [](const Ints& v) { return Ints{std::ranges::any_of(v, odd)}; })),
   };
 }
@@ -275,11 +216,11 @@ std::function<Items(int)> inner_on(Scheduler* scheduler) {
 std::vector<Entry> combinations() {
   return {
       fusing(
-          "concat", [](auto in) { return concat(in, in); }, twice),
+          "concat", [](const auto& in) { return concat(in, in); }, twice),
       unordered(fusing(
-          "merge", [](auto in) { return merge(in, in); }, twice)),
+          "merge", [](const auto& in) { return merge(in, in); }, twice)),
       fusing(
-          "zip", [](auto in) { return zip(add, in, in); }, doubled),
+          "zip", [](const auto& in) { return zip(add, in, in); }, doubled),
       plain(
           "zip_list",
           [](const Items& in, Scheduler&) { return zip(std::vector{in, in}) | map(sum); }, doubled),

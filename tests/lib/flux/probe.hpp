@@ -25,7 +25,9 @@ struct Counted {
 
   Counted(int number) : value(number) { ++alive; }
   Counted(const Counted& other) : Counted(other.value) {}
+  Counted(Counted&& other) noexcept : Counted(other.value) {}
   Counted& operator=(const Counted&) = default;
+  Counted& operator=(Counted&&) = default;
   ~Counted() { --alive; }
   operator int() const { return value; }
 

@@ -161,7 +161,7 @@ TEST_F(Races, SubscribersComeAndGoOnASharedSource) {
   const Items shared = Items(list_of(first_numbers(500)) | subscribe_on(pool_)) | share();
   const auto visit = [&] {
     for (int i = 0; i < 30; ++i) {
-      const Probe::Record record = Probe::on(shared | take(i * 20), 1, one_more)->await();
+      const Probe::Record record = Probe::on(shared | take(Demand{20} * i), 1, one_more)->await();
       EXPECT_TRUE(record.completed());
       EXPECT_EQ(std::ranges::adjacent_find(record.items, [](int a, int b) { return b != a + 1; }),
                 record.items.end());

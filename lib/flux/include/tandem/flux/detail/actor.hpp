@@ -23,7 +23,7 @@ bool pulls(const Operation& operation) {
 
 /// Sends the error if there is one, and completion otherwise.
 template <class R>
-void signal_end(R& out, Error error) {
+void signal_end(R& out, Error&& error) {
   if (error) {
     out.on_error(std::move(error));
   } else {

@@ -32,7 +32,7 @@ class FlattenCursor {
   bool finished() const { return (!inner_ || inner_->finished()) && outer_.finished(); }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     if (inner_ && !drain_inner(sink, halted)) return false;
     return outer_.drain(
         [&](ItemOf<S>&& item) {
@@ -44,7 +44,7 @@ class FlattenCursor {
 
  private:
   template <class Sink, class Halted>
-  bool drain_inner(Sink& sink, Halted halted) {
+  bool drain_inner(Sink& sink, const Halted& halted) {
     if (!inner_->drain(sink, halted)) return false;
     inner_.reset();
     return true;

@@ -60,8 +60,8 @@ class FollowOperation {
     const bool spent = S::single && error && received_ != 0;
     if (spent || !plan_.follows(error, received_ == 0)) return signal_end(out_, std::move(error));
     if (cancelled_.load()) return;
-    Error failure = attempt(
-        [&] { second_.fill([&] { return detail::connect(plan_.next(std::move(error)), out_); }); });
+    Error failure =
+        attempt([&] { second_.fill([&] { return detail::connect(plan_.next(error), out_); }); });
     failure ? out_.on_error(std::move(failure)) : hand_over();
   }
 

@@ -32,7 +32,7 @@ class StageCursor {
         ended_(stage_.limit() == 0) {}
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     if (!ended_ && !drain_upstream(sink, halted)) return false;
     if constexpr (St::trails) {
       if (!std::exchange(flushed_, true) && stage_.has_last()) return sink(stage_.last());
@@ -49,7 +49,7 @@ class StageCursor {
 
  private:
   template <class Sink, class Halted>
-  bool drain_upstream(Sink& sink, Halted halted) {
+  bool drain_upstream(Sink& sink, const Halted& halted) {
     bool wanted = true;
     bool open = true;
     const bool exhausted = upstream_.drain(

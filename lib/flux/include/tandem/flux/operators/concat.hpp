@@ -20,7 +20,7 @@ struct ConcatCursor {
   bool finished() const { return first.finished() && second.finished(); }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     return first.drain(sink, halted) && second.drain(sink, halted);
   }
 };

@@ -23,7 +23,7 @@ struct ResumePlan {
     }
   }
 
-  Next next(Error error) { return resume(std::move(error)); }
+  Next next(const Error& error) { return resume(Error(error)); }
 };
 
 template <class E, class T>
@@ -63,8 +63,8 @@ template <class E = void, class F>
 auto on_error_map(F translate) {
   return Operator{[translate = std::move(translate)]<class S>(S source) mutable {
     return std::move(source) |
-           on_error_resume<E>([translate = std::move(translate)](Error cause) mutable {
-             return flux::error<ItemOf<S>>(translate(std::move(cause)));
+           on_error_resume<E>([translate = std::move(translate)](const Error& cause) mutable {
+             return flux::error<ItemOf<S>>(translate(cause));
            });
   }};
 }

@@ -44,20 +44,24 @@ struct Unseeded {
   }
 };
 
-/// The operator whose stage is `St<item type, running result>`; at most one seed.
-template <template <class, class> class St, class F, class... Seed>
-auto accumulate(F combine, Seed... seed) {
+struct NoSeed {};
+
+/// The operator whose stage is `St<item type, running result>`.
+template <template <class, class> class St, class F, class Seed = NoSeed>
+auto accumulate(F combine, Seed seed = {}) {
   return Operator{[combine = std::move(combine),
-                   ... seed = std::move(seed)]<class S>(S source) mutable {
+                   seed = std::move(seed)]<class S>(S source) mutable {
     using T = ItemOf<S>;
-    if constexpr (sizeof...(Seed) == 0 && std::is_invocable_v<F&, T, T>) {
-      return staged(std::move(source), St<T, Unseeded<T, F>>{{}, {std::move(combine)}});
-    } else if constexpr (sizeof...(Seed) == 1 && std::is_invocable_v<F&, Seed..., T>) {
-      using Sum = Seeded<std::common_type_t<Seed...>, F>;
-      return staged(std::move(source), St<T, Sum>{{}, {std::move(combine), std::move(seed)...}});
-    } else {
+    constexpr bool seeded = !std::is_same_v<Seed, NoSeed>;
+    if constexpr (!std::is_invocable_v<F&, std::conditional_t<seeded, Seed, T>, T>) {
       static_assert(never_true<S>, "flux: the function must take the result so far and an item");
       return Invalid{};
+    } else if constexpr (seeded) {
+      return staged(std::move(source),
+                    St<T, Seeded<Seed, F>>{{}, {std::move(combine), std::move(seed)}});
+    } else {
+      static_cast<void>(seed);
+      return staged(std::move(source), St<T, Unseeded<T, F>>{{}, {std::move(combine)}});
     }
   }};
 }

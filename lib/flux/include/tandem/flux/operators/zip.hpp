@@ -146,7 +146,7 @@ class ZipCursor {
   bool finished() const { return ended_ || first_.finished() || another_finished(); }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     if (finished()) return true;
     bool wanted = true;
     const bool exhausted = first_.drain(
@@ -170,7 +170,7 @@ class ZipCursor {
 
   /// False if a source had no item for the row.
   template <std::size_t I, class Sink, class Halted, class... Got>
-  bool fill_row(Sink& sink, Halted halted, bool& wanted, Got... got) {
+  bool fill_row(Sink& sink, const Halted& halted, bool& wanted, Got... got) {
     if constexpr (I == sizeof...(More)) {
       wanted = sink(std::tuple<Got...>(std::move(got)...));
       return true;

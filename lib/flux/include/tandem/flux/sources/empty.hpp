@@ -14,7 +14,7 @@ struct Empty : Source<T, true, true> {
   static bool finished() { return true; }
 
   template <class Sink, class Halted>
-  static bool drain(Sink&& /*sink*/, Halted /*halted*/) {
+  static bool drain(Sink&& /*sink*/, const Halted& /*halted*/) {
     return true;
   }
 };

@@ -26,7 +26,7 @@ class ContainerCursor {
   bool finished() const { return finished_; }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     if (finished_) return true;
     auto at = position_ ? std::move(*position_) : std::ranges::begin(items_);
     const auto end = std::ranges::end(items_);

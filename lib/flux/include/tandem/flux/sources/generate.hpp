@@ -18,7 +18,7 @@ struct Generate : Source<typename std::invoke_result_t<F&>::value_type, false, t
   bool finished() const { return ended; }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     while (!ended) {
       if (halted()) return false;
       auto item = produce();
@@ -39,7 +39,7 @@ struct FromCallable : Source<ResultOf<F>, true, true> {
   bool finished() const { return called; }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     if (called) return true;
     if (halted()) return false;
     called = true;

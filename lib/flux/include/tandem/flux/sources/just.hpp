@@ -21,7 +21,7 @@ struct Just : Source<T, N == 1, true> {
   bool finished() const { return sent == N; }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     while (sent != N) {
       if (halted() || !sink(std::move(items[sent++]))) return false;
     }

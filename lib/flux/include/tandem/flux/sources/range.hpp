@@ -21,7 +21,7 @@ struct Range : Source<T, false, true> {
   bool finished() const { return left == 0; }
 
   template <class Sink, class Halted>
-  bool drain(Sink&& sink, Halted halted) {
+  bool drain(Sink&& sink, const Halted& halted) {
     // Unsigned, since the step past the last item may wrap.
     auto value = static_cast<std::make_unsigned_t<T>>(next);
     std::uint64_t count = left;
