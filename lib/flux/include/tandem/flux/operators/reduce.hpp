@@ -23,8 +23,8 @@ struct Seeded {
   Result& value() { return seed; }
 
   template <class T>
-  void add(T item) {
-    seed = combine(std::move(seed), std::move(item));
+  void add(T&& item) {
+    seed = combine(std::move(seed), std::forward<T>(item));
   }
 };
 
@@ -38,7 +38,7 @@ struct Unseeded {
   bool has_value() const { return sum.value.has_value(); }
   T& value() { return *sum.value; }
 
-  void add(T item) {
+  void add(T&& item) {
     if (!has_value()) return void(sum.value.emplace(std::move(item)));
     value() = combine(std::move(value()), std::move(item));
   }

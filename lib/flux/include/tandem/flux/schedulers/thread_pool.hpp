@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <limits>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -36,7 +37,7 @@ class ThreadPool : public Scheduler {
   ~ThreadPool() override {
     Lock lock(mutex_);
     stopping_ = true;
-    while (!sleepers_.empty()) wake(*sleepers_.back());
+    while (!sleepers_.empty()) wake(*sleepers_.back())->wakeup.notify_one();
     all_gone_.wait(lock, [this] { return threads_ == 0; });
     while (Task* task = ready_.empty() ? timers_.pop_due(TimePoint::max()) : ready_.pop()) {
       refuse(lock, *task, stopped_message);
@@ -47,20 +48,22 @@ class ThreadPool : public Scheduler {
   }
 
   void post(Task& task) noexcept override {
+    Wakeup wakeup;
     Lock lock = acquire();
     if (stopping_) return refuse(lock, task, stopped_message);
     if (full()) return refuse(lock, task, "the scheduler's threads are busy and its queue is full");
-    if (ready_.size() >= searching_ && (!summon() || exceeds_queue(searching_)))
+    if (ready_.size() >= searching_ && (!summon(wakeup) || exceeds_queue(searching_)))
       return refuse(lock, task, no_thread_message);
     ready_.push(task);
     has_work_.store(true, std::memory_order_relaxed);
   }
 
   void post_at(Task& task, TimePoint due) noexcept override {
+    Wakeup wakeup;
     Lock lock = acquire();
     if (stopping_) return refuse(lock, task, stopped_message);
-    if (watcher_ != nullptr && due < watched_due_) wake(*watcher_);
-    if (unwatched() && !summon()) return refuse(lock, task, no_thread_message);
+    if (watcher_ != nullptr && due < watched_due_) wakeup.worker = wake(*watcher_);
+    if (unwatched() && !summon(wakeup)) return refuse(lock, task, no_thread_message);
     timers_.push(task, due);
   }
 
@@ -77,9 +80,19 @@ class ThreadPool : public Scheduler {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  struct Worker {
+  struct Worker : std::enable_shared_from_this<Worker> {
     std::condition_variable wakeup;
     bool asleep = false;
+  };
+
+  /// Notifies a worker when it goes out of scope, which is after the lock is released: on a busy
+  /// core the worker would otherwise run at once, only to wait for that lock.
+  struct Wakeup {
+    std::shared_ptr<Worker> worker;
+
+    ~Wakeup() {
+      if (worker) worker->wakeup.notify_one();
+    }
   };
 
   static constexpr const char* stopped_message = "the scheduler has stopped";
@@ -110,9 +123,10 @@ class ThreadPool : public Scheduler {
   bool unwatched() const { return watcher_ == nullptr && searching_ == 0; }
 
   /// Brings in another thread if there is one to be had. False if the pool has none at all.
-  bool summon() {
+  bool summon(Wakeup& wakeup) {
     if (!sleepers_.empty()) {
-      wake(*sleepers_.back());  // the latest to sleep, so that the others can time out
+      // The latest to sleep, so that the others can time out.
+      wakeup.worker = wake(*sleepers_.back());
     } else if (threads_ < options_.threads && !detail::attempt([this] { spawn(); })) {
       ++threads_;
       ++searching_;
@@ -125,28 +139,35 @@ class ThreadPool : public Scheduler {
     running_.emplace_back([this] { work(); });
   }
 
-  void wake(Worker& worker) {
+  /// Counts a worker as awake. The caller notifies it.
+  std::shared_ptr<Worker> wake(Worker& worker) {
     sleepers_.erase(std::find(sleepers_.rbegin(), sleepers_.rend(), &worker).base() - 1);
     if (watcher_ == &worker) watcher_ = nullptr;
     worker.asleep = false;
     ++searching_;
-    worker.wakeup.notify_one();
+    return worker.shared_from_this();
   }
 
   void work() {
     std::optional<NonBlockingScope> scope;
     if (!options_.may_block) scope.emplace();
-    Worker self;
+    const auto self = std::make_shared<Worker>();
     Lock lock(mutex_);
-    while (Task* task = find_task(lock, self)) {
-      --searching_;
-      if (ready_.size() > searching_ || (!timers_.empty() && unwatched())) summon();
-      lock.unlock();
+    while (Task* task = find_task(lock, *self)) {
+      leave_search(lock);
       task->run();
       if (!lock.try_lock()) give_way(lock);
       ++searching_;
     }
     retire(lock);
+  }
+
+  /// Unlocks, having seen to it that the other tasks and the timers are not left without a thread.
+  void leave_search(Lock& lock) {
+    Wakeup wakeup;
+    --searching_;
+    if (ready_.size() > searching_ || (!timers_.empty() && unwatched())) summon(wakeup);
+    lock.unlock();
   }
 
   /// Workers meet at the lock when their tasks are so short that one thread does them faster than
