@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -32,6 +33,16 @@ void keep_only(int channel, int output) {
   ::dup2(output, STDERR_FILENO);
   ::dup3(channel, channel_slot, O_CLOEXEC);
   ::closefrom(channel_slot + 1);
+}
+
+void take_own_name() {
+  constexpr std::string_view name = "keeper";
+  ::prctl(PR_SET_NAME, name.begin());
+  // The kernel shows the memory of the arguments as the command line.
+  const std::string shown = procfs::read(::getpid(), "cmdline");
+  if (!std::equal(shown.begin(), shown.end(), program_invocation_name)) return;
+  std::fill_n(program_invocation_name, shown.size(), '\0');
+  if (shown.size() > name.size()) name.copy(program_invocation_name, name.size());
 }
 
 void restore_default_signals() {
@@ -166,7 +177,7 @@ class Keeper {
 void become(const Launch& launch, int channel, int output) {
   // Its own session and name keep it out of a kill that is meant for its parent's group or name.
   ::setsid();
-  ::prctl(PR_SET_NAME, "keeper");
+  take_own_name();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::signal(SIGCHLD, SIG_DFL);
   keep_only(channel, output);

@@ -63,6 +63,11 @@ TEST(Child, ADaemonEndsWithTheObject) {
   EXPECT_FALSE(exists(daemon));
 }
 
+TEST(Child, TheKeeperDoesNotAnswerToOurName) {
+  const Launch names = shell("cat /proc/$PPID/comm /proc/$PPID/cmdline | tr -d '\\0'");
+  EXPECT_EQ(run(names, 60s).output, "keeper\nkeeper\n");
+}
+
 TEST(Child, StopAsksFirst) {
   Child child(shell("trap 'exit 7' TERM; echo ready; while sleep 0.05; do :; done; exit 7"));
   ASSERT_EQ(child.read_line(60s), "ready");

@@ -82,7 +82,7 @@ struct ServerCounters {
 struct Measurement {
   double window_s = 0;
   Traffic traffic;
-  std::optional<double> least_latency_us;
+  std::optional<double> least_latency_us;  ///< In the warm-up too, so before any queue.
   std::optional<double> first_byte_p99_us;
   std::optional<double> event_gap_p99_us;
   std::optional<double> capacity_rps;
