@@ -49,8 +49,9 @@ def test_no_operator_allocates_for_each_item(cases):
     # flat_map keeps room for each of its 256 inner sources.
     allocating = {tuple(name.split("/")[1:3]) for name, case in cases.items()
                   if name.startswith("operator/") and case["allocations"] > 300}
-    assert allocating == ({(name, kind) for name in RESULT_ALLOCATES for kind in ("fused", "erased")}
-                          | {(name, "erased") for name in SUBSCRIBES_FOR_EACH_ITEM})
+    allowed = {(name, "fused") for name in RESULT_ALLOCATES}
+    allowed |= {(name, "erased") for name in RESULT_ALLOCATES | SUBSCRIBES_FOR_EACH_ITEM}
+    assert allocating == allowed
 
 
 @pytest.mark.parametrize("argument", ["--no-such-flag", "--benchmark_filter=no_such_case"])
