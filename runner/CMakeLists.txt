@@ -12,7 +12,9 @@ tandem_library(runner
     src/analysis/summary.cpp
     src/analysis/warnings.cpp
     src/companions/companion.cpp
+    src/companions/postgresql.cpp
     src/companions/private_home.cpp
+    src/companions/private_postgresql.cpp
     src/interrupt.cpp
     src/output/csv.cpp
     src/output/folder.cpp
@@ -57,6 +59,7 @@ set_source_files_properties(src/output/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 tandem_program(tandem
   SOURCES
     commands/compare.cpp
+    commands/database.cpp
     commands/list.cpp
     commands/load.cpp
     commands/main.cpp

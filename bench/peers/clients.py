@@ -25,12 +25,13 @@ class Load:
         return "x" * self.post_bytes
 
 
-def url(port: int) -> str:
-    return f"http://127.0.0.1:{port}/plaintext"
+def url(port: int, path: str = "/plaintext") -> str:
+    return f"http://127.0.0.1:{port}{path}"
 
 
-def tandem_command(settings: Settings, port: int, seconds: float, options: Command) -> Command:
-    return [settings.programs / "tandem", "load", url(port), "-t", 1, "-d", f"{seconds}s",
+def tandem_command(settings: Settings, port: int, seconds: float, options: Command,
+                   path: str = "/plaintext") -> Command:
+    return [settings.programs / "tandem", "load", url(port, path), "-t", 1, "-d", f"{seconds}s",
             "--timeout", TIMEOUT, "--json", "-", *options]
 
 

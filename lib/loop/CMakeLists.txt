@@ -1,6 +1,7 @@
 tandem_library(loop
   SOURCES
     src/loop.cpp
+    src/readiness.cpp
     src/waits.cpp
   PUBLIC tandem::flux tandem::net tandem::wait)
 

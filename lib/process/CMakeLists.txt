@@ -4,6 +4,7 @@ tandem_library(process
     src/keeper.cpp
     src/meter.cpp
     src/procfs.cpp
+    src/tables.cpp
   PUBLIC
     Threads::Threads
   PRIVATE

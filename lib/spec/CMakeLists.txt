@@ -11,6 +11,7 @@ tandem_library(spec
     src/option.cpp
     src/scenario/arms.cpp
     src/scenario/catalogue.cpp
+    src/scenario/database_reader.cpp
     src/scenario/document.cpp
     src/scenario/edit.cpp
     src/scenario/points.cpp
@@ -25,6 +26,7 @@ tandem_library(spec
     src/server.cpp
     src/units.cpp
     src/command_line.cpp
+    src/database.cpp
   PRIVATE tandem::http tandem::net Boost::headers CLI11::CLI11 fmt::fmt
           tomlplusplus::tomlplusplus)
 target_compile_definitions(tandem_spec PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

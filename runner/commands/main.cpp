@@ -26,12 +26,13 @@ const std::vector<Entry> entries = {
     {"report", "Draw the report of earlier runs, or of microbenchmarks", report},
     {"list", "Show the bundled scenarios, or check a file", list},
     {"verify", "Check a server against the built-in routes", verify},
+    {"database", "Keep a private PostgreSQL with Tandem's tables, to try things by hand", database},
 };
 
 void print_usage(std::FILE* stream) {
   fmt::print(stream, "Blocking or reactive, for your service, and why?\n\n");
   fmt::print(stream, "Usage: tandem COMMAND [OPTIONS]\n\nCommands:\n");
-  for (const Entry& entry : entries) fmt::print(stream, "  {:9}{}\n", entry.name, entry.summary);
+  for (const Entry& entry : entries) fmt::print(stream, "  {:10}{}\n", entry.name, entry.summary);
   fmt::print(stream, "\n`tandem COMMAND --help` describes one. Start with `tandem run quick`.\n");
 }
 

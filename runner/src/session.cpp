@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -93,6 +94,12 @@ int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name
   require_means(scenarios);
   for (const std::string& message : fit_open_files(scenarios, machine.open_files)) {
     fmt::print(stderr, "{}\n", message);
+  }
+  const auto queries = [](const spec::Scenario& one) {
+    return one.points.front().database.has_value();
+  };
+  if (spec::named_database() && std::ranges::any_of(scenarios, queries)) {
+    fmt::print(stderr, "Using the PostgreSQL that {} names.\n", spec::database_variable);
   }
   const std::uint64_t seed = options.seed.value_or(scenarios.front().points.front().load.seed);
   Plan plan = make_plan(scenarios, std::move(machine), seed);

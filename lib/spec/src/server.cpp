@@ -26,6 +26,8 @@ Option::Setter set_server_timeout(Duration& field) {
 Options server_options(ServerSpec& spec) {
   static constexpr std::array<std::string_view, 2> io_names = {"nonblocking", "blocking"};
   static constexpr std::array<std::string_view, 3> file_modes = {"read", "mmap", "sendfile"};
+  static constexpr std::array<std::string_view, 3> repositories = {"nonblocking", "bridged",
+                                                                   "blocking"};
   constexpr std::uint64_t most = 1'000'000;
   return {
       {"model", "MODEL", "blocking, threads, offload, fibers, reactive or reactive-uring",
@@ -46,6 +48,15 @@ Options server_options(ServerSpec& spec) {
       {"io", "MODE", "Who moves bodies in offload: nonblocking (the loop) or blocking (the pool)",
        set_named<bool>(spec.blocking_io, io_names)},
       {"backend", "URL", "The tandem-server that call steps reach", set_text(spec.backend)},
+      {"database", "", "Serve the database routes from the PostgreSQL that TANDEM_DATABASE names",
+       set_flag(spec.database)},
+      {"database-pool", "N", "Connections to the database (10)",
+       set_count(spec.database_pool, 1, 500)},
+      {"database-pipeline", "", "Send a request's statements without waiting for each",
+       set_flag(spec.database_pipeline)},
+      {"repository", "WAY",
+       "How a reactive model queries: nonblocking (the default), bridged or blocking",
+       set_named<Repository>(spec.repository, repositories)},
       {"files", "DIR", "Serve this folder under /files/", set_text(spec.files)},
       {"file-mode", "MODE", "read, mmap or sendfile (sendfile)",
        set_named<FileMode>(spec.file_mode, file_modes)},

@@ -1,3 +1,5 @@
+#include <poll.h>
+
 #include <condition_variable>
 #include <limits>
 #include <thread>
@@ -79,6 +81,11 @@ std::unique_ptr<Channel> ThreadContext::connect(std::span<const net::Address> ad
   net::Descriptor socket = net::connect_to(addresses, timeout);
   net::set_blocking(socket.get(), true);
   return std::make_unique<SocketChannel>(std::move(socket));
+}
+
+void ThreadContext::await(int descriptor, short events) {
+  pollfd event{descriptor, events, 0};
+  ::poll(&event, 1, -1);
 }
 
 void ThreadContext::run_parallel(std::size_t count, const Branch& branch) {

@@ -1,5 +1,7 @@
 #include "companion.hpp"
 
+#include "postgresql.hpp"
+
 namespace tandem::runner {
 namespace {
 
@@ -11,6 +13,7 @@ struct CompanionKind {
 
 std::vector<CompanionKind> companion_kinds() {
   std::vector<CompanionKind> kinds;
+  kinds.push_back({"postgresql", needs_postgresql, start_postgresql});
   return kinds;
 }
 

@@ -18,14 +18,15 @@ struct Cost {
   double blocked = 0;
   double offloaded = 0;
   double calling = 0;
+  double querying = 0;
   std::map<std::size_t, double> held;  ///< By resource, as is the number of leases.
   std::map<std::size_t, double> leases;
   std::size_t calls_at_once = 0;
   bool known = true;
 
   void add(const Cost& other, double share = 1) {
-    for (const auto part :
-         {&Cost::path, &Cost::cpu, &Cost::blocked, &Cost::offloaded, &Cost::calling}) {
+    for (const auto part : {&Cost::path, &Cost::cpu, &Cost::blocked, &Cost::offloaded,
+                            &Cost::calling, &Cost::querying}) {
       this->*part += share * other.*part;
     }
     for (const auto& [resource, seconds] : other.held) held[resource] += share * seconds;
@@ -68,6 +69,10 @@ struct StepCost {
             .calling = seconds,
             .calls_at_once = 1,
             .known = !may_time_out && !step.poll};
+  }
+  Cost operator()(const spec::step::Query& step) const {
+    const double seconds = mean_seconds(step.time);
+    return {.path = seconds, .querying = seconds, .known = step.sql.empty()};
   }
   Cost operator()(const spec::step::Parallel& step) const {
     Cost total;
@@ -173,6 +178,11 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
   if (has_pool) lowest.offer(server.pool, "worker", cost.path);
   if (on_loops) {
     lowest.offer(server.loops.value_or(cpus), "loop", cost.cpu + cost.blocked, " on the loop");
+  }
+  lowest.offer(server.database_pool, "database connection", cost.querying);
+  if (on_loops && server.model != spec::Model::fibers &&
+      server.repository == spec::Repository::blocking) {
+    lowest.offer(server.loops.value_or(cpus), "loop", cost.querying, " of queries on the loop");
   }
   std::map<std::string, double> leases;
   for (const auto& [index, seconds] : cost.held) {

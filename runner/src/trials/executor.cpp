@@ -128,6 +128,7 @@ class ProcessExecutor final : public Executor {
       start_backend(running);
       arguments.insert(arguments.end(), {"--backend", running.backend->url()});
     }
+    if (point().database) arguments.emplace_back("--database");
     if (!point().files.empty()) arguments.insert(arguments.end(), {"--files", files_folder()});
     running.server.emplace(arguments, cpus_.server, log, companions_.environment());
   }

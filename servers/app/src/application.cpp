@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "tandem/net/limits.hpp"
+#include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/wait/threads.hpp"
 
@@ -24,6 +25,8 @@ Application::Application(spec::ServerSpec settings)
     : spec_(std::move(settings)), offload_pool_(wait::elastic_pool(spec_.offload_pool)) {
   if (!spec_.loops) spec_.loops = net::allowed_cpus().size();
   if (spec_.shed && !spec_.queue) spec_.queue = 0;
+  spec_.database = spec_.database || !spec::queries_of(spec_.service).empty();
+  if (spec_.database) spec_.service.resources.push_back({"postgresql", spec_.database_pool});
   for (const spec::Resource& resource : spec_.service.resources) {
     resources_.emplace_back(resource.size);
   }

@@ -33,18 +33,18 @@ std::uint64_t path_number(const Request& request, std::string_view name, std::ui
   return number_in(name, request.variable(name), most);
 }
 
-std::uint64_t query_number(const Request& request, std::string_view name, std::uint64_t usual,
-                           std::uint64_t most) {
-  const auto text = request.target.parameter(name);
-  return text && !text->empty() ? number_in(name, *text, most) : usual;
-}
-
 Reply number_reply(std::uint64_t number, unsigned status = 200) {
   const fmt::format_int digits(number);
   return text_reply({digits.data(), digits.size()}, status);
 }
 
 }  // namespace
+
+std::uint64_t query_number(const Request& request, std::string_view name, std::uint64_t usual,
+                           std::uint64_t most) {
+  const auto text = request.target.parameter(name);
+  return text && !text->empty() ? number_in(name, *text, most) : usual;
+}
 
 Reply plaintext_reply(const Request&) { return {{}, Bytes::borrow(greeting)}; }
 

@@ -40,7 +40,7 @@ Router::Filter authorisation(app::Application& app) {
 }  // namespace
 
 Router make_router(app::Application& app, const Extensions& extensions) {
-  const auto interpreter = std::make_shared<Interpreter>(app);
+  const auto interpreter = std::make_shared<Interpreter>(app, extensions.query);
   Router router;
   for (const spec::ServedRoute& route : app.spec().service.routes) {
     const app::Phases phases(route.steps);

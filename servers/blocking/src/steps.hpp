@@ -4,7 +4,7 @@
 #include <span>
 
 #include "tandem/app/work.hpp"
-#include "tandem/blocking/exchange.hpp"
+#include "tandem/blocking/routes.hpp"
 #include "tandem/web/blocking_client.hpp"
 
 namespace tandem::blocking {
@@ -12,7 +12,7 @@ namespace tandem::blocking {
 /// Runs a route's steps as straight-line code. servers/reactive/src/steps.hpp is its twin.
 class Interpreter {
  public:
-  explicit Interpreter(app::Application& app);
+  explicit Interpreter(app::Application& app, QueryStep query = {});
 
   void answer(Exchange& exchange, const app::Phases& route);
   void stream(Exchange& exchange, const spec::step::Stream& events);
@@ -25,6 +25,7 @@ class Interpreter {
   web::Response ask(wait::Context& context, app::BackendCall& backend, unsigned retries);
 
   app::Application& app_;
+  QueryStep query_;
   std::optional<web::BlockingClient> client_;
 };
 

@@ -89,6 +89,17 @@ std::unique_ptr<wait::Channel> FiberContext::connect(std::span<const net::Addres
   return std::make_unique<FiberChannel>(carrier_, std::move(stream));
 }
 
+void FiberContext::await(int descriptor, short events) {
+  struct WaitingFiber final : loop::Readiness::Waiter {
+    void on_ready() noexcept override { fiber->resume(); }
+    Fiber* fiber = nullptr;
+  };
+  WaitingFiber waiter;
+  waiter.fiber = &carrier_.current();
+  carrier_.loop().readiness().await(descriptor, events, waiter);
+  waiter.fiber->suspend();
+}
+
 void FiberContext::run_parallel(std::size_t count, const Branch& branch) {
   Fiber& parent = carrier_.current();
   std::size_t running = 0;

@@ -44,6 +44,7 @@ class FiberContext final : public wait::Context {
   wait::Lease lease(wait::Semaphore& semaphore) override;
   std::unique_ptr<wait::Channel> connect(std::span<const net::Address> addresses,
                                          wait::Duration timeout) override;
+  void await(int descriptor, short events) override;
   void run_parallel(std::size_t count, const Branch& branch) override;
   void offload(const std::function<void()>& call) override;
   const void* home() const override { return this; }

@@ -1,6 +1,11 @@
 #pragma once
 
 #include "tandem/app/application.hpp"
+#include "tandem/spec/error.hpp"
+
+#ifdef TANDEM_HAS_POSTGRESQL
+#include "tandem/data/extend.hpp"
+#endif
 
 namespace tandem::host {
 
@@ -9,8 +14,17 @@ namespace tandem::host {
 /// have stopped, and before the loops are. A part that is asked for and was not built throws
 /// spec::UsageError, naming the package to install.
 template <class Extensions>
-Extensions optional_parts([[maybe_unused]] app::Application& app) {
+Extensions optional_parts(app::Application& app) {
   Extensions extensions;
+  if (app.spec().database) {
+#ifdef TANDEM_HAS_POSTGRESQL
+    data::extend(extensions, app);
+#else
+    throw spec::UsageError(
+        "this build has no PostgreSQL support; run: sudo apt-get install libpq-dev && "
+        "scripts/build");
+#endif
+  }
   return extensions;
 }
 

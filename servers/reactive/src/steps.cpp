@@ -35,7 +35,8 @@ Mono<> pause(loop::Loop& loop, app::Duration time) {
   return time > app::Duration::zero() ? flux::delay(time, loop) : done();
 }
 
-Interpreter::Interpreter(app::Application& app) : app_(app) {
+Interpreter::Interpreter(app::Application& app, QueryStep query)
+    : app_(app), query_(std::move(query)) {
   if (auto backend = app.backend()) client_.emplace(std::move(*backend));
 }
 
@@ -95,6 +96,8 @@ Mono<> Interpreter::start(loop::Loop& loop, const spec::Step& step, app::Random 
     };
     return indices(parallel->branches.size()) | flux::flat_map(branch, flux::unbounded) |
            flux::then();
+  } else if (const auto* query = std::get_if<step::Query>(&step.action)) {
+    return query_(loop, *query, random);
   } else if (std::holds_alternative<step::Call>(step.action)) {
     return call(loop, step, random);
   }

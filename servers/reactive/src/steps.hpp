@@ -4,7 +4,7 @@
 #include <span>
 
 #include "tandem/app/work.hpp"
-#include "tandem/reactive/exchange.hpp"
+#include "tandem/reactive/routes.hpp"
 #include "tandem/web/reactive_client.hpp"
 
 namespace tandem::reactive {
@@ -12,7 +12,7 @@ namespace tandem::reactive {
 /// Runs a route's steps as a pipeline. servers/blocking/src/steps.hpp is its twin.
 class Interpreter {
  public:
-  explicit Interpreter(app::Application& app);
+  explicit Interpreter(app::Application& app, QueryStep query = {});
 
   Mono<Response> answer(loop::Loop& loop, const app::Phases& route);
   Flux<Bytes> stream(loop::Loop& loop, const spec::step::Stream& events);
@@ -25,6 +25,7 @@ class Interpreter {
   Mono<> call(loop::Loop& loop, const spec::Step& step, app::Random random);
 
   app::Application& app_;
+  QueryStep query_;
   std::optional<web::ReactiveClient> client_;
 };
 

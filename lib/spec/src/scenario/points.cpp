@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "arms.hpp"
+#include "database_reader.hpp"
 #include "edit.hpp"
 #include "service_reader.hpp"
 #include "text.hpp"
@@ -79,6 +80,7 @@ Point read_point(Reader& reader, const Value& root, Metric metric) {
       point.needs_backend = true;
     }
   }
+  point.database = database_of(reader, root, point);
   return point;
 }
 

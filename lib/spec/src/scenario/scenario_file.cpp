@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "arms.hpp"
+#include "database_reader.hpp"
 #include "edit.hpp"
 #include "points.hpp"
 #include "service_reader.hpp"
@@ -46,7 +47,7 @@ void read_heading(Reader& reader, const Value& root, Scenario& scenario) {
   }
   reader.apply(root, heading_options(scenario),
                {"format", "title", "question", "arms", "arm", "server", "resource", "auth", "route",
-                "files", "load", "sweep"});
+                "database", "files", "load", "sweep"});
 }
 
 /// `root` has a flat sweep.
@@ -60,6 +61,7 @@ Scenario read_document(Reader& reader, Value root, std::string name) {
   if (root.require("sweep").items.empty()) root.erase("sweep");
   scenario.resolved = reader.write_redacted(root);
   scenario.redactor = reader.redactor();
+  learn_database_secrets(scenario.redactor);
   return scenario;
 }
 
@@ -184,6 +186,10 @@ void read_server_scenario(const std::filesystem::path& file, ServerSpec& server)
     read_heading(reader, root, unused);
     if (const Value* table = root.find("server")) reader.apply(*table, server_options(server));
     server.service = read_service(reader, root);
+    if (const auto database = read_database(reader, root)) {
+      server.database = true;
+      server.database_setup = database->setup;
+    }
   });
 }
 

@@ -62,6 +62,7 @@ class StepReader {
     if (kind == "block") block(step_.action.emplace<step::Block>());
     if (kind == "use") use(step_.action.emplace<step::Use>());
     if (kind == "call") call(step_.action.emplace<step::Call>());
+    if (kind == "query") query(step_.action.emplace<step::Query>());
     if (kind == "parallel") parallel(step_.action.emplace<step::Parallel>());
     if (kind == "reply") sized(kind, step_.action.emplace<step::Reply>().size);
     if (kind == "write") sized(kind, step_.action.emplace<step::Write>().size);
@@ -72,13 +73,11 @@ class StepReader {
 
  private:
   const std::string& kind_of_step() const {
-    static const std::vector<std::string> kinds = {"cpu",      "wait",  "block",  "use",   "call",
-                                                   "parallel", "reply", "stream", "write", "flush"};
+    static const std::vector<std::string> kinds = {"cpu",   "wait",     "block", "use",
+                                                   "call",  "parallel", "reply", "stream",
+                                                   "write", "flush",    "query"};
     const Value* kind = nullptr;
     for (const Value& entry : table_.entries()) {
-      if (entry.key == "query") {
-        entry.refuse("this version has no PostgreSQL steps; model the database with \"use\"");
-      }
       if (std::ranges::find(kinds, entry.key) == kinds.end()) continue;
       if (kind) entry.refuse("a step does one thing, and this one has \"" + kind->key + "\" too");
       kind = &entry;
@@ -131,6 +130,21 @@ class StepReader {
            {"poll", "DURATION", "", set_pause(call.poll)},
            {"done-after", "DURATION", "", set_step_duration(call.done_after)}});
     require_together(table_, "poll", "done_after");
+  }
+
+  /// No SQL statement starts as a number does.
+  void query(step::Query& query) {
+    const Value& entry = table_.require("query");
+    const std::string given(text::trim(reader_.text(entry)));
+    if (given.empty()) entry.refuse("expected a time or one SQL statement");
+    if (given.find_first_of("0123456789.") == 0) return timed("query", query.time);
+    query.sql = given;
+    const auto add_param = [&query](std::string_view text, Source) {
+      query.params.push_back(split_variables(text));
+    };
+    apply({{"params", "TEXT", "", add_param, '\0', true},
+           {"fail", "SHARE", "", set_share(step_.fail_share)}},
+          "query");
   }
 
   void parallel(step::Parallel& parallel) {

@@ -95,7 +95,8 @@ TEST(ScenarioMistakes, InStepsAreRefused) {
   const Refused cases[] = {
       {"{}", "an empty step"},
       {"{ wiat = '1ms' }", "unknown step \"wiat\"; the nearest is \"wait\""},
-      {"{ query = 'select 1' }", "query: this version has no PostgreSQL"},
+      {"{ query = ' ' }", "query: expected a time or one SQL statement"},
+      {"{ query = '2ms', params = [1] }", "unknown key \"params\""},
       {"{ cpu = '1ms', wait = '1ms' }", "a step does one thing"},
       {"{ wait = 100 }", "unit"},
       {"{ wait = '2h' }", "the limit is 1h"},

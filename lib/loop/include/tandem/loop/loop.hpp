@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "tandem/flux/scheduler.hpp"
+#include "tandem/loop/readiness.hpp"
 #include "tandem/loop/stream.hpp"
 #include "tandem/net/descriptor.hpp"
 
@@ -26,6 +28,11 @@ class Loop : public flux::Scheduler {
 
   /// `work` must not throw. It is dropped if the loop ends first.
   void run_soon(std::function<void()> work);
+
+  Readiness& readiness() { return readiness_ ? *readiness_ : readiness_.emplace(*this); }
+
+ private:
+  std::optional<Readiness> readiness_;
 };
 
 // These two come from the Asio back end that the program links: tandem::loop_epoll or loop_uring.

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "tandem/spec/database.hpp"
 #include "tandem/spec/load.hpp"
 #include "tandem/spec/redactor.hpp"
 #include "tandem/spec/server.hpp"
@@ -70,7 +71,8 @@ struct Point {
   std::vector<Arm> arms;      ///< The same names at every point; the first is the baseline.
   LoadSpec load;              ///< With the routes as its mix, and no URL.
   std::vector<GeneratedFile> files;
-  bool needs_backend = false;  ///< Some route has a `call` step.
+  bool needs_backend = false;        ///< Some route has a `call` step.
+  std::optional<Database> database;  ///< Present where PostgreSQL is needed.
 };
 
 struct Scenario {

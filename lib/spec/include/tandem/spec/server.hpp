@@ -23,6 +23,9 @@ inline std::string_view name_of(Model model) {
 
 enum class FileMode { read, mmap, sendfile };
 
+/// How a reactive model reaches the database. The other models' handlers always block.
+enum class Repository { nonblocking, bridged, blocking };
+
 /// All that `tandem-server` can be told. A bound that is absent is no bound.
 struct ServerSpec {
   std::optional<Model> model;
@@ -37,6 +40,11 @@ struct ServerSpec {
   std::optional<std::size_t> client_connections;
   bool blocking_io = false;
   std::string backend;
+  bool database = false;  ///< A `query` step implies it.
+  std::size_t database_pool = 10;
+  bool database_pipeline = false;
+  Repository repository = Repository::nonblocking;
+  std::string database_setup;  ///< From a scenario's `[database]`.
   std::string files;
   FileMode file_mode = FileMode::sendfile;
   std::uint64_t max_header = std::uint64_t{16} << 10;

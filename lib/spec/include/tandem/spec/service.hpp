@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "tandem/spec/load_request.hpp"
 #include "tandem/spec/units.hpp"
 
 // A service, described once. Every server model interprets these same values.
@@ -54,6 +55,13 @@ struct Call {
   Duration done_after{};
 };
 
+/// One prepared statement in PostgreSQL. Its rows are read and dropped.
+struct Query {
+  Time time;  ///< How long the database sleeps, where there is no `sql`.
+  std::string sql;
+  std::vector<std::vector<TextPart>> params;
+};
+
 struct Parallel {
   std::vector<Steps> branches;
 };
@@ -79,7 +87,7 @@ struct Flush {};
 
 struct Step {
   std::variant<step::Cpu, step::Wait, step::Block, step::Use, step::Call, step::Parallel,
-               step::Reply, step::Stream, step::Write, step::Flush>
+               step::Reply, step::Stream, step::Write, step::Flush, step::Query>
       action;
   double fail_share = 0;  ///< This share of the runs fails once its time has passed.
 };

@@ -40,6 +40,9 @@ class Context {
   virtual Lease lease(Semaphore& semaphore) = 0;
   virtual std::unique_ptr<Channel> connect(std::span<const net::Address> addresses,
                                            Duration timeout) = 0;
+  /// For a descriptor on which a library does non-blocking I/O: waits for one of poll(2)'s
+  /// `events`, an error or a hang-up. It may return early.
+  virtual void await(int descriptor, short events) = 0;
   /// Runs `branch` for each index below `count` at once, waits for all, and rethrows a failure.
   virtual void run_parallel(std::size_t count, const Branch& branch) = 0;
   /// Runs `call`, which holds its thread, where that holds up nobody else. It must not throw.

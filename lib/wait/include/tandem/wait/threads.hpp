@@ -43,6 +43,7 @@ class ThreadContext final : public Context {
   Lease lease(Semaphore& semaphore) override;
   std::unique_ptr<Channel> connect(std::span<const net::Address> addresses,
                                    Duration timeout) override;
+  void await(int descriptor, short events) override;
   void run_parallel(std::size_t count, const Branch& branch) override;
   void offload(const std::function<void()>& call) override { call(); }
   const void* home() const override { return nullptr; }

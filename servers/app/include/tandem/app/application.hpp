@@ -39,6 +39,8 @@ class Application {
   const spec::ServerSpec& spec() const { return spec_; }
   Counters& counters() { return counters_; }
   wait::Semaphore& resource(std::size_t index) { return resources_[index]; }
+  /// The places in the pool of connections, where `spec().database` is set.
+  wait::Semaphore& database_permits() { return resources_.back(); }
   /// For calls that must not hold a loop.
   flux::Scheduler& offload_pool() { return *offload_pool_; }
   /// None if there is no backend.

@@ -7,6 +7,10 @@
 // The built-in routes, as far as they do not wait. A bad parameter is HttpError 400.
 namespace tandem::app {
 
+/// The query's parameter `name`, up to `most`; `usual` where it is missing or empty.
+std::uint64_t query_number(const Request& request, std::string_view name, std::uint64_t usual,
+                           std::uint64_t most);
+
 Reply plaintext_reply(const Request& request);
 Reply json_reply(const Request& request);
 Reply cpu_reply(const Request& request);

@@ -16,6 +16,8 @@ class Random {
   /// The same fork always gives the same answers.
   spec::Duration draw(const spec::Time& time) const;
   bool fails(double share) const;
+  /// Uniform over all 64 bits.
+  std::uint64_t bits() const { return state_; }
 
   std::uint64_t request() const { return request_; }
 

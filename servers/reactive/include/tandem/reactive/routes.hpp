@@ -5,10 +5,13 @@
 
 namespace tandem::reactive {
 
+using QueryStep = std::function<Mono<>(loop::Loop&, const spec::step::Query&, const app::Random&)>;
+
 /// What the optional parts of the server add.
 struct Extensions {
   /// Called in turn. Their routes come after the service's and before the built-in ones.
   std::vector<std::function<void(Router&)>> routes;
+  QueryStep query;
 };
 
 /// The service's routes and then the built-in ones, behind the authorisation filter.

@@ -1,0 +1,112 @@
+"""Tandem's repositories beside pgbench, on a private PostgreSQL."""
+
+import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil
+
+from . import clients
+from .contest import Ahead, Case, Contestant, Measure, Settings
+from .processes import find, run, serve, start
+
+POOL = 8
+WARMUP_SECONDS = 0.2
+WAYS = {
+    "blocking": ["--model", "blocking"],
+    "threads": ["--model", "threads"],
+    "fibers": ["--model", "fibers"],
+    "bridged": ["--model", "reactive", "--repository", "bridged"],
+    "nonblocking": ["--model", "reactive"],
+    "nonblocking-uring": ["--model", "reactive-uring"],
+}
+
+
+@dataclass(frozen=True)
+class Work:
+    """Rows read for each request, by so many clients with a connection each."""
+
+    rows: int = 1
+    clients: int = POOL
+    pipelined: bool = False
+
+
+def cases(settings: Settings) -> list[Case]:
+    single = {way: partial(tandem, settings, way, Work()) for way in WAYS}
+    return [
+        Case("db", f"/db on {POOL} connections", "requests/s",
+             {**single, "pgbench": partial(pgbench, settings)},
+             [Ahead(["blocking"], "pgbench", 0.7)], reference="pgbench"),
+        pipelining(settings, "queries-one", "one connection", Work(rows=20, clients=1)),
+        pipelining(settings, "queries", f"{POOL} connections", Work(rows=20)),
+    ]
+
+
+def pipelining(settings: Settings, name: str, title: str, work: Work) -> Case:
+    ways = ("blocking", "nonblocking")
+    contestants: dict[str, Contestant] = {}
+    for way in ways:
+        contestants[way] = partial(tandem, settings, way, work)
+        contestants[f"{way}-pipelined"] = partial(
+            tandem, settings, way, replace(work, pipelined=True))
+    return Case(name, f"/queries?queries=20 on {title}", "requests/s", contestants,
+                [Ahead([f"{way}-pipelined"], way, 2) for way in ways], reference="blocking")
+
+
+class SharedDatabase:
+    """One instance for all the contestants of a case: the first to ask starts it."""
+
+    def __init__(self) -> None:
+        self.variables: Sequence[str] = ()
+
+    @contextmanager
+    def use(self, settings: Settings) -> Iterator[Sequence[str]]:
+        """Gives the variables that lead to it, none of which is a secret."""
+        if self.variables:
+            yield self.variables
+            return
+        command = ["env", "-u", "TANDEM_DATABASE", settings.programs / "tandem", "database"]
+        with start(command, [settings.client_cpu]) as child:
+            self.variables = shlex.split(child.read_line())[1:]
+            try:
+                yield self.variables
+            finally:
+                self.variables = ()
+
+
+DATABASE = SharedDatabase()
+
+
+@contextmanager
+def tandem(settings: Settings, way: str, work: Work) -> Iterator[Measure]:
+    """The server and the generator share the CPU that pgbench has to itself."""
+    options = [*WAYS[way], "--database", "--database-pool", work.clients,
+               *(["--database-pipeline"] if work.pipelined else [])]
+    path = "/db" if work.rows == 1 else f"/queries?queries={work.rows}"
+    with DATABASE.use(settings) as variables, serve(
+            ["env", *variables, settings.programs / "tandem-server", *options],
+            settings.server_cpu) as server:
+        def measure(seconds: float) -> float:
+            load = ["-c", work.clients, "--expect-body", "randomNumber"]
+            command = clients.tandem_command(settings, server.port, seconds, load, path)
+            result = clients.tandem_result(run(command, [settings.server_cpu], seconds))
+            return float(result["goodput_rps"])
+
+        measure(WARMUP_SECONDS)
+        yield partial(measure, settings.seconds)
+
+
+@contextmanager
+def pgbench(settings: Settings) -> Iterator[Measure]:
+    with DATABASE.use(settings) as variables, tempfile.NamedTemporaryFile("w") as script:
+        schema = find(r"TANDEM_DATABASE_SCHEMA=(\w+)", " ".join(variables))
+        print("\\set id random(1, 10000)",
+              f"SELECT id, randomNumber FROM {schema}.world WHERE id = :id;",
+              sep="\n", file=script, flush=True)
+        seconds = ceil(settings.seconds)
+        command = ["env", *variables, "pgbench", "--no-vacuum", "--protocol=prepared",
+                   "--client", POOL, "--time", seconds, "--file", script.name]
+        yield lambda: clients.positive(
+            find(r"tps = ([\d.]+)", run(command, [settings.server_cpu], seconds)))

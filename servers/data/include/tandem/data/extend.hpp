@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tandem/blocking/routes.hpp"
+#include "tandem/reactive/routes.hpp"
+
+namespace tandem::data {
+
+/// Connects to $TANDEM_DATABASE, and adds the `query` step and the routes `/db`, `/queries`,
+/// `/updates`, `/fortunes` and `/rows`. Throws where it cannot connect or prepare.
+void extend(blocking::Extensions& extensions, app::Application& app);
+void extend(reactive::Extensions& extensions, app::Application& app);
+
+}  // namespace tandem::data

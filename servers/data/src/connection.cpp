@@ -1,0 +1,229 @@
+#include "tandem/data/connection.hpp"
+
+#include <fmt/core.h>
+#include <libpq-fe.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+
+#include "tandem/net/socket.hpp"
+
+namespace tandem::data {
+namespace {
+
+std::string first_line(std::string_view message) {
+  return std::string(message.substr(0, message.find('\n')));
+}
+
+/// libpq's messages quote what it cannot parse, and the host, port or name that a piece of a
+/// password has been mistaken for.
+void require_well_formed(const std::string& connection) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+      PQconninfoParse(connection.c_str(), nullptr), PQconninfoFree);
+  bool is_sound = options != nullptr;
+  for (const auto* option = options.get(); is_sound && option->keyword != nullptr; ++option) {
+    const std::string_view key = option->keyword;
+    const std::string_view value = option->val != nullptr ? option->val : "";
+    if (key == "host" || key == "port" || key == "dbname") is_sound = value.find('@') == value.npos;
+  }
+  if (is_sound) return;
+  throw DatabaseError(
+      "TANDEM_DATABASE is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME or "
+      "\"host=HOST user=USER\"; in a URL, percent-encode a password's @, /, % and spaces");
+}
+
+pg_conn* open_handle(const Address& address) {
+  require_well_formed(address.connection);
+  // The user's string overrides what comes before it. The timeouts notice a host that has vanished.
+  const std::array<const char*, 7> keys = {"connect_timeout",
+                                           "keepalives_idle",
+                                           "keepalives_interval",
+                                           "dbname",
+                                           "client_encoding",
+                                           "application_name",
+                                           nullptr};
+  const std::array<const char*, 7> values = {
+      "5", "5", "2", address.connection.c_str(), "UTF8", address.schema.c_str(), nullptr};
+  return PQconnectdbParams(keys.data(), values.data(), 1);
+}
+
+/// libpq writes at every sync. Corked, a batch still leaves as one packet and wakes the database
+/// once. On a Unix socket this does nothing.
+void set_corked(int socket, bool corked) {
+  const int value = corked ? 1 : 0;
+  ::setsockopt(socket, IPPROTO_TCP, TCP_CORK, &value, sizeof value);
+}
+
+}  // namespace
+
+void Connection::Finish::operator()(pg_conn* handle) const { PQfinish(handle); }
+
+Connection::Connection(const Address& address) : handle_(open_handle(address)) {
+  if (PQstatus(handle_.get()) != CONNECTION_OK) give_up();
+  PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
+}
+
+void Connection::execute(const std::string& sql) { checked(PQexec(handle_.get(), sql.c_str())); }
+
+void Connection::prepare(const Statement& statement) {
+  const char* name = statement.name.c_str();
+  checked(PQprepare(handle_.get(), name, statement.sql.c_str(), 0, nullptr));
+  const int wanted = PQnparams(checked(PQdescribePrepared(handle_.get(), name)).get());
+  if (static_cast<std::size_t>(wanted) != statement.parameters) {
+    throw DatabaseError(fmt::format("it takes {} params, not {}", wanted, statement.parameters));
+  }
+}
+
+void Connection::enter_service(bool pipelined) {
+  pipelined_ = pipelined;
+  // One execution and its sync are the same bytes in pipeline mode as outside it.
+  if (PQsetnonblocking(handle_.get(), 1) != 0 || PQenterPipelineMode(handle_.get()) != 1) give_up();
+}
+
+void Connection::begin(Batch batch) {
+  batch_ = std::move(batch);
+  sent_ = synced_ = 0;
+  if (is_busy()) send_more();
+}
+
+void Connection::send_more() {
+  const std::size_t end = pipelined_ ? batch_.size() : sent_ + 1;
+  const bool corks = end - sent_ > 1;
+  if (corks) set_corked(descriptor(), true);
+  while (sent_ < end) send(batch_[sent_++]);
+  flush();
+  if (corks) set_corked(descriptor(), false);
+  PQsetSingleRowMode(handle_.get());
+}
+
+void Connection::send(const Execution& execution) {
+  values_.clear();
+  for (const std::string& value : execution.parameters) values_.push_back(value.c_str());
+  if (PQsendQueryPrepared(handle_.get(), execution.statement->name.c_str(),
+                          static_cast<int>(values_.size()), values_.data(), nullptr, nullptr,
+                          0) != 1 ||
+      PQpipelineSync(handle_.get()) != 1) {
+    give_up();
+  }
+}
+
+void Connection::flush() {
+  const int state = PQflush(handle_.get());
+  if (state < 0) give_up();
+  has_unsent_bytes_ = state == 1;
+}
+
+void Connection::receive() {
+  if (PQconsumeInput(handle_.get()) != 1) give_up();
+  if (has_unsent_bytes_) flush();
+}
+
+std::optional<Row> Connection::take_row() {
+  while (is_busy()) {
+    if (PQstatus(handle_.get()) != CONNECTION_OK) give_up();
+    if (PQisBusy(handle_.get()) == 1) break;
+    Result result(PQgetResult(handle_.get()));
+    if (!result) continue;
+    switch (PQresultStatus(result.get())) {
+      case PGRES_SINGLE_TUPLE:
+        return Row(std::move(result));
+      case PGRES_PIPELINE_SYNC:
+        on_sync();
+        break;
+      case PGRES_FATAL_ERROR:
+        if (!refusal_) refusal_ = first_line(PQresultErrorMessage(result.get()));
+        break;
+      case PGRES_COPY_IN:
+      case PGRES_COPY_OUT:
+        give_up("a query step cannot COPY to or from the client");
+      default:
+        break;
+    }
+  }
+  return std::nullopt;
+}
+
+void Connection::on_sync() {
+  if (++synced_ < sent_) {
+    PQsetSingleRowMode(handle_.get());
+  } else if (refusal_) {
+    batch_.clear();
+    throw DatabaseError(*std::exchange(refusal_, std::nullopt));
+  } else if (is_busy()) {
+    send_more();
+  }
+}
+
+int Connection::descriptor() const { return PQsocket(handle_.get()); }
+
+short Connection::awaited_events() const { return has_unsent_bytes_ ? POLLIN | POLLOUT : POLLIN; }
+
+void Connection::abandon() noexcept {
+  constexpr int most_cancels = 50;
+  batch_.resize(sent_);
+  try {
+    // A cancel costs the database a process, so a quick statement is left to end. One that comes
+    // between two statements is ignored, and so it is repeated.
+    if (drain_for(std::chrono::milliseconds(10))) return;
+    for (int cancels = 0; cancels < most_cancels; ++cancels) {
+      cancel();
+      if (drain_for(std::chrono::milliseconds(100))) return;
+    }
+  } catch (const std::exception&) {
+    return;  // The batch has ended as cancelled, or the connection is gone.
+  }
+}
+
+bool Connection::drain_for(std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (true) {
+    while (take_row()) {
+    }
+    if (!is_busy()) return true;
+    const auto left = deadline - std::chrono::steady_clock::now();
+    if (left <= left.zero() || !net::wait_for(descriptor(), awaited_events(), left)) return false;
+    receive();
+  }
+}
+
+void Connection::cancel() {
+  const std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> request(PQgetCancel(handle_.get()),
+                                                                   PQfreeCancel);
+  std::array<char, 256> message{};
+  if (PQcancel(request.get(), message.data(), message.size()) != 1) give_up(message.data());
+}
+
+bool Connection::is_reusable() const {
+  return !is_busy() && PQtransactionStatus(handle_.get()) == PQTRANS_IDLE;
+}
+
+bool Connection::was_closed() const {
+  pollfd event{descriptor(), POLLIN, 0};
+  return ::poll(&event, 1, 0) > 0;
+}
+
+Result Connection::checked(pg_result* result) {
+  Result owned(result);
+  if (PQstatus(handle_.get()) != CONNECTION_OK) give_up();
+  switch (PQresultStatus(result)) {
+    case PGRES_FATAL_ERROR:
+      throw DatabaseError(first_line(PQerrorMessage(handle_.get())));
+    case PGRES_COPY_IN:
+    case PGRES_COPY_OUT:
+      throw DatabaseError("COPY to or from the client is not supported; use INSERT");
+    default:
+      return owned;
+  }
+}
+
+void Connection::give_up(const std::string& cause) {
+  const std::string message = first_line(cause.empty() ? PQerrorMessage(handle_.get()) : cause);
+  handle_.reset();
+  batch_.clear();
+  throw Unavailable(message);
+}
+
+}  // namespace tandem::data

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "tandem/app/application.hpp"
+#include "tandem/data/pool.hpp"
+#include "tandem/process/tables.hpp"
+#include "techempower.hpp"
+
+namespace tandem::data {
+
+/// One server's tables, statements and pool, whatever its model. Thread-safe.
+class Database {
+ public:
+  /// Throws where the database cannot be reached or a step's SQL cannot be prepared.
+  explicit Database(app::Application& app);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  app::Application& app() { return app_; }
+  Pool& pool() { return *pool_; }
+  const Worlds& worlds() const { return worlds_; }
+  Batch batch_of(const spec::step::Query& query, const app::Random& random) const;
+
+ private:
+  std::string find_or_make_schema();
+
+  app::Application& app_;
+  std::optional<process::Tables> tables_;
+  Address address_;
+  Worlds worlds_;
+  Statement sleep_{"sleep", "SELECT pg_sleep($1)", 1};
+  std::map<const spec::step::Query*, Statement> own_sql_;
+  std::optional<Pool> pool_;
+};
+
+/// What the client is told: 503 for a database that is away. Any other error stays as it is.
+flux::Error as_reply(const flux::Error& error);
+
+}  // namespace tandem::data

@@ -1,0 +1,102 @@
+#include "tandem/data/pool.hpp"
+
+#include <fmt/core.h>
+
+namespace tandem::data {
+
+Pool::Pool(Settings settings, wait::Semaphore& permits, flux::Scheduler& off_loop)
+    : settings_(std::move(settings)), permits_(permits), off_loop_(off_loop) {
+  idle_.reserve(settings_.size);
+  while (idle_.size() < settings_.size) idle_.push_back({open(), std::chrono::steady_clock::now()});
+}
+
+Pool::~Pool() {
+  std::unique_lock lock(mutex_);
+  all_back_.wait(lock, [this] { return loans_ == 0; });
+}
+
+std::unique_ptr<Connection> Pool::open() const {
+  auto connection = std::make_unique<Connection>(settings_.address);
+  connection->execute(
+      fmt::format("SELECT set_config('search_path', concat_ws(',', '{}', "
+                  "nullif(current_setting('search_path'), '')), false)",
+                  settings_.address.schema));
+  for (const Statement* statement : settings_.statements) {
+    try {
+      connection->prepare(*statement);
+    } catch (const Unavailable&) {
+      throw;
+    } catch (const DatabaseError& error) {
+      throw DatabaseError(fmt::format("cannot prepare \"{}\": {}", statement->sql, error.what()));
+    }
+  }
+  connection->enter_service(settings_.pipelined);
+  return connection;
+}
+
+std::unique_ptr<Connection> Pool::lend() {
+  // Checking costs a system call, which a connection that was in use a moment ago is spared.
+  constexpr std::chrono::milliseconds trusted_for{100};
+  std::unique_lock lock(mutex_);
+  ++loans_;
+  if (idle_.empty()) return nullptr;
+  Idle idle = std::move(idle_.back());
+  idle_.pop_back();
+  lock.unlock();
+  const bool is_trusted = std::chrono::steady_clock::now() - idle.since < trusted_for;
+  return is_trusted || !idle.connection->was_closed() ? std::move(idle.connection) : nullptr;
+}
+
+void Pool::take_back(std::unique_ptr<Connection> connection, wait::Lease permit) {
+  if (connection && connection->is_reusable()) {
+    const std::lock_guard lock(mutex_);
+    idle_.push_back({std::move(connection), std::chrono::steady_clock::now()});
+  }
+  connection.reset();
+  permit.release();
+  const std::lock_guard lock(mutex_);
+  if (--loans_ == 0) all_back_.notify_all();
+}
+
+/// Owns itself.
+struct Loan::Abandonment final : flux::Task {
+  explicit Abandonment(Loan& loan)
+      : pool(loan.pool_),
+        permit(std::move(loan.permit_)),
+        connection(std::move(loan.connection_)) {}
+
+  void run() noexcept override {
+    connection->abandon();
+    reject(nullptr);
+  }
+  void reject(flux::Error) noexcept override {
+    pool.take_back(std::move(connection), std::move(permit));
+    delete this;
+  }
+
+  Pool& pool;
+  wait::Lease permit;
+  std::unique_ptr<Connection> connection;
+};
+
+Loan::Loan(Pool& pool, wait::Lease permit)
+    : pool_(pool), permit_(std::move(permit)), connection_(pool.lend()) {}
+
+flux::Error Loan::reconnect() noexcept {
+  try {
+    connection_ = pool_.open();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+Loan::~Loan() {
+  if (connection_ && connection_->is_busy()) {
+    pool_.off_loop().post(*new Abandonment(*this));
+  } else {
+    pool_.take_back(std::move(connection_), std::move(permit_));
+  }
+}
+
+}  // namespace tandem::data

@@ -1,0 +1,116 @@
+// tandem-tables [SETUP.sql]: makes a schema with Tandem's tables in $TANDEM_DATABASE, prints
+// `schema NAME`, and drops it at SIGTERM. As a process of its own, it can still do that after the
+// server or the runner that started it has been killed.
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <random>
+#include <sstream>
+#include <thread>
+
+#include "tandem/data/connection.hpp"
+#include "tandem/spec/database.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::data {
+namespace {
+
+constexpr const char* create_tables = R"(
+CREATE TABLE world (id integer PRIMARY KEY, randomNumber integer NOT NULL);
+INSERT INTO world SELECT id, id * 7919 % 10000 + 1 FROM generate_series(1, 10000) AS id;
+CREATE TABLE fortune (id integer PRIMARY KEY, message varchar(2048) NOT NULL);
+INSERT INTO fortune VALUES
+  (1, 'A thread that sleeps still keeps its stack.'),
+  (2, 'Whoever blocks the loop, blocks everyone.'),
+  (3, 'The queue you can''t see is the one that''s full.'),
+  (4, 'Measure twice & interleave the rounds.'),
+  (5, '"Fast" is not a unit.'),
+  (6, 'Ten connections serve no faster for a thousand callers.'),
+  (7, 'If arrivals > departures, latency is only a matter of time.'),
+  (8, 'An average hides what a percentile confesses.'),
+  (9, 'Demand nothing, and nothing shall be sent — eventually.'),
+  (10, 'Every retry is somebody else''s load test.'),
+  (11, '<script>alert("A fortune is text, never code.");</script>'),
+  (12, '待つ間にも、できる仕事はある。');
+)";
+
+std::string read_setup(const char* path) {
+  std::ifstream file(path);
+  if (!file) throw std::system_error(errno, std::generic_category(), path);
+  std::ostringstream text;
+  text << file.rdbuf();
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  return text.str().substr(text.view().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
+/// With only the new schema on the path, a setup's `DROP TABLE orders` cannot reach the user's own.
+void fill(const Address& address, const char* setup) {
+  Connection connection(address);
+  connection.execute("SET search_path = " + address.schema);
+  connection.execute(create_tables);
+  // Otherwise autovacuum would come to the new rows in the middle of a trial.
+  connection.execute("VACUUM ANALYZE world, fortune");
+  if (setup == nullptr) return;
+  try {
+    connection.execute(read_setup(setup));
+  } catch (const DatabaseError& error) {
+    throw DatabaseError(fmt::format("{}: {}", setup, error.what()));
+  }
+}
+
+/// Sessions that bear the schema's name are Tandem's. One whose server has gone may still be in a
+/// long statement, and hold locks.
+void drop(const Address& address) {
+  Connection connection(address);
+  connection.execute(
+      fmt::format("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = "
+                  "'{0}' AND usename = session_user AND pid <> pg_backend_pid(); "
+                  "DROP SCHEMA IF EXISTS {0} CASCADE",
+                  address.schema));
+}
+
+void report(const std::exception& error) { std::fprintf(stderr, "%s\n", error.what()); }
+
+/// The setup runs beside the wait for a signal, since it may take longer than a parting allows.
+void keep_tables(const char* setup) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+
+  std::random_device random;
+  const Address address{spec::named_database().value_or(""),
+                        fmt::format("tandem_{:08x}{:08x}", random(), random())};
+  Connection(address).execute("CREATE SCHEMA " + address.schema);
+  const std::jthread filler([&] {
+    try {
+      fill(address, setup);
+      std::printf("schema %s\n", address.schema.c_str());
+      std::fflush(stdout);
+    } catch (const std::exception& error) {
+      report(error);
+      ::kill(::getpid(), SIGTERM);
+    }
+  });
+  int signal = 0;
+  ::sigwait(&signals, &signal);
+  drop(address);
+}
+
+}  // namespace
+}  // namespace tandem::data
+
+int main(int argc, char** argv) {
+  try {
+    if (!tandem::spec::named_database()) throw std::runtime_error("TANDEM_DATABASE is not set");
+    tandem::data::keep_tables(argc > 1 ? argv[1] : nullptr);
+    return tandem::spec::exit_status::done;
+  } catch (const std::exception& error) {
+    tandem::data::report(error);
+    return tandem::spec::exit_status::cannot_start;
+  }
+}
