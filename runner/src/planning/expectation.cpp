@@ -19,6 +19,7 @@ struct Cost {
   double offloaded = 0;
   double calling = 0;
   double querying = 0;
+  double queries = 0;
   std::map<std::size_t, double> held;  ///< By resource, as is the number of leases.
   std::map<std::size_t, double> leases;
   std::size_t calls_at_once = 0;
@@ -26,7 +27,7 @@ struct Cost {
 
   void add(const Cost& other, double share = 1) {
     for (const auto part : {&Cost::path, &Cost::cpu, &Cost::blocked, &Cost::offloaded,
-                            &Cost::calling, &Cost::querying}) {
+                            &Cost::calling, &Cost::querying, &Cost::queries}) {
       this->*part += share * other.*part;
     }
     for (const auto& [resource, seconds] : other.held) held[resource] += share * seconds;
@@ -72,7 +73,7 @@ struct StepCost {
   }
   Cost operator()(const spec::step::Query& step) const {
     const double seconds = mean_seconds(step.time);
-    return {.path = seconds, .querying = seconds, .known = step.sql.empty()};
+    return {.path = seconds, .querying = seconds, .queries = 1, .known = step.sql.empty()};
   }
   Cost operator()(const spec::step::Parallel& step) const {
     Cost total;
@@ -185,6 +186,7 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
     lowest.offer(server.loops.value_or(cpus), "loop", cost.querying, " of queries on the loop");
   }
   std::map<std::string, double> leases;
+  if (cost.queries > 0) leases["postgresql"] = cost.queries;
   for (const auto& [index, seconds] : cost.held) {
     const spec::Resource& resource = server.service.resources.at(index);
     lowest.offer(resource.size, "unit", seconds, " of holding " + resource.name);
