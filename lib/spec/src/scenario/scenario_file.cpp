@@ -61,7 +61,7 @@ Scenario read_document(Reader& reader, Value root, std::string name) {
   if (root.require("sweep").items.empty()) root.erase("sweep");
   scenario.resolved = reader.write_redacted(root);
   scenario.redactor = reader.redactor();
-  learn_database_secrets(scenario.redactor);
+  document::learn_database_secrets(scenario.redactor);
   return scenario;
 }
 
