@@ -16,9 +16,6 @@
 #include "procfs.hpp"
 
 namespace tandem::process {
-namespace {
-
-constexpr std::uint64_t kibibyte = 1024;
 
 struct CpuTime {
   std::chrono::steady_clock::time_point at;
@@ -26,6 +23,16 @@ struct CpuTime {
   double user = 0;
   double kernel = 0;
 };
+
+struct Scheduling {
+  std::uint64_t run_ns = 0;
+  std::uint64_t switches = 0;
+};
+using SchedulingByThread = std::unordered_map<pid_t, Scheduling>;
+
+namespace {
+
+constexpr std::uint64_t kibibyte = 1024;
 
 double seconds_of_ticks(std::uint64_t ticks) {
   return static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK));
@@ -58,12 +65,6 @@ CpuTime cpu_time_of(pid_t keeper, std::vector<pid_t> members) {
   time.at = std::chrono::steady_clock::now();
   return time;
 }
-
-struct Scheduling {
-  std::uint64_t run_ns = 0;
-  std::uint64_t switches = 0;
-};
-using SchedulingByThread = std::unordered_map<pid_t, Scheduling>;
 
 SchedulingByThread scheduling_of(const std::vector<pid_t>& members) {
   SchedulingByThread threads;
