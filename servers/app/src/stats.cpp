@@ -65,7 +65,7 @@ std::string Application::stats_json() const {
                    {"context_switches", context_switches()},
                    {"queue_waits", if_used(has_pool, counters_.queue_waits.total())},
                    {"queue_wait_us", if_used(has_pool, counters_.queue_wait_ns.total() / 1000)},
-                   {"worker_busy_us", if_used(has_pool, counters_.worker_busy_ns.total() / 1000)},
+                   {"worker_busy_us", if_used(has_pool, in_us(counters_.worker_busy.total()))},
                    {"loop_lag_samples", if_used(has_loops, counters_.loop_lag_samples.total())},
                    {"loop_lag_us", if_used(has_loops, counters_.loop_lag_ns.total() / 1000)},
                    {"resources", std::move(resources)}});

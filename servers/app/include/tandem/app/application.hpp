@@ -25,7 +25,7 @@ struct Counters {
   Counter cancelled;
   Counter queue_waits;
   Counter queue_wait_ns;
-  Counter worker_busy_ns;
+  BusyTime worker_busy;
   Counter loop_lag_samples;
   Counter loop_lag_ns;
 };

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 
 namespace tandem::app {
 
@@ -32,6 +33,33 @@ class Counter {
   };
 
   std::array<Share, 32> shares_;
+};
+
+/// The total time that workers have been busy, turns under way included. Thread-safe.
+class BusyTime {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  void begin_turn(Clock::time_point now) { change(1, now); }
+  void end_turn(Clock::time_point now) { change(-1, now); }
+
+  Clock::duration total() const {
+    const std::lock_guard lock(mutex_);
+    return total_ + busy_ * (Clock::now() - changed_at_);
+  }
+
+ private:
+  void change(std::int64_t by, Clock::time_point now) {
+    const std::lock_guard lock(mutex_);
+    total_ += busy_ * (now - changed_at_);
+    changed_at_ = now;
+    busy_ += by;
+  }
+
+  mutable std::mutex mutex_;
+  std::int64_t busy_ = 0;
+  Clock::time_point changed_at_;
+  Clock::duration total_{};
 };
 
 }  // namespace tandem::app

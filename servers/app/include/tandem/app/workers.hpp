@@ -11,16 +11,17 @@ std::unique_ptr<flux::Scheduler> make_worker_pool(const Application& app);
 class WorkerTurn {
  public:
   WorkerTurn(Counters& counters, TimePoint queued_at) : counters_(counters) {
+    const TimePoint now = Clock::now();
     counters.queue_waits.add();
-    counters.queue_wait_ns.add(started_ - queued_at);
+    counters.queue_wait_ns.add(now - queued_at);
+    counters.worker_busy.begin_turn(now);
   }
   WorkerTurn(const WorkerTurn&) = delete;
   WorkerTurn& operator=(const WorkerTurn&) = delete;
-  ~WorkerTurn() { counters_.worker_busy_ns.add(Clock::now() - started_); }
+  ~WorkerTurn() { counters_.worker_busy.end_turn(Clock::now()); }
 
  private:
   Counters& counters_;
-  TimePoint started_ = Clock::now();
 };
 
 }  // namespace tandem::app
