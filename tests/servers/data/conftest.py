@@ -41,7 +41,10 @@ def no_database_of_the_user():
 
 @pytest.fixture(scope="session")
 def database(no_database_of_the_user):
-    with subprocess.Popen([harness.BIN / "tandem", "database"], stdout=subprocess.PIPE,
+    programs = harness.ROOT / "build/bin" if harness.SANITIZED else harness.BIN
+    if not (programs / "tandem").exists():
+        pytest.skip("a sanitizer build has no runner to start PostgreSQL; run scripts/build")
+    with subprocess.Popen([programs / "tandem", "database"], stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE, text=True) as process:
         try:
             line = process.stdout.readline()

@@ -12,6 +12,8 @@ import pytest
 
 import harness
 
+pytestmark = pytest.mark.skipif(harness.SANITIZED, reason="a sanitizer build has no runner")
+
 PASSWORD = "s3cret-Sesame"
 BRIEF = ["--rounds", "1", "--no-report", "--set", "load.warmup=0s"]
 OWN_SQL = """
