@@ -47,6 +47,7 @@ tandem_library(runner
     Boost::json
     fmt::fmt
     tandem::stats
+    tandem::tls
     tandem::wrk
 )
 target_compile_definitions(tandem_runner PRIVATE
@@ -73,6 +74,7 @@ tandem_program(tandem
     fmt::fmt
     tandem::http
     tandem::runner
+    tandem::tls
     tandem::wrk
 )
 target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

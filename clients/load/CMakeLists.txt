@@ -2,11 +2,15 @@ tandem_library(load
   SOURCES
     src/capacity.cpp
     src/closed_pacer.cpp
-    src/connection.cpp
     src/diagnosis.cpp
+    src/http1_connection.cpp
+    src/http2_connection.cpp
+    src/http2_session.cpp
     src/json.cpp
+    src/link.cpp
     src/open_pacer.cpp
     src/poller.cpp
+    src/reply_judge.cpp
     src/reply_reader.cpp
     src/result.cpp
     src/run.cpp
@@ -18,6 +22,7 @@ tandem_library(load
     src/team.cpp
     src/timeline.cpp
     src/transport.cpp
+    src/transport_tls.cpp
     src/worker.cpp
   PUBLIC
     tandem::spec
@@ -26,6 +31,7 @@ tandem_library(load
   PRIVATE
     tandem::http
     tandem::net
+    tandem::tls
     Boost::json
     fmt::fmt
     Threads::Threads

@@ -94,10 +94,12 @@ std::string load_heading(const spec::LoadSpec& load) {
   if (load.rate) pace = fmt::format("open load at {} requests/s", *load.rate);
   if (!load.stages.empty()) pace = "open load in stages";
   if (load.find_capacity) pace = "searching for the highest rate that meets " + load.slo->text();
-  return fmt::format("Running {} test @ http://{}{}\n  {} thread{} and {}{} connection{}, {}\n",
-                     length, url.authority, url.target, threads, threads == 1 ? "" : "s",
+  const std::string streams =
+      fmt::format(" of HTTP/2 with {} stream{}", load.streams, load.streams == 1 ? "" : "s");
+  return fmt::format("Running {} test @ {}{}\n  {} thread{} and {}{} connection{}{}, {}\n", length,
+                     url.origin(), url.target, threads, threads == 1 ? "" : "s",
                      spec::is_open_load(load) ? "up to " : "", connections,
-                     connections == 1 ? "" : "s", pace);
+                     connections == 1 ? "" : "s", load.http2 ? streams : "", pace);
 }
 
 /// The line that a terminal rewrites while the load runs.

@@ -23,7 +23,8 @@ spec::Option::Setter add_checks(std::set<std::string_view>& chosen) {
   };
 }
 
-verification::Server reach(const std::string& url, spec::Duration timeout) {
+verification::Server reach(const std::string& url, spec::Duration timeout,
+                           const tls::ClientOptions& trust) {
   if (url.empty()) throw spec::UsageError("give the server's URL, as in http://127.0.0.1:8080");
   if (timeout <= spec::Duration::zero()) throw spec::UsageError("--timeout must be more than 0s");
   verification::Server server{.url = net::parse_url(url), .timeout = timeout};
@@ -31,7 +32,13 @@ verification::Server reach(const std::string& url, spec::Duration timeout) {
     throw spec::UsageError("the URL is the base of the routes, so it cannot have a query");
   }
   server.addresses = net::resolve(server.url.host, server.url.port);
-  const verification::Conversation throws_if_nobody_listens(server);
+  if (server.url.secure) server.tls = tls::Context::client(trust);
+  try {
+    const verification::Conversation throws_if_nobody_listens(server);
+  } catch (const std::system_error& error) {
+    if (error.code().category() != tls::certificate_category()) throw;
+    throw spec::UsageError(error.code().message() + "; see --cacert and --insecure");
+  }
   return server;
 }
 
@@ -54,17 +61,22 @@ int verify(Arguments arguments) {
   std::string url;
   spec::Duration timeout = std::chrono::seconds(5);
   std::set<std::string_view> skipped;
+  tls::ClientOptions trust;
   const spec::Command command{
       .name = "tandem verify",
       .summary = "Checks that a server answers the built-in routes as tandem-server does.",
       .options = {{"skip", "CHECK", "Leave out this check, such as stats", add_checks(skipped),
                    '\0', true},
-                  {"timeout", "DURATION", "For each reply (5s)", spec::set_duration(timeout)}},
+                  {"timeout", "DURATION", "For each reply (5s)", spec::set_duration(timeout)},
+                  {"cacert", "FILE", "Trust these PEM certificates instead of the system's",
+                   spec::set_text(trust.ca_file)},
+                  {"insecure", "", "Check neither the certificate nor the host name",
+                   spec::set_flag(trust.insecure), 'k'}},
       .positionals = {{"url", "URL", "The base of the routes", spec::set_text(url)}},
       .examples = "tandem verify http://127.0.0.1:8080 --skip stats"};
   if (!spec::parse_command_line(command, arguments)) return spec::exit_status::done;
 
-  const verification::Server server = reach(url, timeout);
+  const verification::Server server = reach(url, timeout, trust);
   spec::Redactor redactor;
   redactor.learn(url);
   std::size_t passed = 0;

@@ -15,11 +15,17 @@ class ClosedPacer final : public Pacer {
         load_(load),
         random_(seeded(load.seed, Stream::think, share.index)),
         reserved_(part_of(load.reserved, share.index, share.threads)) {
-    const double step =
-        static_cast<double>(load.spread.count()) / static_cast<double>(share.all_connections);
+    // Each stream is a client of its own, which starts and thinks apart from the others.
+    const std::size_t clients = bench.http2 ? bench.depth : 1;
+    const double step = static_cast<double>(load.spread.count()) /
+                        static_cast<double>(share.all_connections * clients);
     for (std::size_t i = share.index; i < share.all_connections; i += share.threads) {
-      const Time start(static_cast<Time::rep>(step * static_cast<double>(i)));
-      resting_.emplace(start, &connections.emplace_back(bench));
+      Connection& connection = *connections.emplace_back(make_connection(bench));
+      for (std::size_t client = 0; client < clients; ++client) {
+        // Without a spread too, every connection has its first client before any has a second.
+        const auto turn = static_cast<double>(client * share.all_connections + i);
+        rest(connection, Time(static_cast<Time::rep>(step * turn + static_cast<double>(client))));
+      }
     }
   }
 
@@ -28,9 +34,10 @@ class ClosedPacer final : public Pacer {
     for (int started = 0; started < 16 && next_start() <= now && !finished(now); ++started) {
       Connection& connection = *resting_.top().second;
       resting_.pop();
+      --connection.listed;
       if (reserved_ > 0) {
         --reserved_;
-        connection.submit(now);
+        connection.submit(now, 1);
       }
       fill(connection, now);
       now = bench_.clock.now();
@@ -39,11 +46,8 @@ class ClosedPacer final : public Pacer {
   }
 
   void on_room(Connection& connection, Time now) override {
-    if (load_.think == Duration::zero()) {
-      fill(connection, now);
-    } else if (connection.under_way() == 0) {
-      resting_.emplace(now + think_time(), &connection);
-    }
+    if (load_.think == Duration::zero()) return fill(connection, now);
+    while (has_unoccupied_client(connection)) rest(connection, now + think_time());
   }
 
   bool finished(Time now) const override {
@@ -55,6 +59,16 @@ class ClosedPacer final : public Pacer {
   using Rest = std::pair<Time, Connection*>;
 
   Time next_start() const { return resting_.empty() ? never : resting_.top().first; }
+
+  void rest(Connection& connection, Time until) {
+    resting_.emplace(until, &connection);
+    ++connection.listed;
+  }
+
+  /// One that neither waits for a reply nor rests.
+  bool has_unoccupied_client(const Connection& connection) const {
+    return connection.under_way() + connection.listed < (bench_.http2 ? bench_.depth : 1);
+  }
 
   Duration think_time() {
     if (!load_.random_think) return load_.think;
@@ -72,12 +86,11 @@ class ClosedPacer final : public Pacer {
   }
 
   void fill(Connection& connection, Time now) {
-    connection.submit(now, claim(connection.room(), now));
+    connection.submit(now, claim(connection.room() - connection.listed, now));
     connection.flush();
     // A port that refuses at once would otherwise be asked as fast as the CPU allows.
     constexpr Duration pause = std::chrono::milliseconds(1);
-    if (connection.under_way() == 0)
-      resting_.emplace(now + std::max(load_.think, pause), &connection);
+    while (has_unoccupied_client(connection)) rest(connection, now + std::max(load_.think, pause));
   }
 
   Workbench& bench_;

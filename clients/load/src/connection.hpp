@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,12 +16,26 @@
 
 namespace tandem::load {
 
+struct Http2Evidence {
+  std::size_t stream_limit = SIZE_MAX;  ///< The lowest that the server has set.
+  std::uint64_t cut_off_by_goaway = 0;  ///< In the warm-up too.
+  bool is_not_spoken = false;
+
+  Http2Evidence& operator+=(const Http2Evidence& other) {
+    stream_limit = std::min(stream_limit, other.stream_limit);
+    cut_off_by_goaway += other.cut_off_by_goaway;
+    is_not_spoken = is_not_spoken || other.is_not_spoken;
+    return *this;
+  }
+};
+
 /// What the connections of one thread share, so that an idle one holds next to nothing.
 struct Workbench {
   const Clock& clock;
   Window window;
   Duration timeout;
   std::size_t depth;  ///< Requests that one connection may have under way.
+  bool http2;
   Poller& poller;
   Dialer dialer;
   RequestMaker maker;
@@ -34,75 +49,64 @@ struct Workbench {
   std::uint64_t read_bytes = 0;
   std::uint64_t sent_bytes = 0;
 
-  std::unique_ptr<ReplyReader> borrow_reader();
+  /// Of `depth`, how many the server works on at once: for HTTP/2, as it last said.
+  std::size_t side_by_side = http2 ? depth : 1;
+  Http2Evidence http2_evidence;
 };
 
-/// The state machine of HTTP/1.1 over a transport, which it opens whenever it has something to
-/// send. It gives each request that is submitted exactly one outcome, and never retries.
+/// One of the load's connections, which is opened whenever it has something to send. It gives each
+/// request that is submitted exactly one outcome, and never retries.
 class Connection {
  public:
-  explicit Connection(Workbench& bench) : bench_(bench), queue_(bench.depth) {}
+  explicit Connection(Workbench& bench) : bench_(bench) {}
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
+  virtual ~Connection() = default;
 
   /// Queues requests that fell due at `due`. There must be room.
-  void submit(Time due, std::size_t requests = 1);
+  virtual void submit(Time due, std::size_t requests) = 0;
   /// Sends what is queued, as far as the transport takes it. Requests may fail in this call.
-  void flush();
+  virtual void flush() = 0;
   /// Handles the poller's events. Returns the time of the last thing that happened.
-  Time on_ready(std::uint32_t events, Time now);
-  /// When the oldest request is to be given up; `never` without one.
-  Time deadline() const;
-  void expire(Time now);
-  void abandon();
+  virtual Time on_ready(std::uint32_t events, Time now) = 0;
+  /// When the first request is to be given up; `never` without one.
+  virtual Time deadline() const = 0;
+  virtual void expire(Time now) = 0;
+  virtual void abandon() = 0;
+  virtual void allow(Allowance allowance) = 0;
+  virtual bool is_open() const = 0;
 
-  std::size_t under_way() const { return queued_; }
-  std::size_t room() const { return queue_.size() - queued_; }
+  std::size_t under_way() const { return under_way_; }
+  std::size_t room() const { return bench_.depth - under_way_; }
   bool has_room() const { return room() != 0; }
-  bool is_open() const { return state_ != State::closed; }
+  /// Whether one more request would wait behind no other.
+  bool is_free() const { return under_way_ < bench_.side_by_side; }
   bool answered() const { return answered_; }
   bool starved() const { return asked_ && !answered_; }
-  Transport& transport() { return transport_; }
+
+  void note_asked() { asked_ = asked_ || bench_.clock.now() < bench_.window.end; }
+  void note_answered(Time now) { answered_ = answered_ || now < bench_.window.end; }
+
+  /// The pacer's own note: how often this connection stands in its list of those not in use.
+  std::uint32_t listed = 0;
+
+ protected:
+  Workbench& bench() const { return bench_; }
+  void add_under_way(std::size_t requests) { under_way_ += requests; }
+  void remove_under_way(std::size_t requests) { under_way_ -= requests; }
 
  private:
-  enum class State : std::uint8_t { closed, connecting, open };
-
-  Request& queued(std::size_t position);
-  Request pop(std::size_t requests = 1);
-  bool has_output() const {
-    return written_ < queued_ || !unsent_text_.empty() || !unsent_body_.empty();
-  }
-
-  bool connect();
-  bool send_some();
-  void on_connect_error(int error);
-  Time receive(bool until_end, Time now);
-  void consume(std::string_view bytes, Time now);
-  std::size_t take_copies(std::string_view reply, std::string_view& bytes);
-  bool finish_reply(Time now, std::size_t copies);
-  void on_end(int error, Time now);
-
-  void close();
-  void fail_all(std::string_view cause, Time now);
-  void settle_all(Outcome outcome, Time now);
-
-  Workbench& bench_;
-  Transport transport_;
-  State state_ = State::closed;
   bool asked_ = false;  ///< In the window or before it, as is `answered_`.
   bool answered_ = false;
-  Dialer::Attempt attempt_;
-  Time dialed_at_{};
-  int send_error_ = 0;
-
-  std::vector<Request> queue_;  ///< A ring, oldest first.
-  std::size_t oldest_ = 0;
-  std::size_t queued_ = 0;
-  std::size_t written_ = 0;  ///< How many of the queued have been turned into bytes.
-  std::string unsent_text_;
-  std::string_view unsent_body_;  ///< Follows the text. The script owns it.
-
-  std::unique_ptr<ReplyReader> reader_;  ///< Borrowed while a reply is partly read.
+  Workbench& bench_;
+  std::size_t under_way_ = 0;
 };
+
+std::unique_ptr<Connection> make_http1_connection(Workbench& bench);
+std::unique_ptr<Connection> make_http2_connection(Workbench& bench);
+
+inline std::unique_ptr<Connection> make_connection(Workbench& bench) {
+  return bench.http2 ? make_http2_connection(bench) : make_http1_connection(bench);
+}
 
 }  // namespace tandem::load

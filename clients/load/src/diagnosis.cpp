@@ -51,6 +51,27 @@ class Diagnosis {
     }
   }
 
+  void check_protocol() {
+    const Http2Evidence& http2 = evidence_.http2;
+    if (http2.is_not_spoken) {
+      result_.obstacle =
+          "The server does not speak HTTP/2 here: leave out --http2, or use its https URL.";
+    }
+    if (!result_.obstacle.empty()) note(result_.obstacle);
+    if (http2.stream_limit < spec_.streams) {
+      note(fmt::format(
+          "The server allows {} streams on a connection, not {}, and a wait for one counts as "
+          "latency: raise its limit, or use fewer --streams and more --connections.",
+          http2.stream_limit, spec_.streams));
+    }
+    if (http2.cut_off_by_goaway > 0 && result_.requests.io_error > 0) {
+      note(
+          "Requests that crossed the server's GOAWAY were not served, and count as I/O errors "
+          "although a browser would send them again. If the server ends a connection after so "
+          "many requests, raise that limit (nginx: keepalive_requests).");
+    }
+  }
+
   void check_window() {
     if (result_.interrupted) {
       note(fmt::format(
@@ -127,7 +148,8 @@ class Diagnosis {
 
   void check_schedule() {
     // Each send is a system call, and none is as quick as a microsecond.
-    const double ceiling = 1e6 * static_cast<double>(result_.generator.threads * spec_.pipeline);
+    const double ceiling =
+        1e6 * static_cast<double>(result_.generator.threads * spec::depth_of(spec_));
     const double asked =
         static_cast<double>(result_.requests.scheduled) / in_seconds(result_.duration);
     const std::string lateness = spec::format_duration(result_.generator.lateness.percentile(99));
@@ -157,6 +179,7 @@ class Diagnosis {
   void check_connections() {
     if (!backlogged() && result_.requests.unsent == 0) return;
     if (result_.generator.waited_for_connection == 0) {
+      if (evidence_.http2.stream_limit < spec_.streams) return;
       return note(
           fmt::format("{} requests went unsent because the server did not accept their connections "
                       "in time: check its listen backlog.",
@@ -180,6 +203,7 @@ class Diagnosis {
 void diagnose(const spec::LoadSpec& spec, const Evidence& evidence, Result& result) {
   Diagnosis diagnosis(spec, evidence, result);
   diagnosis.check_generator();
+  diagnosis.check_protocol();
   diagnosis.check_server();
   diagnosis.check_window();
 }

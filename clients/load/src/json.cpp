@@ -99,6 +99,13 @@ json::value describe(const IdleConnections& idle) {
   return Members().add("asked", idle.asked).add("held", idle.held);
 }
 
+json::value describe(const Tls& tls) {
+  return Members()
+      .add("version", null_unless(!tls.version.empty(), json::string(tls.version)))
+      .add("cipher", null_unless(!tls.cipher.empty(), json::string(tls.cipher)))
+      .add("handshake_us", summary_of(tls.handshake));
+}
+
 json::value describe(const SloOutcome& slo) {
   const auto term = [](const SloOutcome::Term& checked) -> json::value {
     const double unit = checked.term.figure == spec::SloTerm::Figure::errors ? 1 : 1e3;
@@ -216,6 +223,8 @@ json::object to_json(const Result& result) {
           .add("connections", Members()
                                   .add("opened", null_unless(native, result.connections_opened))
                                   .add("starved", null_unless(native, result.connections_starved)))
+          .add("protocol", result.http2 ? "HTTP/2" : "HTTP/1.1")
+          .add("tls", result.tls ? describe(*result.tls) : nullptr)
           .add("read_bytes", result.read_bytes)
           .add("sent_bytes", null_unless(native, result.sent_bytes))
           .add("valid", result.valid)

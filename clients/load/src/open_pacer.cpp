@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "pacer.hpp"
 
@@ -34,7 +35,7 @@ class OpenPacer final : public Pacer {
   void on_room(Connection& connection, Time now) override {
     if (full_) room_since_ = now;
     full_ = false;
-    if (connection.under_way() == 0) idle_.push_back(&connection);
+    offer(connection);
   }
 
   bool finished(Time now) const override {
@@ -104,33 +105,41 @@ class OpenPacer final : public Pacer {
     }
   }
 
-  /// By preference: the one that was idle last, a new one, one that has room in its pipeline.
+  void offer(Connection& connection) {
+    if (connection.is_free() && std::exchange(connection.listed, 1) == 0)
+      idle_.push_back(&connection);
+  }
+
+  /// By preference: the one that was free last, a new one, one that has room in its pipeline.
   Connection& free_connection() {
     for (; !idle_.empty() && !idle_.back()->is_open(); idle_.pop_back())
       closed_.push_back(idle_.back());
     if (auto& stack = idle_.empty() ? closed_ : idle_; !stack.empty()) {
       Connection& connection = *stack.back();
       stack.pop_back();
+      connection.listed = 0;
       return connection;
     }
-    if (connections_.size() < most_) return connections_.emplace_back(bench_);
+    if (connections_.size() < most_) return *connections_.emplace_back(make_connection(bench_));
     do {
       turn_ = (turn_ + 1) % most_;
-    } while (!connections_[turn_].has_room());
-    return connections_[turn_];
+    } while (!connections_[turn_]->has_room());
+    return *connections_[turn_];
   }
 
   void send(Connection& connection, Time due, Time now) {
-    const bool pipelines = connection.under_way() != 0;
-    for (std::optional<Time> next = due; next;
-         next = pipelines && connection.has_room() ? take_due(now) : std::nullopt) {
-      connection.submit(*next);
+    const bool pipelines = !connection.is_free();
+    const auto takes_more = [&] {
+      return pipelines ? connection.has_room() : connection.is_free();
+    };
+    for (std::optional<Time> next = due; next; next = takes_more() ? take_due(now) : std::nullopt) {
+      connection.submit(*next, 1);
       if (*next < bench_.window.start) continue;
       lateness_.record(now - std::max(*next, room_since_));
       if (*next < room_since_) ++waited_;
     }
     connection.flush();
-    if (connection.under_way() == 0) idle_.push_back(&connection);
+    offer(connection);
     full_ = !has_room();
   }
 

@@ -14,7 +14,7 @@
 namespace tandem::load {
 
 /// A thread's connections. They are made as they are needed and never move.
-using Connections = std::deque<Connection>;
+using Connections = std::vector<std::unique_ptr<Connection>>;
 
 /// Decides when one thread's connections send.
 class Pacer {

@@ -60,7 +60,8 @@ std::span<const epoll_event> Poller::poll(std::size_t most, int timeout_ms) {
 std::span<const epoll_event> Poller::wait(const Clock& clock, Time until) {
   Time now = clock.now();
   // Long batches save calls, but would keep a request waiting that is about to fall due.
-  const std::size_t most = until - now > std::chrono::milliseconds(1) ? events_.size() : 64;
+  const std::size_t most =
+      std::min(batch_, until - now > std::chrono::milliseconds(1) ? events_.size() : 64);
   if (until - now > shortest_sleep) {
     if (until < armed_ || armed_ <= now) arm(clock, until);
     return poll(most, -1);

@@ -25,6 +25,7 @@ class Poller {
 
   /// Returns by `until`, and may do so sooner with nothing. An event's owner may be null.
   std::span<const epoll_event> wait(const Clock& clock, Time until);
+  void limit_batches(std::size_t events) { batch_ = events; }
   /// The time so far in which it has spun, rather than slept, with nothing to do.
   Duration spun() const { return spun_; }
   /// Ends a `wait`, now or to come. Safe to call from any thread.
@@ -41,6 +42,7 @@ class Poller {
   Time armed_ = Time::min();
   Duration spun_{};
   std::array<epoll_event, 256> events_{};
+  std::size_t batch_ = events_.size();
 };
 
 }  // namespace tandem::load

@@ -1,35 +1,9 @@
 #include "reply_reader.hpp"
 
-#include <algorithm>
-#include <utility>
-
 namespace tandem::load {
 namespace {
 
 constexpr unsigned switching_protocols = 101;
-constexpr std::uint64_t fnv_offset = 0xcbf29ce484222325;
-constexpr std::uint64_t fnv_prime = 0x100000001b3;
-
-Sample start_sample(const http::Head& head) {
-  // A header may hold any bytes, and JSON may not.
-  std::string type(head.find("Content-Type").value_or(""));
-  std::ranges::replace_if(type, [](unsigned char byte) { return byte > 0x7f; }, '?');
-  return {head.status, std::move(type), 0, fnv_offset};
-}
-
-void extend(Sample& sample, std::string_view bytes) {
-  constexpr std::uint64_t hashed = 1 << 20;
-  for (const char c : bytes.substr(0, hashed - std::min(sample.length, hashed))) {
-    sample.body_hash = (sample.body_hash ^ static_cast<unsigned char>(c)) * fnv_prime;
-  }
-  sample.length += bytes.size();
-}
-
-bool is_event_stream(const http::Head& head) {
-  constexpr std::string_view type = "text/event-stream";
-  return http::equals_ignoring_case(head.find("Content-Type").value_or("").substr(0, type.size()),
-                                    type);
-}
 
 }  // namespace
 
@@ -44,7 +18,7 @@ ReplyReader::Progress ReplyReader::read(std::string_view& bytes, const Request& 
         on_head(request);
         break;
       case http::Parser::Event::body:
-        on_body(parser_.body(), request, now);
+        judge_.on_body(parser_.body(), request, now);
         break;
       case http::Parser::Event::end:
         if (has_head()) return Progress::whole;
@@ -59,39 +33,17 @@ ReplyReader::Progress ReplyReader::read(std::string_view& bytes, const Request& 
 
 void ReplyReader::on_head(const Request& request) {
   const http::Head& head = parser_.head();
-  if (parser_.head_changed()) is_stream_ = is_event_stream(head);
+  if (parser_.head_changed()) judge_.set_content_type(head.find("Content-Type").value_or(""));
   if (head.status < 200 && head.status != switching_protocols) return;
-
-  const Route& route = script_.route(request.route);
   stage_ = Stage::body;
-  if (route.is_head) parser_.skip_body();
-  expected_ = route.expected_status[head.status];
-  tally_.note_head(request, head.status, expected_, first_byte_, 1);
-  body_size_ = 0;
-  finder_.start(route.expected_text);
-  events_ = {};
-  last_event_ = never;
-  if (tally_.claim_sample(request.route)) [[unlikely]] {
-    sample_ = start_sample(head);
-    sampled_route_ = request.route;
-  }
-}
-
-void ReplyReader::on_body(std::string_view bytes, const Request& request, Time now) {
-  tally_.note_body(request, bytes.size());
-  body_size_ += bytes.size();
-  finder_.scan(bytes);
-  if (sample_) extend(*sample_, bytes);
-  for (unsigned events = is_stream_ ? events_.scan(bytes) : 0; events != 0; --events) {
-    tally_.note_event(request, std::exchange(last_event_, now), now);
-  }
+  if (script_.route(request.route).is_head) parser_.skip_body();
+  judge_.on_head(request, head.status, first_byte_);
 }
 
 std::uint64_t ReplyReader::unwanted_bytes() const {
   const http::Head& head = parser_.head();
-  const bool looks = !finder_.found() || is_stream_ || sample_;
-  if (!has_head() || head.framing != http::Framing::length || looks) return 0;
-  return head.content_length - body_size_;
+  if (!has_head() || head.framing != http::Framing::length || judge_.looks_at_body()) return 0;
+  return head.content_length - judge_.body_size();
 }
 
 ReplyReader::Progress ReplyReader::read_end() {
@@ -111,14 +63,7 @@ bool ReplyReader::keeps_alive(const Request& request) const {
 
 ReplyReader::Verdict ReplyReader::finish(const Request& request, std::size_t copies) {
   stage_ = Stage::none;
-  if (sample_) tally_.give_sample(sampled_route_, std::exchange(sample_, std::nullopt));
-  if (copies != 0) {
-    tally_.note_head(request, parser_.head().status, expected_, first_byte_, copies);
-    tally_.note_body(request, body_size_ * copies);
-  }
-  const bool keep_alive = keeps_alive(request);
-  if (!expected_) return {Outcome::bad_status, keep_alive};
-  return {finder_.found() ? Outcome::ok : Outcome::bad_body, keep_alive};
+  return {judge_.finish(request, copies), keeps_alive(request)};
 }
 
 std::string_view ReplyReader::fault() const {
@@ -127,8 +72,7 @@ std::string_view ReplyReader::fault() const {
 }
 
 void ReplyReader::reset() {
-  if (sample_) tally_.give_sample(sampled_route_, std::nullopt);
-  sample_.reset();
+  judge_.reset();
   parser_.reset();
   stage_ = Stage::none;
 }

@@ -1,18 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
-#include "body_scanners.hpp"
-#include "script.hpp"
-#include "tally.hpp"
+#include "reply_judge.hpp"
 #include "tandem/http/parser.hpp"
 
 namespace tandem::load {
 
-/// Reads and judges one reply after another, and tells the tally what it sees on the way. Between
-/// replies it belongs to no connection.
+/// Reads one HTTP/1.1 reply after another, and has them judged. Between replies it belongs to no
+/// connection.
 class ReplyReader {
  public:
   enum class Progress : std::uint8_t { partial, whole, broken };
@@ -21,14 +18,16 @@ class ReplyReader {
     bool keep_alive;
   };
 
-  ReplyReader(const Script& script, Tally& tally) : script_(script), tally_(tally) {}
+  ReplyReader(const Script& script, Tally& tally) : script_(script), judge_(script, tally) {}
 
   /// Consumes `bytes`, which are not empty, or as many of them as belong to the reply to `request`.
   Progress read(std::string_view& bytes, const Request& request, Time now);
   /// The server has closed in the middle of a reply, or to end one.
   Progress read_end();
   /// After `whole`: whether the same bytes again would only repeat the verdict and the figures.
-  bool can_repeat(const Request& request) const { return !is_stream_ && keeps_alive(request); }
+  bool can_repeat(const Request& request) const {
+    return !judge_.is_event_stream() && keeps_alive(request);
+  }
   /// After `whole`. `copies` of the reply came with it, for requests just like this one.
   Verdict finish(const Request& request, std::size_t copies = 0);
   /// After `broken`.
@@ -46,21 +45,12 @@ class ReplyReader {
 
   bool keeps_alive(const Request& request) const;
   void on_head(const Request& request);
-  void on_body(std::string_view bytes, const Request& request, Time now);
 
   const Script& script_;
-  Tally& tally_;
+  ReplyJudge judge_;
   http::Parser parser_{http::Parser::Kind::response};
   Stage stage_ = Stage::none;
-  bool expected_ = false;
-  bool is_stream_ = false;
-  std::uint64_t body_size_ = 0;
   Time first_byte_{};
-  Time last_event_ = never;
-  TextFinder finder_;
-  EventCounter events_;
-  std::optional<Sample> sample_;
-  std::size_t sampled_route_ = 0;
 };
 
 }  // namespace tandem::load

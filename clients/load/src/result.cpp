@@ -46,6 +46,14 @@ void Figures::merge(const Figures& other) {
   event_gap.merge(other.event_gap);
 }
 
+void Tls::merge(const Tls& other) {
+  if (version.empty()) {
+    version = other.version;
+    cipher = other.cipher;
+  }
+  handshake.merge(other.handshake);
+}
+
 std::string_view name_of(Limit limit) {
   constexpr std::array<std::string_view, 5> names = {"none", "cpu", "lateness", "open_files",
                                                      "local_ports"};

@@ -26,7 +26,7 @@ class Session {
   Session(const spec::LoadSpec& spec, const Control& control)
       : spec_(spec),
         control_(control),
-        target_(target_of(spec.url)),
+        target_(target_of(spec)),
         window_{spec.warmup, spec.requests ? never : spec.warmup + *spec::window_of(spec)},
         threads_(threads_of(spec, control.cpus.size())),
         timeline_(spec::interval_of(spec), threads_),
@@ -74,7 +74,7 @@ class Session {
             .rules = {window_, spec_.timeout, !open},
             .connections = spec::connections_of(spec_),
             .threads = threads_,
-            .depth = spec_.pipeline,
+            .depth = spec::depth_of(spec_),
             .closed = open ? std::nullopt : std::optional(closed),
             .timeline = &timeline_,
             .seed = spec_.seed};
@@ -129,6 +129,7 @@ class Session {
     set_goodput(result, result.duration);
     for (RouteResult& route : result.routes) set_goodput(route, result.duration);
     result.series = timeline_.finish(result.duration);
+    result.http2 = spec_.http2;
     result.interrupted = stopped_at_.has_value();
     result.generator.threads = threads_;
     result.generator.cpu_share = evidence.strain.cpu_share;
@@ -195,7 +196,7 @@ Result run(const spec::LoadSpec& spec, const Control& control) {
 }
 
 std::string first_request(const spec::LoadSpec& spec) {
-  const Script script(spec::requests_of(spec), target_of(spec.url), spec.no_keepalive);
+  const Script script(spec::requests_of(spec), {net::parse_url(spec.url)}, spec.no_keepalive);
   RequestMaker maker(script, seeded(spec.seed, Stream::requests, 0));
   std::string text;
   const std::string_view body = maker.write(maker.pick_route(), text);

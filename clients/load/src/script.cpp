@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "tandem/http/multiplexer.hpp"
 #include "tandem/http/writer.hpp"
 
 namespace tandem::load {
@@ -30,7 +31,42 @@ bool has_sequence(const std::vector<spec::TextPart>& parts) {
       parts, [](const auto& part) { return part.variable && !part.variable->random; });
 }
 
-void compose(Route& route, const spec::RequestSpec& request, const net::Url& url) {
+std::uint64_t next_in_sequence(const Route& route) {
+  return route.counts_up ? route.sequence.fetch_add(1, std::memory_order_relaxed) : 0;
+}
+
+void compose_text(Route& route, const http::RequestHead& head, std::string_view body) {
+  std::string text;
+  http::append_request_head(text, head);
+  const bool varies = !route.varying_body.empty();
+  if (varies) text.replace(text.size() - 2, 2, "Content-Length: ");
+  route.text = spec::split_variables(text);
+  if (!varies) (body.size() <= 8192 ? route.text.back().literal : route.large_body) += body;
+  route.counts_up = route.counts_up || has_sequence(route.text);
+}
+
+void compose_fields(Route& route, const http::RequestHead& head, std::string_view body,
+                    bool secure) {
+  const auto add = [&route](std::string_view name, std::string_view value) {
+    route.fields.push_back({std::string(name), spec::split_variables(value)});
+    route.counts_up = route.counts_up || has_sequence(route.fields.back().value);
+  };
+  const http::Head given{.fields = {head.fields.begin(), head.fields.end()}};
+  add(":method", head.method);
+  add(":scheme", secure ? "https" : "http");
+  add(":authority", given.find("Host").value_or(head.host));
+  add(":path", head.target);
+  for (const auto& [name, value] : head.fields) {
+    if (!http::is_connection_specific(name) && !http::equals_ignoring_case(name, "Host"))
+      add(name, value);
+  }
+  if (head.framing == http::Framing::length && !given.find("Content-Length"))
+    add("content-length", std::to_string(head.content_length));
+  if (route.varying_body.empty()) route.large_body = body;
+}
+
+void compose(Route& route, const spec::RequestSpec& request, const Target& target) {
+  const net::Url& url = target.url;
   http::Head given;
   for (const auto& [name, value] : request.headers) given.fields.push_back({name, value});
   const std::string credentials = net::basic_authorization(url.credentials);
@@ -47,16 +83,13 @@ void compose(Route& route, const spec::RequestSpec& request, const net::Url& url
   const bool has_body = request.body || request.method == "POST" || request.method == "PUT" ||
                         request.method == "PATCH";
 
-  std::string head;
-  const std::string target = escape_target(request.path.empty() ? url.target : request.path);
-  http::append_request_head(
-      head, {request.method, target, url.authority, given.fields,
-             has_body && !varies ? http::Framing::length : http::Framing::none, body.size(),
-             !route.closes});
-  if (varies) head.replace(head.size() - 2, 2, "Content-Length: ");
-  route.text = spec::split_variables(head);
-  if (!varies) (body.size() <= 8192 ? route.text.back().literal : route.large_body) += body;
-  route.counts_up = has_sequence(route.text) || has_sequence(route.varying_body);
+  const std::string path = escape_target(request.path.empty() ? url.target : request.path);
+  const http::Framing framing = has_body && !varies ? http::Framing::length : http::Framing::none;
+  const http::RequestHead head{request.method, path,        url.authority, given.fields,
+                               framing,        body.size(), !route.closes};
+  route.counts_up = has_sequence(route.varying_body);
+  if (target.http2) return compose_fields(route, head, body, url.secure);
+  compose_text(route, head, body);
 }
 
 }  // namespace
@@ -77,7 +110,7 @@ Script::Script(const std::vector<spec::RequestSpec>& requests, const Target& tar
     for (const auto [least, most] : request.expect_status) {
       for (unsigned status = least; status <= most; ++status) route.expected_status.set(status);
     }
-    compose(route, request, target.url);
+    compose(route, request, target);
   }
 }
 
@@ -109,9 +142,29 @@ const std::vector<std::uint64_t>& RequestMaker::share_out(std::uint64_t requests
   return shares_;
 }
 
+RequestMaker::Message RequestMaker::message(std::size_t index, std::string& store) {
+  const Route& route = script_.route(index);
+  const std::uint64_t sequence = next_in_sequence(route);
+  fields_.resize(route.fields.size());
+  if (values_.size() <= fields_.size()) values_.resize(fields_.size() + 1);
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    const auto& [name, value] = route.fields[i];
+    fields_[i] = {name, value[0].literal};
+    if (value.size() == 1) continue;
+    values_[i].clear();
+    fill_in(value, sequence, values_[i]);
+    fields_[i].value = values_[i];
+  }
+  if (route.varying_body.empty()) return {fields_, route.large_body};
+  store.clear();
+  fill_in(route.varying_body, sequence, store);
+  values_.back() = std::to_string(store.size());
+  fields_.push_back({"content-length", values_.back()});
+  return {fields_, store};
+}
+
 void RequestMaker::write_varying(const Route& route, std::string& out) {
-  const std::uint64_t sequence =
-      route.counts_up ? route.sequence.fetch_add(1, std::memory_order_relaxed) : 0;
+  const std::uint64_t sequence = next_in_sequence(route);
   fill_in(route.text, sequence, out);
   if (!route.varying_body.empty()) {
     body_.clear();

@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <random>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tandem/http/head.hpp"
 #include "tandem/load/result.hpp"
 #include "tandem/spec/load_request.hpp"
 #include "transport.hpp"
@@ -20,11 +22,18 @@ struct Route {
   std::string name;
   bool background = false;
 
-  /// The request, up to a body that is large or varies. In that second case it stops short of the
-  /// Content-Length.
+  struct Field {
+    std::string name;
+    std::vector<spec::TextPart> value;
+  };
+
+  /// HTTP/1.1: the request, up to a body that is large or varies. In that second case it stops
+  /// short of the Content-Length.
   std::vector<spec::TextPart> text;
+  /// HTTP/2: the head, without the length of a body that varies.
+  std::vector<Field> fields;
   std::vector<spec::TextPart> varying_body;
-  std::string large_body;
+  std::string large_body;  ///< For HTTP/2, any that does not vary.
   bool counts_up = false;
   mutable std::atomic<std::uint64_t> sequence = 0;  ///< Shared by the threads.
 
@@ -69,6 +78,13 @@ class RequestMaker {
     return route.large_body;
   }
 
+  struct Message {
+    std::span<const http::Field> fields;  ///< Valid until the next call.
+    std::string_view body;
+  };
+  /// A request for HTTP/2. A body that varies is kept in `store`.
+  Message message(std::size_t index, std::string& store);
+
  private:
   void write_varying(const Route& route, std::string& out);
   void fill_in(const std::vector<spec::TextPart>& parts, std::uint64_t sequence, std::string& out);
@@ -78,6 +94,8 @@ class RequestMaker {
   std::discrete_distribution<std::size_t> routes_;
   std::vector<std::uint64_t> shares_;
   std::string body_;
+  std::vector<http::Field> fields_;
+  std::vector<std::string> values_;
 };
 
 }  // namespace tandem::load

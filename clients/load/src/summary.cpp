@@ -29,6 +29,8 @@ std::string time_table(const Result& result) {
   text += time_row("Latency", result.latency);
   if (!result.first_byte.empty()) text += time_row("First byte", result.first_byte);
   if (!result.event_gap.empty()) text += time_row("Event gap", result.event_gap);
+  if (result.tls && !result.tls->handshake.empty())
+    text += time_row("Handshake", result.tls->handshake);
   if (!result.generator.lateness.empty()) text += time_row("Sent late", result.generator.lateness);
   return text;
 }
@@ -72,6 +74,8 @@ std::string accounts(const Result& result) {
     text += fmt::format("  Connections: {} opened, {} starved\n", result.connections_opened,
                         result.connections_starved);
   }
+  if (const auto& tls = result.tls; tls && !tls->version.empty())
+    text += fmt::format("  TLS:         {}, {}\n", tls->version, tls->cipher);
   if (const auto& idle = result.idle_connections)
     text += fmt::format("  Idle:        {} of {} held\n", idle->held, idle->asked);
   if (const auto& slow = result.slow_clients) {

@@ -32,10 +32,14 @@ iovec span_of(std::string_view bytes) { return {const_cast<char*>(bytes.data()),
 
 }  // namespace
 
-Target target_of(std::string_view url) {
+Target target_of(const spec::LoadSpec& spec) {
   try {
-    Target target{net::parse_url(url)};
+    Target target{.url = net::parse_url(spec.url), .http2 = spec.http2};
     target.addresses = net::resolve(target.url.host, target.url.port);
+    if (target.url.secure) {
+      target.tls = tls::Context::client(
+          {spec.cacert, spec.insecure, {spec.http2 ? tls::http2 : tls::http1}});
+    }
     return target;
   } catch (const std::exception& error) {
     throw spec::UsageError(error.what());
@@ -54,42 +58,69 @@ Allowance Throttle::between(Time from, Time to) const {
   return {earned(read_rate), earned(send_rate)};
 }
 
-int Transport::open(const net::Address& address, const Throttle& throttle) {
+int Transport::open(const net::Address& address, const Throttle& throttle, Security& security) {
   socket_ = net::open_socket(address.family());
   if (!socket_) return errno;
   if (throttle.read_rate) shrink_buffer(socket(), SO_RCVBUF);
   if (throttle.send_rate) shrink_buffer(socket(), SO_SNDBUF);
   const int error = net::start_connect(socket(), address);
-  return error == EINPROGRESS ? 0 : error;
+  if (error != 0 && error != EINPROGRESS) return error;
+  if (security.target.tls) tls_ = std::make_unique<Secured>(security);
+  return 0;
+}
+
+void Transport::close() {
+  if (tls_) say_goodbye();
+  tls_.reset();
+  socket_.reset();
+  has_sent_ = false;
+}
+
+Received Transport::receive(std::span<char> buffer, bool discard) {
+  const auto [size, error] = read_socket(buffer, discard && !tls_, allowance_.read);
+  const Received wire{
+      {buffer.data(), size}, error, size == 0 && error != EAGAIN, size < buffer.size()};
+  return tls_ ? unseal(wire) : wire;
+}
+
+Transfer Transport::send(std::string_view first, std::string_view second) {
+  if (tls_) return send_sealed(first, second);
+  const Transfer sent = write_socket(first, second, allowance_.send);
+  has_sent_ = has_sent_ || sent.size != 0;
+  return sent;
 }
 
 // libc's recv and send are cancellation points, which costs each call two atomic operations.
 
-Transfer Transport::receive(std::span<char> buffer, bool discard) {
-  if (allowance_.read == 0) return {0, EAGAIN};
-  const std::size_t size = std::min<std::uint64_t>(buffer.size(), allowance_.read);
+Transfer Transport::read_socket(std::span<char> buffer, bool discard, std::uint64_t& allowance) {
+  if (allowance == 0) return {0, EAGAIN};
+  const std::size_t size = std::min<std::uint64_t>(buffer.size(), allowance);
   return charge(syscall(SYS_recvfrom, socket(), buffer.data(), size, discard ? MSG_TRUNC : 0,
                         nullptr, nullptr),
-                allowance_.read);
+                allowance);
 }
 
-Transfer Transport::send(std::string_view first, std::string_view second) {
-  if (allowance_.send == 0) return {0, EAGAIN};
-  first = first.substr(0, allowance_.send);
-  second = second.substr(0, allowance_.send - first.size());
-  if (second.empty())
-    return charge(
-        syscall(SYS_sendto, socket(), first.data(), first.size(), MSG_NOSIGNAL, nullptr, 0),
-        allowance_.send);
+/// A short write has filled the socket or used up the allowance, so it comes with EAGAIN.
+Transfer Transport::write_socket(std::string_view first, std::string_view second,
+                                 std::uint64_t& allowance) {
+  if (allowance == 0) return {0, EAGAIN};
+  const std::size_t offered = first.size() + second.size();
+  first = first.substr(0, allowance);
+  second = second.substr(0, allowance - first.size());
   std::array parts{span_of(first), span_of(second)};
   const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
-  return charge(sendmsg(socket(), &message, MSG_NOSIGNAL), allowance_.send);
+  Transfer sent = charge(second.empty() ? syscall(SYS_sendto, socket(), first.data(), first.size(),
+                                                  MSG_NOSIGNAL, nullptr, 0)
+                                        : sendmsg(socket(), &message, MSG_NOSIGNAL),
+                         allowance);
+  if (sent.error == 0 && sent.size < offered) sent.error = EAGAIN;
+  return sent;
 }
 
-int Dialer::dial(Transport& transport, Attempt& attempt) const {
+int Dialer::dial(Transport& transport, Attempt& attempt) {
   attempt.address =
       settled_ || attempt.failures == 0 ? first_ : (attempt.address + 1) % addresses_.size();
-  return transport.open(addresses_[attempt.address], throttle_);
+  return transport.open(addresses_[attempt.address], throttle_, security_);
 }
 
 void Dialer::on_success(const Attempt& attempt) {
@@ -102,6 +133,12 @@ Dialer::Verdict Dialer::on_failure(Attempt& attempt, int error) {
       error == ENOSPC) {
     ++shortages_.open_files;
     return Verdict::local_fault;
+  }
+  if (error == tls_error) {
+    // The address has answered, and another's refusal would hide what is wrong.
+    on_success(attempt);
+    attempt.error = error;
+    return Verdict::server_fault;
   }
   // An address of a family that this machine lacks says less than a refusal by another.
   const bool unusable = error == EADDRNOTAVAIL || error == EAFNOSUPPORT || error == ENETUNREACH;
@@ -119,7 +156,8 @@ void Dialer::on_timeout(const Attempt& attempt) {
   if (!settled_) first_ = (attempt.address + 1) % addresses_.size();
 }
 
-std::string_view describe_error(int error) {
+std::string_view Dialer::describe(int error) const {
+  if (error == tls_error && !security_.fault.empty()) return security_.fault;
   // Whether a reset shows as one or the other is a matter of timing.
   const char* const text = strerrordesc_np(error == EPIPE ? ECONNRESET : error);
   return text != nullptr ? text : "Unknown error";

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "clock.hpp"
+#include "tandem/load/result.hpp"
 #include "tandem/net/address.hpp"
 #include "tandem/net/descriptor.hpp"
+#include "tandem/tls/engine.hpp"
 
 // The layer that moves bytes. It knows nothing of HTTP, and nothing above it touches a socket.
 namespace tandem::load {
@@ -17,10 +22,12 @@ namespace tandem::load {
 struct Target {
   net::Url url;
   std::vector<net::Address> addresses;
+  std::optional<tls::Context> tls;  ///< For https.
+  bool http2 = false;
 };
 
-/// Throws UsageError for a bad URL or an unknown host.
-Target target_of(std::string_view url);
+/// Throws UsageError for a bad URL, an unknown host or a CA file that cannot be read.
+Target target_of(const spec::LoadSpec& spec);
 
 /// Bytes that a connection may yet move.
 struct Allowance {
@@ -36,27 +43,79 @@ struct Throttle {
   Allowance between(Time from, Time to) const;
 };
 
+/// In place of an `errno` value: TLS failed, and `Security::fault` says how.
+inline constexpr int tls_error = EPROTO;
+
 struct Transfer {
   std::size_t size = 0;
   int error = 0;  ///< An `errno` value. EAGAIN: wait for the poller, or for a new allowance.
 };
 
-/// A byte stream that never blocks. It may be sent to while it is still connecting.
+struct Received {
+  std::string_view bytes;  ///< Valid until the thread's next `receive`.
+  int error = 0;           ///< As for a transfer. It follows the bytes, as does the end.
+  bool has_ended = false;  ///< By a close or an error.
+  bool is_all = false;     ///< The read was short, so the socket is empty.
+};
+
+/// What the TLS connections of one thread share.
+struct Security {
+  const Target& target;
+  const Clock& clock;
+  std::string plain;
+  std::string fault;     ///< The latest.
+  std::string obstacle;  ///< See `Result::obstacle`.
+  Tls seen;
+};
+
+/// A byte stream that never blocks. It may be sent to while it is still connecting, and over TLS
+/// it is `send` that moves the handshake on.
 class Transport {
  public:
-  /// Returns 0, or why connecting failed at once.
-  int open(const net::Address& address, const Throttle& throttle);
-  void close() { socket_.reset(); }
+  /// Returns 0, or why connecting failed at once. `security` must outlive the connection.
+  int open(const net::Address& address, const Throttle& throttle, Security& security);
+  void close();
   int socket() const { return socket_.get(); }
 
-  /// No bytes and no error: the peer has closed. With `discard`, it need not fill the buffer.
-  Transfer receive(std::span<char> buffer, bool discard);
+  /// With `discard`, the bytes may be any, and only their number counts.
+  Received receive(std::span<char> buffer, bool discard);
+  /// What it does not take must be offered again. Without an error, it may take more at once.
   Transfer send(std::string_view first, std::string_view second);
   void allow(Allowance allowance) { allowance_ = allowance; }
 
+  /// Whether some of what `send` was given is on the wire.
+  bool has_sent() const { return has_sent_; }
+  /// After the end: TLS lacks the closure alert, so the end may not be the server's own.
+  bool was_cut_off() const { return tls_ && !tls_->engine.has_ended(); }
+
  private:
+  struct Secured {
+    explicit Secured(Security& shared)
+        : security(shared), engine(*shared.target.tls, shared.target.url.host) {}
+
+    Security& security;
+    tls::Engine engine;
+    Time greeted_at = never;
+    std::string early;       ///< Decrypted along with the handshake.
+    std::size_t sealed = 0;  ///< Bytes that are encrypted, and count as taken once they are out.
+  };
+
+  Transfer read_socket(std::span<char> buffer, bool discard, std::uint64_t& allowance);
+  Transfer write_socket(std::string_view first, std::string_view second, std::uint64_t& allowance);
+
+  // In transport_tls.cpp. Those that return an int give 0 or an error.
+  int shake_hands();
+  int conclude_handshake();
+  int decrypt(std::string_view wire, std::string& plain);
+  int push_records(std::uint64_t& allowance);
+  Received unseal(Received wire);
+  Transfer send_sealed(std::string_view first, std::string_view second);
+  void say_goodbye();
+
   net::Descriptor socket_;
+  bool has_sent_ = false;
   Allowance allowance_;
+  std::unique_ptr<Secured> tls_;
 };
 
 /// How often this machine, rather than the server, stood in the way of a connection.
@@ -82,25 +141,26 @@ class Dialer {
   };
   enum class Verdict : std::uint8_t { try_again, server_fault, local_fault };
 
-  Dialer(const Target& target, const Throttle& throttle)
-      : addresses_(target.addresses), throttle_(throttle) {}
+  Dialer(const Target& target, const Throttle& throttle, const Clock& clock)
+      : addresses_(target.addresses), throttle_(throttle), security_{target, clock} {}
 
-  int dial(Transport& transport, Attempt& attempt) const;
+  int dial(Transport& transport, Attempt& attempt);
   void on_success(const Attempt& attempt);
   Verdict on_failure(Attempt& attempt, int error);
   void on_timeout(const Attempt& attempt);
 
   const Shortages& shortages() const { return shortages_; }
+  const Security& security() const { return security_; }
+  /// `Connection refused`. It does not allocate.
+  std::string_view describe(int error) const;
 
  private:
   std::span<const net::Address> addresses_;
   Throttle throttle_;
+  Security security_;
   std::size_t first_ = 0;
   bool settled_ = false;
   Shortages shortages_;
 };
-
-/// `Connection refused`. It does not allocate.
-std::string_view describe_error(int error);
 
 }  // namespace tandem::load

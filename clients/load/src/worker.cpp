@@ -17,14 +17,17 @@ Worker::Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const
              crowd.rules.window,
              crowd.rules.timeout,
              crowd.depth,
+             target.http2,
              poller,
-             Dialer(target, crowd.throttle),
+             Dialer(target, crowd.throttle, clock),
              RequestMaker(crowd.script, seeded(crowd.seed, Stream::requests, index)),
              Tally(crowd.rules, crowd.script.blank_results(), crowd.timeline, index)},
       throttle_(crowd.throttle) {
   const Share share{index, crowd.threads, crowd.connections};
   pacer_ = crowd.closed ? make_closed_pacer(bench_, connections_, share, *crowd.closed)
                         : make_open_pacer(bench_, connections_, share, open_load);
+  // An event may be a handshake, and hundreds of those in one turn would pass for a stall.
+  if (target.tls) poller.limit_batches(32);
   if (throttle_.read_rate || throttle_.send_rate) next_grant_ = Time{};
 }
 
@@ -44,7 +47,7 @@ void Worker::run() {
     if (phase_ == Phase::window) meter_.note_delay(now - planned);
   }
   if (phase_ == Phase::window) end_window(now);
-  for (Connection& connection : connections_) connection.abandon();
+  for (const auto& connection : connections_) connection->abandon();
   bench_.tally.close();
 }
 
@@ -90,12 +93,12 @@ void Worker::serve(Connection& connection, std::uint32_t events, Time now) {
 void Worker::expire_overdue(Time now) {
   const Duration grain = std::min<Duration>(bench_.timeout / 20, std::chrono::milliseconds(20));
   Time earliest = now + std::min(bench_.timeout / 2, heartbeat * 2);
-  for (Connection& connection : connections_) {
-    if (connection.deadline() <= now) {
-      connection.expire(now);
-      pacer_->on_room(connection, now);
+  for (const auto& connection : connections_) {
+    if (connection->deadline() <= now) {
+      connection->expire(now);
+      pacer_->on_room(*connection, now);
     }
-    earliest = std::min(earliest, connection.deadline());
+    earliest = std::min(earliest, connection->deadline());
   }
   next_sweep_ = std::max(earliest, now + grain);
 }
@@ -104,9 +107,9 @@ void Worker::grant_allowances(Time now) {
   const Allowance allowance = throttle_.between(last_grant_, now);
   last_grant_ = now;
   next_grant_ = now + grant_period;
-  for (Connection& connection : connections_) {
-    connection.transport().allow(allowance);
-    if (connection.is_open()) serve(connection, EPOLLIN | EPOLLRDHUP, now);
+  for (const auto& connection : connections_) {
+    connection->allow(allowance);
+    if (connection->is_open()) serve(*connection, EPOLLIN | EPOLLRDHUP, now);
   }
 }
 
@@ -116,9 +119,9 @@ void Worker::add_to(Result& result, Evidence& evidence) const {
   result.connections_opened += bench_.opened;
   result.read_bytes += read_in_window_;
   result.sent_bytes += sent_in_window_;
-  for (const Connection& connection : connections_) {
-    if (connection.starved()) ++result.connections_starved;
-    if (connection.answered() && connection.is_open()) ++evidence.held;
+  for (const auto& connection : connections_) {
+    if (connection->starved()) ++result.connections_starved;
+    if (connection->answered() && connection->is_open()) ++evidence.held;
   }
 
   const Strain& strain = meter_.strain();
@@ -126,6 +129,10 @@ void Worker::add_to(Result& result, Evidence& evidence) const {
   evidence.strain.busy_share = std::max(evidence.strain.busy_share, strain.busy_share);
   evidence.strain.stalled = std::max(evidence.strain.stalled, strain.stalled);
   evidence.shortages += bench_.dialer.shortages();
+  evidence.http2 += bench_.http2_evidence;
+  const Security& security = bench_.dialer.security();
+  if (security.target.tls) (result.tls ? *result.tls : result.tls.emplace()).merge(security.seen);
+  if (result.obstacle.empty()) result.obstacle = security.obstacle;
   evidence.stray_replies += bench_.stray_replies;
   evidence.last_outcome = std::max(evidence.last_outcome, bench_.tally.last_outcome());
 }

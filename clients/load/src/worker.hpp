@@ -27,6 +27,7 @@ struct Crowd {
 struct Evidence {
   Strain strain;  ///< The worst thread's.
   Shortages shortages;
+  Http2Evidence http2;
   std::uint64_t stray_replies = 0;
   std::size_t held = 0;  ///< Connections that were answered and are still open.
   Time last_outcome{};

@@ -72,13 +72,13 @@ class Driver {
 
  private:
   process::Launch launch(spec::Duration length) const {
-    return {.arguments = {"wrk", fmt::format("-t{}", *spec_.threads),
-                          fmt::format("-c{}", spec::connections_of(spec_)),
-                          fmt::format("-d{}s", length / 1s),
-                          fmt::format("-T{}s", spec_.timeout / 1s), "-s", script_.path(),
-                          fmt::format("http://{}/", net::parse_url(spec_.url).authority)},
-            .environment = {"TANDEM_REQUEST=" + request_.path()},
-            .cpus = control_.cpus};
+    return {
+        .arguments = {"wrk", fmt::format("-t{}", *spec_.threads),
+                      fmt::format("-c{}", spec::connections_of(spec_)),
+                      fmt::format("-d{}s", length / 1s), fmt::format("-T{}s", spec_.timeout / 1s),
+                      "-s", script_.path(), net::parse_url(spec_.url).origin() + '/'},
+        .environment = {"TANDEM_REQUEST=" + request_.path()},
+        .cpus = control_.cpus};
   }
 
   const spec::LoadSpec& spec_;
@@ -114,6 +114,10 @@ load::Result run(const spec::LoadSpec& given, const load::Control& control) {
   spec::LoadSpec spec = given;
   spec.engine = spec::Engine::wrk;
   spec::validate(spec);
+  if (net::parse_url(spec.url).secure && !spec.insecure) {
+    throw spec::UsageError(
+        "wrk cannot check a certificate: add --insecure, or use --engine native");
+  }
   if (!process::find_program("wrk"))
     throw spec::UsageError("wrk is not on PATH: install the package wrk, or use --engine native");
   spec.threads = threads_of(spec, control.cpus.size());

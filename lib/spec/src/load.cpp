@@ -51,6 +51,8 @@ std::size_t connections_of(const LoadSpec& spec) {
   return spec.connections.value_or(is_open_load(spec) ? 10'000 : 10);
 }
 
+std::size_t depth_of(const LoadSpec& spec) { return spec.http2 ? spec.streams : spec.pipeline; }
+
 std::optional<Duration> window_of(const LoadSpec& spec) {
   if (spec.requests) return std::nullopt;
   if (spec.stages.empty())

@@ -60,6 +60,18 @@ Options pace_options(LoadSpec& spec) {
   };
 }
 
+Options protocol_options(LoadSpec& spec) {
+  return {
+      {"http2", "", "HTTP/2: by ALPN for https, by prior knowledge for http", set_flag(spec.http2)},
+      {"streams", "N", "With --http2: requests under way on each connection (1)",
+       set_count(spec.streams, 1, 100'000)},
+      {"cacert", "FILE", "Trust these PEM certificates instead of the system's",
+       set_text(spec.cacert)},
+      {"insecure", "", "Check neither the certificate nor the host name", set_flag(spec.insecure),
+       'k'},
+  };
+}
+
 Options crowd_options(LoadSpec& spec) {
   return {
       {"route", "ROUTE", "Add to a mix of requests: '[WEIGHT] [METHOD] /PATH [BODY|@FILE]'",
@@ -115,8 +127,8 @@ std::vector<Stage> parse_stages(std::string_view text, Source source) {
 
 Options load_options(LoadSpec& spec) {
   Options all = pace_options(spec);
-  for (const Options& more :
-       {request_options(spec.request), crowd_options(spec), judging_options(spec)}) {
+  for (const Options& more : {protocol_options(spec), request_options(spec.request),
+                              crowd_options(spec), judging_options(spec)}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

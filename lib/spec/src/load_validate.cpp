@@ -59,6 +59,16 @@ void validate_pace(const LoadSpec& spec) {
       "--find-capacity holds each rate for --duration: leave out --requests and --stages");
 }
 
+void validate_protocol(const LoadSpec& spec) {
+  refuse_load_if(spec.streams > 1 && !spec.http2, "--streams needs --http2");
+  refuse_load_if(spec.pipeline > 1 && spec.http2,
+                 "--pipeline is for HTTP/1.1: with --http2, use --streams");
+  refuse_load_if(spec.streams > 1 && spec.no_keepalive,
+                 "--streams needs connections that stay open: leave out --no-keepalive");
+  refuse_load_if(!is_open_load(spec) && connections_of(spec) * spec.streams > 1'000'000,
+                 "--connections times --streams may be at most 1,000,000");
+}
+
 void validate_request(const RequestSpec& request) {
   refuse_load_if(!std::isfinite(request.weight) || request.weight <= 0,
                  fmt::format("the weight of {} must be more than 0", request.name));
@@ -92,6 +102,8 @@ void validate_for_wrk(const LoadSpec& spec) {
     return (time % std::chrono::seconds(1)).count() != 0;
   };
   const std::vector<RequestSpec> requests = requests_of(spec);
+  cannot(spec.http2, "--http2");
+  cannot(!spec.cacert.empty(), "--cacert (it checks no certificate)");
   cannot(spec.find_capacity, "--find-capacity");
   cannot(spec.rate.has_value(), "open load (--rate)");
   cannot(!spec.stages.empty(), "--stages");
@@ -120,6 +132,7 @@ void validate_for_wrk(const LoadSpec& spec) {
 void validate(const LoadSpec& spec) {
   validate_times(spec);
   validate_pace(spec);
+  validate_protocol(spec);
   refuse_load_if(spec.slow_clients > 0 && !spec.read_rate && !spec.send_rate,
                  "--slow-clients needs --read-rate or --send-rate");
   refuse_load_if(spec.mix.size() > 1000, "a mix may have at most 1,000 routes");

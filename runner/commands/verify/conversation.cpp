@@ -25,7 +25,14 @@ Reply reply_with(const http::Head& head) {
 }  // namespace
 
 Conversation::Conversation(const Server& server)
-    : server_(server), socket_(net::connect_to(server.addresses, server.timeout)) {}
+    : server_(server), socket_(net::connect_to(server.addresses, server.timeout)) {
+  if (!server.tls) return;
+  tls_.emplace(*server.tls, server.url.host);
+  for (const auto deadline = Clock::now() + server.timeout; !tls_->is_established();) {
+    if (!exchange_raw_bytes(deadline))
+      throw std::runtime_error("the server closed during the TLS handshake");
+  }
+}
 
 void Conversation::send(http::RequestHead head, std::string_view body) {
   std::string target = server_.url.target;
@@ -39,23 +46,37 @@ void Conversation::send(http::RequestHead head, std::string_view body) {
   head.fields = fields;
   http::append_request_head(unsent_, head);
   unsent_ += body;
+  if (tls_) tls_->encrypt(std::exchange(unsent_, {}));
 }
 
 bool Conversation::exchange_bytes(Clock::time_point deadline) {
+  while (!(tls_ && tls_->has_ended()) && exchange_raw_bytes(deadline)) {
+    if (!unread_.empty()) return true;
+  }
+  return false;
+}
+
+bool Conversation::exchange_raw_bytes(Clock::time_point deadline) {
+  std::string& unsent = tls_ ? tls_->output() : unsent_;
   while (true) {
-    const short events = unsent_.empty() ? POLLIN : POLLIN | POLLOUT;
+    const short events = unsent.empty() ? POLLIN : POLLIN | POLLOUT;
     const auto left = deadline - Clock::now();
     if (left <= Clock::duration::zero() || !net::wait_for(socket_.get(), events, left)) {
       throw std::runtime_error("still waiting after " + spec::format_duration(server_.timeout));
     }
     // A server that refuses a body may close early; its reply says more than the failed write.
-    const ssize_t sent = ::send(socket_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
-    if (sent >= 0 || errno != EAGAIN) unsent_.erase(0, static_cast<std::size_t>(sent));
+    const ssize_t sent = ::send(socket_.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
+    if (sent >= 0 || errno != EAGAIN) unsent.erase(0, static_cast<std::size_t>(sent));
     const ssize_t received = ::recv(socket_.get(), buffer_.data(), buffer_.size(), 0);
     if (received < 0 && errno == EAGAIN) continue;
     if (received == 0 || (received < 0 && errno == ECONNRESET)) return false;
     unread_ = {buffer_.data(), static_cast<std::size_t>(net::checked(received, "reading a reply"))};
     ++reads_;
+    if (tls_) {
+      decrypted_.clear();
+      tls_->decrypt(unread_, decrypted_);
+      unread_ = decrypted_;
+    }
     return true;
   }
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "tandem/http/writer.hpp"
 #include "tandem/net/address.hpp"
 #include "tandem/net/descriptor.hpp"
+#include "tandem/tls/engine.hpp"
 
 namespace tandem::commands::verification {
 
@@ -19,6 +21,7 @@ struct Server {
   net::Url url;
   std::vector<net::Address> addresses;
   std::chrono::nanoseconds timeout{};  ///< For connecting, and for each whole reply.
+  std::optional<tls::Context> tls;     ///< For https.
 };
 
 struct Reply {
@@ -32,6 +35,7 @@ struct Reply {
 /// One connection, over which requests may be pipelined. Failures throw std::runtime_error.
 class Conversation {
  public:
+  /// Connects, and for https sees the handshake through.
   explicit Conversation(const Server& server);
 
   /// Queues a request, whose target is below the URL's path. `body` is already framed. It is sent
@@ -46,10 +50,14 @@ class Conversation {
   http::Parser::Event next_event(Clock::time_point deadline);
   /// Moves bytes both ways until some have come. False once the server has closed.
   bool exchange_bytes(Clock::time_point deadline);
+  /// The same for the bytes on the wire, which over TLS may leave nothing to read.
+  bool exchange_raw_bytes(Clock::time_point deadline);
 
   const Server& server_;
   net::Descriptor socket_;
   http::Parser parser_{http::Parser::Kind::response, {.body = std::uint64_t{16} << 20}};
+  std::optional<tls::Engine> tls_;
+  std::string decrypted_;
   std::string unsent_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{64} << 10);
   std::string_view unread_;

@@ -11,5 +11,6 @@ tandem_test(load CONCURRENT
     Boost::json
     tandem::http
     tandem::net
+    tandem::tls
 )
 target_include_directories(load_test PRIVATE ${PROJECT_SOURCE_DIR}/clients/load/src)

@@ -8,7 +8,7 @@ namespace {
 /// Feeds `reply`, and then the connection's end, in parts of `step` bytes.
 Result read_in_steps(std::string_view reply, std::size_t step) {
   const spec::LoadSpec spec{.request = {.expect_body = "abab!"}};
-  const Script script(spec::requests_of(spec), target_of("http://127.0.0.1/"), false);
+  const Script script(spec::requests_of(spec), target_of({.url = "http://127.0.0.1/"}), false);
   Tally tally({.timeout = never}, script.blank_results(), nullptr, 0);
   ReplyReader reader(script, tally);
   auto progress = ReplyReader::Progress::partial;

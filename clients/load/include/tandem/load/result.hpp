@@ -87,6 +87,15 @@ struct IdleConnections {
   std::size_t held = 0;  ///< Answered, and still open at the window's end.
 };
 
+/// The normal clients' TLS, the warm-up's too.
+struct Tls {
+  std::string version;  ///< Empty without a handshake, as is `cipher`.
+  std::string cipher;
+  stats::Histogram handshake;  ///< From sending the hello until requests can follow.
+
+  void merge(const Tls& other);
+};
+
 /// What held the generator itself back. A server that keeps all connections busy is `none`.
 enum class Limit { none, cpu, lateness, open_files, local_ports };
 std::string_view name_of(Limit limit);
@@ -130,6 +139,8 @@ struct Capacity {
 /// without `bad_body` and `unsent`. Its `scheduled` is the sum of the outcomes that it saw.
 struct Result : Figures {
   spec::Engine engine = spec::Engine::native;
+  bool http2 = false;
+  std::optional<Tls> tls;
   Duration duration{};
   /// The least latency of an ok reply, the warm-up's too: the nearest there is to an unloaded one.
   std::optional<Duration> quickest;
@@ -150,6 +161,8 @@ struct Result : Figures {
   std::uint64_t unfinished = 0;  ///< Under way at the interruption; not in `requests`.
   bool valid = true;
   std::vector<std::string> problems;
+  /// Among the problems, one that trying again cannot mend, such as a certificate not trusted.
+  std::string obstacle;
 };
 
 /// Adds a problem if the window is under twenty times the quickest reply.

@@ -16,6 +16,9 @@ struct Url {
   std::string target;       ///< Path and query as typed; at least `/`.
   std::string credentials;  ///< `user:password`, decoded; empty if there are none.
   bool secure = false;      ///< https.
+
+  /// `https://host:port`, with no credentials.
+  std::string origin() const { return (secure ? "https://" : "http://") + authority; }
 };
 
 /// Reads an http or https URL; one typed with no scheme is http. Path and query are not checked, so

@@ -38,6 +38,10 @@ struct LoadSpec {
   std::optional<std::size_t> threads;
   std::size_t pipeline = 1;
   bool no_keepalive = false;
+  bool http2 = false;
+  std::size_t streams = 1;
+  std::string cacert;  ///< Empty: the system's. It and `insecure` matter for https alone.
+  bool insecure = false;
 
   Duration warmup{};
   std::optional<Duration> duration;  ///< At most one of `duration`, `requests` and `stages`.
@@ -72,6 +76,8 @@ void validate(const LoadSpec& spec);
 bool is_open_load(const LoadSpec& spec);
 /// The most connections that the normal clients hold at once.
 std::size_t connections_of(const LoadSpec& spec);
+/// The requests that one of them may have under way: its pipeline, or its streams.
+std::size_t depth_of(const LoadSpec& spec);
 /// The length of the window; absent where a number of requests ends it.
 std::optional<Duration> window_of(const LoadSpec& spec);
 Duration interval_of(const LoadSpec& spec);

@@ -1,0 +1,178 @@
+#include <algorithm>
+
+#include "link.hpp"
+
+namespace tandem::load {
+namespace {
+
+/// The state machine of HTTP/1.1, whose replies come in the order of the requests.
+class Http1Connection final : public Connection, private Link {
+ public:
+  explicit Http1Connection(Workbench& bench)
+      : Connection(bench), Link(bench, *this), queue_(bench.depth) {}
+
+  void submit(Time due, std::size_t requests) override;
+  void flush() override { send(); }
+  Time on_ready(std::uint32_t events, Time now) override { return exchange(events, now); }
+  Time deadline() const override;
+  void expire(Time now) override;
+  void abandon() override;
+  void allow(Allowance allowance) override { transport().allow(allowance); }
+  bool is_open() const override { return state() != State::closed; }
+
+ private:
+  bool has_more_to_write() const override { return written_ < under_way(); }
+  std::string_view write(std::string& out) override;
+  std::uint64_t unwanted_bytes() const override { return reader_ ? reader_->unwanted_bytes() : 0; }
+  void consume(std::string_view bytes, Time now) override;
+  void on_closed_by_server(Time now) override;
+  void fail_all(std::string_view cause, Time now) override;
+  void give_up_all(Time now) override { settle_all(Outcome::unsent, now); }
+
+  Request& queued(std::size_t position);
+  Request pop(std::size_t requests = 1);
+  void borrow_reader();
+  std::size_t take_copies(std::string_view reply, std::string_view& bytes);
+  bool finish_reply(Time now, std::size_t copies);
+  void settle_all(Outcome outcome, Time now);
+  void close();
+
+  std::vector<Request> queue_;  ///< A ring, oldest first.
+  std::size_t oldest_ = 0;
+  std::size_t written_ = 0;              ///< How many of the queued have been turned into bytes.
+  std::unique_ptr<ReplyReader> reader_;  ///< Borrowed while a reply is partly read.
+};
+
+Request& Http1Connection::queued(std::size_t position) {
+  const std::size_t index = oldest_ + position;
+  return queue_[index < queue_.size() ? index : index - queue_.size()];
+}
+
+Request Http1Connection::pop(std::size_t requests) {
+  const Request request = queue_[oldest_];
+  oldest_ += requests;
+  if (oldest_ >= queue_.size()) oldest_ -= queue_.size();
+  remove_under_way(requests);
+  written_ -= std::min(written_, requests);
+  return request;
+}
+
+void Http1Connection::submit(Time due, std::size_t requests) {
+  for (; requests != 0; --requests) {
+    const Request request{due, bench().maker.pick_route()};
+    queued(under_way()) = request;
+    add_under_way(1);
+    bench().tally.open(request);
+  }
+}
+
+std::string_view Http1Connection::write(std::string& out) {
+  std::string_view body;
+  while (written_ < under_way() && body.empty() && out.size() < bytes_per_send) {
+    body = bench().maker.write(queued(written_++).route, out);
+  }
+  return body;
+}
+
+void Http1Connection::borrow_reader() {
+  auto& spare = bench().spare_readers;
+  if (spare.empty())
+    spare.push_back(std::make_unique<ReplyReader>(bench().maker.script(), bench().tally));
+  reader_ = std::move(spare.back());
+  spare.pop_back();
+}
+
+void Http1Connection::consume(std::string_view bytes, Time now) {
+  if (!reader_) borrow_reader();
+  while (!bytes.empty()) {
+    if (written_ == 0) {
+      // A server may say 408 as it drops an idle connection; anything else is a fault of its own.
+      if (!bytes.starts_with("HTTP/1.1 408")) ++bench().stray_replies;
+      return close();
+    }
+    const std::string_view from_start = reader_->between_replies() ? bytes : std::string_view();
+    const ReplyReader::Progress progress = reader_->read(bytes, queued(0), now);
+    if (reader_->has_head()) note_answered(now);
+    if (progress == ReplyReader::Progress::broken) return fail_all(reader_->fault(), now);
+    if (progress == ReplyReader::Progress::partial) break;
+    const std::size_t copies =
+        from_start.empty()
+            ? 0
+            : take_copies(from_start.substr(0, from_start.size() - bytes.size()), bytes);
+    if (!finish_reply(now, copies)) return;
+  }
+  if (reader_->between_replies()) bench().spare_readers.push_back(std::move(reader_));
+}
+
+/// Pipelined requests that are alike tend to get replies that are byte for byte the same, and the
+/// verdict on the first holds for those. Consumes them from `bytes`, and returns how many.
+std::size_t Http1Connection::take_copies(std::string_view reply, std::string_view& bytes) {
+  if (bytes.empty() || !reader_->can_repeat(queued(0))) return 0;
+  std::size_t copies = 0;
+  while (copies + 1 < written_ && queued(copies + 1) == queued(0) && bytes.starts_with(reply)) {
+    bytes.remove_prefix(reply.size());
+    ++copies;
+  }
+  return copies;
+}
+
+/// Returns whether the connection stays open.
+bool Http1Connection::finish_reply(Time now, std::size_t copies) {
+  const bool cut_request_short = written_ == 1 + copies && has_unsent();
+  const Request request = pop(1 + copies);
+  const auto [outcome, keep_alive] = reader_->finish(request, copies);
+  bench().tally.settle(request, outcome, now, 1 + copies);
+  if (keep_alive && !cut_request_short) return true;
+  fail_all("a connection closed with pipelined requests unanswered", now);
+  return false;
+}
+
+void Http1Connection::on_closed_by_server(Time now) {
+  if (!reader_) return fail_all("a connection closed without a reply", now);
+  if (reader_->read_end() == ReplyReader::Progress::broken) return fail_all(reader_->fault(), now);
+  if (transport().was_cut_off()) return fail_all("a reply ended without TLS's closure alert", now);
+  finish_reply(now, 0);
+}
+
+Time Http1Connection::deadline() const {
+  if (under_way() == 0) return never;
+  const Time timed_out = queue_[oldest_].due + bench().timeout;
+  return state() == State::open ? timed_out : std::min(timed_out, connect_deadline());
+}
+
+/// Requests that are pipelined behind one that timed out are lost with it.
+void Http1Connection::expire(Time now) {
+  if (state() != State::open) return give_up_connecting(now);
+  settle_all(Outcome::timeout, now);
+}
+
+void Http1Connection::abandon() {
+  while (under_way() != 0) bench().tally.abandon(pop());
+}
+
+void Http1Connection::close() {
+  disconnect();
+  written_ = 0;
+  if (reader_) {
+    reader_->reset();
+    bench().spare_readers.push_back(std::move(reader_));
+  }
+}
+
+void Http1Connection::fail_all(std::string_view cause, Time now) {
+  while (under_way() != 0) bench().tally.fail(pop(), cause, now);
+  close();
+}
+
+void Http1Connection::settle_all(Outcome outcome, Time now) {
+  while (under_way() != 0) bench().tally.settle(pop(), outcome, now);
+  close();
+}
+
+}  // namespace
+
+std::unique_ptr<Connection> make_http1_connection(Workbench& bench) {
+  return std::make_unique<Http1Connection>(bench);
+}
+
+}  // namespace tandem::load

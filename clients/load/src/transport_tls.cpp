@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "transport.hpp"
+
+namespace tandem::load {
+namespace {
+
+constexpr std::size_t sealed_at_once = std::size_t{64} << 10;
+
+}  // namespace
+
+/// It is not throttled: a slow client's rates are for its requests and replies.
+int Transport::shake_hands() {
+  std::array<char, std::size_t{16} << 10> buffer;
+  std::uint64_t unlimited = UINT64_MAX;
+  while (!tls_->engine.is_established()) {
+    const Time now = tls_->security.clock.now();
+    if (const int error = push_records(unlimited)) return error;
+    tls_->greeted_at = std::min(tls_->greeted_at, now);
+    const auto [size, error] = read_socket(buffer, false, unlimited);
+    if (error != 0) return error;
+    if (size == 0) {
+      tls_->security.fault = "a connection closed during the TLS handshake";
+      return tls_error;
+    }
+    if (const int failure = decrypt({buffer.data(), size}, tls_->early)) return failure;
+  }
+  return conclude_handshake();
+}
+
+int Transport::conclude_handshake() {
+  Security& security = tls_->security;
+  const tls::Engine& engine = tls_->engine;
+  if (security.target.http2 && engine.protocol() != tls::http2) {
+    security.fault = "the server does not offer HTTP/2";
+    security.obstacle = "The server does not offer HTTP/2 by ALPN: leave out --http2.";
+    return tls_error;
+  }
+  security.seen.handshake.record(security.clock.now() - tls_->greeted_at);
+  security.seen.version = engine.version();
+  security.seen.cipher = engine.cipher();
+  return 0;
+}
+
+int Transport::decrypt(std::string_view wire, std::string& plain) {
+  try {
+    tls_->engine.decrypt(wire, plain);
+    return 0;
+  } catch (const std::system_error& error) {
+    Security& security = tls_->security;
+    security.fault = error.code().message();
+    if (!tls_->engine.is_established()) {
+      security.obstacle = fmt::format(
+          "No TLS connection could be made, as {}. {}", security.fault,
+          error.code().category() == tls::certificate_category()
+              ? "Use a host name that the certificate is for, trust its issuer with "
+                "--cacert, or check nothing with --insecure."
+              : "Check the URL's scheme and port, and with --http2 that the server offers it.");
+    }
+    return tls_error;
+  }
+}
+
+int Transport::push_records(std::uint64_t& allowance) {
+  std::string& records = tls_->engine.output();
+  if (records.empty()) return 0;
+  const auto [size, error] = write_socket(records, {}, allowance);
+  records.erase(0, size);
+  return error;
+}
+
+Received Transport::unseal(Received wire) {
+  std::string& plain = tls_->security.plain;
+  plain.clear();
+  if (!tls_->early.empty()) plain = std::exchange(tls_->early, {});
+  if (const int error = decrypt(wire.bytes, plain)) return {plain, error, true};
+  if (tls_->engine.has_ended()) return {plain, 0, true};
+  wire.bytes = plain;
+  return wire;
+}
+
+Transfer Transport::send_sealed(std::string_view first, std::string_view second) {
+  tls::Engine& engine = tls_->engine;
+  if (const int error = engine.is_established() ? 0 : shake_hands()) return {0, error};
+  if (tls_->sealed == 0) {
+    // A server can read only whole records, so a slow client's must be small.
+    const std::size_t most = std::min<std::uint64_t>(sealed_at_once, allowance_.send);
+    first = first.substr(0, most);
+    second = second.substr(0, most - first.size());
+    engine.encrypt(first);
+    engine.encrypt(second);
+    tls_->sealed = first.size() + second.size();
+  }
+  const std::size_t waiting = engine.output().size();
+  const int error = tls_->sealed == 0 ? EAGAIN : push_records(allowance_.send);
+  has_sent_ = has_sent_ || engine.output().size() < waiting;
+  if (error != 0) return {0, error};
+  return {std::exchange(tls_->sealed, 0)};
+}
+
+/// The closure alert, or the one that tells why the handshake failed, if it fits at once.
+void Transport::say_goodbye() {
+  if (tls_->sealed != 0 || tls_->engine.has_ended() || tls_->greeted_at == never) return;
+  std::uint64_t unlimited = UINT64_MAX;
+  tls_->engine.close();
+  push_records(unlimited);
+}
+
+}  // namespace tandem::load
