@@ -19,20 +19,22 @@ class Load:
     pipeline: int = 1
     post_bytes: int = 0
     close: bool = False
+    tls: bool = False
+    streams: int = 0  # Above 0, it is HTTP/2.
 
     @property
     def body(self) -> str:
         return "x" * self.post_bytes
 
 
-def url(port: int, path: str = "/plaintext") -> str:
-    return f"http://127.0.0.1:{port}{path}"
+def url(port: int, path: str = "/plaintext", tls: bool = False) -> str:
+    return f"{'https' if tls else 'http'}://127.0.0.1:{port}{path}"
 
 
 def tandem_command(settings: Settings, port: int, seconds: float, options: Command,
-                   path: str = "/plaintext") -> Command:
-    return [settings.programs / "tandem", "load", url(port, path), "-t", 1, "-d", f"{seconds}s",
-            "--timeout", TIMEOUT, "--json", "-", *options]
+                   path: str = "/plaintext", tls: bool = False) -> Command:
+    return [settings.programs / "tandem", "load", url(port, path, tls), "-t", 1,
+            "-d", f"{seconds}s", "--timeout", TIMEOUT, "--json", "-", *options]
 
 
 def tandem_result(output: str) -> Any:
@@ -50,7 +52,12 @@ def tandem(settings: Settings, port: int, load: Load, seconds: int, expect: str)
         options += ["-m", "POST", "--body", load.body]
     if load.close:
         options += ["--no-keepalive"]
-    output = run(tandem_command(settings, port, seconds, options), [settings.client_cpu], seconds)
+    if load.streams:
+        options += ["--http2", "--streams", load.streams]
+    if load.tls:
+        options += ["--insecure"]  # As wrk and h2load are.
+    command = tandem_command(settings, port, seconds, options, tls=load.tls)
+    output = run(command, [settings.client_cpu], seconds)
     return float(tandem_result(output)["goodput_rps"])
 
 
@@ -61,7 +68,8 @@ def wrk(settings: Settings, port: int, load: Load, seconds: int) -> float:
     script = ["--", load.pipeline, load.post_bytes]
     if load.pipeline > 1 or load.post_bytes:
         options += ["-s", Path(__file__).with_name("wrk.lua")]
-    output = run(["wrk", *options, url(port), *script], [settings.client_cpu], seconds)
+    command = ["wrk", *options, url(port, tls=load.tls), *script]
+    output = run(command, [settings.client_cpu], seconds)
     if errors := re.search(r"(Socket errors|Non-2xx).*", output):
         raise Failure(errors[0])
     return positive(find(r"Requests/sec:\s+([\d.]+)", output))
@@ -69,11 +77,12 @@ def wrk(settings: Settings, port: int, load: Load, seconds: int) -> float:
 
 def h2load(settings: Settings, port: int, load: Load, seconds: int) -> float:
     with tempfile.NamedTemporaryFile("w") as body:
-        options = ["--h1", "-t", 1, "-c", load.connections, "-m", load.pipeline, "-D", seconds]
+        options = ["-t", 1, "-c", load.connections, "-D", seconds]
+        options += ["-m", load.streams] if load.streams else ["--h1", "-m", load.pipeline]
         if load.post_bytes:
             print(load.body, end="", file=body, flush=True)
             options += ["-d", body.name]
-        output = run(["h2load", *options, url(port)], [settings.client_cpu], seconds)
+        output = run(["h2load", *options, url(port, tls=load.tls)], [settings.client_cpu], seconds)
     if failed := int(find(r"(\d+) failed", output)):
         raise Failure(f"{failed} requests failed")
     return positive(find(r"([\d.]+) req/s", output))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from . import clients
+from . import clients, protocols
 from .clients import Load
 from .contest import Ahead, AtMost, Case, Contestant, Failure, Measure, Settings
 from .processes import Command, run, serve, start
@@ -27,6 +27,7 @@ def cases(settings: Settings) -> list[Case]:
         race("large", "1 MiB replies", Load(), reply_bytes=MIB),
         race("post", "POSTs of 1 KiB", Load(post_bytes=1024)),
         race("churn", "a new connection for every request", Load(close=True)),
+        *protocols.cases(settings),
         Case("schedule", "lateness of open load at 50,000 requests/s", "µs at p99",
              {"tandem": against_floor(settings, [], partial(lateness, settings))},
              [AtMost("tandem", 100)]),

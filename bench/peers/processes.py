@@ -87,7 +87,7 @@ class Server:
 def serve(command: Command, cpu: int) -> Iterator[Server]:
     """For a server that takes `--port 0` and first prints where it listens."""
     with start([*command, "--port", 0], [cpu]) as child:
-        yield Server(child, int(find(r"listening on http://.*:(\d+)", child.read_line())))
+        yield Server(child, int(find(r"listening on https?://.*:(\d+)", child.read_line())))
 
 
 def find(pattern: str, text: str) -> str:

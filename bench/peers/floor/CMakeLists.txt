@@ -5,3 +5,4 @@ target_link_libraries(floor PUBLIC tandem::spec fmt::fmt PRIVATE ${URING_LIBRARY
 
 tandem_program(floor-server SOURCES server.cpp LINK floor)
 tandem_program(floor-load SOURCES load.cpp LINK floor)
+tandem_program(floor-framing SOURCES framing.cpp LINK floor tandem::http tandem::tls)

@@ -1,5 +1,6 @@
 #include "exchange.hpp"
 
+#include <fmt/core.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/resource.h>
@@ -57,6 +58,15 @@ std::size_t Exchange::take(Stream& stream, std::string_view bytes) const {
   if (server || !single_use) stream.owed += messages * size_;
   if (server && messages != 0) stream.answered = true;
   return messages;
+}
+
+std::string reply_with(std::uint64_t body_bytes, bool close) {
+  std::string body = "Hello, World!";
+  body.resize(body_bytes, 'x');
+  return fmt::format(
+      "HTTP/1.1 200 OK\r\nServer: floor\r\nDate: Thu, 01 Jan 1970 00:00:00 GMT\r\n"
+      "Content-Type: text/plain\r\nContent-Length: {}\r\n{}\r\n{}",
+      body.size(), close ? "Connection: close\r\n" : "", body);
 }
 
 int checked(int result, const char* what) {

@@ -56,6 +56,9 @@ class Exchange {
   std::string repeated_;
 };
 
+/// The head is as long as a real server's, so that the generators have as much to read.
+std::string reply_with(std::uint64_t body_bytes, bool close);
+
 void run_on_epoll(const Exchange& exchange);
 /// Throws std::system_error where the kernel forbids io_uring or lacks multishot receiving.
 void run_on_uring(const Exchange& exchange);

@@ -11,16 +11,6 @@
 namespace tandem::floor {
 namespace {
 
-/// The head is as long as a real server's, so that the generators have as much to read.
-std::string reply_with(std::uint64_t body_bytes, bool close) {
-  std::string body = "Hello, World!";
-  body.resize(body_bytes, 'x');
-  return fmt::format(
-      "HTTP/1.1 200 OK\r\nServer: floor\r\nDate: Thu, 01 Jan 1970 00:00:00 GMT\r\n"
-      "Content-Type: text/plain\r\nContent-Length: {}\r\n{}\r\n{}",
-      body.size(), close ? "Connection: close\r\n" : "", body);
-}
-
 void serve(const std::vector<std::string>& arguments) {
   static constexpr std::array<std::string_view, 3> modes = {"epoll", "uring", "threads"};
   constexpr std::array loops = {run_on_epoll, run_on_uring, run_on_threads};

@@ -25,6 +25,11 @@ def test_a_case_gives_figures_and_judges_its_target():
     assert done.returncode == {"met": 0, "MISSED": 1}[outcome]
 
 
+def test_the_floor_for_http_2_answers_both_generators():
+    done = bench_peers("generator", "--cases", "http2-streams", "--seconds", "1")
+    assert re.search(r"- (met|MISSED): tandem is [\d.]+x h2load", done.stdout), done.stdout
+
+
 def test_a_missing_program_is_a_failure_and_no_figure(tmp_path):
     done = bench_peers("servers", "--cases", "idle", "--only", "reactive", "--bin", tmp_path)
     assert done.returncode == 1
