@@ -43,6 +43,7 @@ FURTHER = (
     Metric("mean_us", "Mean latency", units.microseconds),
     FIRST_BYTE,
     EVENT_GAP,
+    Metric("handshake_p50_us", "p50 TLS handshake", units.microseconds),
     Metric("cpu_user_us_per_request", "User CPU per request", units.microseconds),
     Metric("cpu_kernel_us_per_request", "Kernel CPU per request", units.microseconds),
     Metric("cpu_cores", "Cores busy", units.plain),

@@ -99,6 +99,7 @@ class Figures(Traffic):
     loop_lag_us: Estimate | None = None
     first_byte_p99_us: Estimate | None = None
     event_gap_p99_us: Estimate | None = None
+    handshake_p50_us: Estimate | None = None
     slow_clients: SlowClients | None = None
     recovery: Recovery | None = None
     objective_met: bool | None = None

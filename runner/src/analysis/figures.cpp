@@ -60,6 +60,7 @@ void add_estimates(ArmFigures& figures, const Rounds& rounds) {
   figures.loop_lag_us = estimate(loop_lag_us);
   figures.first_byte_p99_us = estimate(&Measurement::first_byte_p99_us);
   figures.event_gap_p99_us = estimate(&Measurement::event_gap_p99_us);
+  figures.handshake_p50_us = estimate(&Measurement::handshake_p50_us);
 }
 
 void add_percentiles(ArmFigures& figures, const Rounds& rounds) {

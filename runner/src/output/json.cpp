@@ -60,9 +60,9 @@ BOOST_DESCRIBE_STRUCT(ServerCounters, (),
                       (served_rps, loops, loop_lag_us, workers, resources, context_switches_per_s))
 BOOST_DESCRIBE_STRUCT(Measurement, (),
                       (window_s, traffic, least_latency_us, first_byte_p99_us, event_gap_p99_us,
-                       capacity_rps, capacity_is_lower_bound, objective_met, routes, slow_clients,
-                       generator, server, counters, backend_cores, steal_share, timeline,
-                       latency_buckets))
+                       handshake_p50_us, capacity_rps, capacity_is_lower_bound, objective_met,
+                       routes, slow_clients, generator, server, counters, backend_cores,
+                       steal_share, timeline, latency_buckets))
 BOOST_DESCRIBE_STRUCT(Outcome, (), (status, reason, measurement))
 BOOST_DESCRIBE_STRUCT(Trial, (), (scenario, point, round, arm, seed, resumed, outcome))
 
@@ -84,8 +84,8 @@ BOOST_DESCRIBE_STRUCT(ArmFigures, (),
                        capacity_rps, cpu_us_per_request, cpu_user_us_per_request,
                        cpu_kernel_us_per_request, cpu_cores, peak_rss_bytes, threads,
                        context_switches_per_request, queue_wait_us, loop_lag_us, first_byte_p99_us,
-                       event_gap_p99_us, slow_clients, recovery, objective_met, limit, prediction,
-                       percentiles, samples, timeline, routes))
+                       event_gap_p99_us, handshake_p50_us, slow_clients, recovery, objective_met,
+                       limit, prediction, percentiles, samples, timeline, routes))
 BOOST_DESCRIBE_STRUCT(Comparison, (),
                       (baseline, arm, metric, ratio, low, high, verdict, bound, rounds,
                        rounds_without_ratio, rounds_needed, fails_more, text, sentence, why))

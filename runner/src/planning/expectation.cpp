@@ -175,7 +175,9 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
   Lowest lowest = side_pool;
   if (load.mean_rate) lowest.offer({*load.mean_rate, "the rate asked for"});
   lowest.offer(cpus, "core", cost.cpu, " of computing");
-  lowest.offer(load.connections * point.load.pipeline, "connection", cost.path + load.think_s);
+  lowest.offer(load.connections * spec::depth_of(point.load),
+               point.load.http2 || arm.multiplex ? "stream" : "connection",
+               cost.path + load.think_s);
   if (has_pool) lowest.offer(server.pool, "worker", cost.path);
   if (on_loops) {
     lowest.offer(server.loops.value_or(cpus), "loop", cost.cpu + cost.blocked, " on the loop");

@@ -10,6 +10,7 @@
 #include "tandem/load/run.hpp"
 #include "tandem/process/child.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/tls/context.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -22,7 +23,8 @@ std::size_t files_needed(const spec::Point& point) {
   std::size_t most_calls = 0;
   for (const spec::Arm& arm : point.arms) {
     if (arm.kind != spec::Arm::Kind::model) continue;
-    const std::size_t calls = spec::connections_of(point.load) * calls_at_once(arm.server.service);
+    const std::size_t calls =
+        spec::connections_of(point.load) * point.load.streams * calls_at_once(arm.server.service);
     most_calls =
         std::max(most_calls, std::min(calls, arm.server.client_connections.value_or(calls)));
   }
@@ -84,6 +86,7 @@ void require_means(std::span<const spec::Scenario> scenarios) {
       if (point.load.engine == spec::Engine::wrk && !process::find_program("wrk")) {
         throw spec::UsageError(scenario.name + " needs wrk, which is not on PATH");
       }
+      if (!point.load.cacert.empty()) tls::Context::client({point.load.cacert});  // Or throws.
       for (const spec::Arm& arm : point.arms) require_means_for(arm, scenario);
     }
   }

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "aim.hpp"
+#include "certificate.hpp"
 #include "loading.hpp"
 #include "scratch.hpp"
 #include "tandem/net/limits.hpp"
@@ -90,11 +91,12 @@ class ProcessExecutor final : public Executor {
     Loading loading{*running.server,
                     running.backend ? &*running.backend : nullptr,
                     arm(),
-                    aimed_at(running.server->url(), point().load),
+                    aimed_at(running.server->url(), spec::load_for(arm(), point().load)),
                     client_cpus(point().needs_backend || !companions_.in_use().empty()),
                     scenario().redactor,
                     watcher,
                     companions_.in_use()};
+    if (arm().takes_certificate()) certificate().trust_in(loading.load);
     loading.load.seed = seed_of(plan_, slot_);
     // A URL's server is as old as the run, so only its first round here finds it cold.
     const bool cold =
@@ -110,8 +112,8 @@ class ProcessExecutor final : public Executor {
     if (arm().kind == spec::Arm::Kind::url) {
       running.server.emplace(arm().url);
     } else if (arm().kind == spec::Arm::Kind::command) {
-      running.server.emplace(arm(), scenario().folder, cpus_.server, log,
-                             companions_.environment());
+      running.server.emplace(arm().takes_certificate() ? certificate().filled_into(arm()) : arm(),
+                             scenario().folder, cpus_.server, log, companions_.environment());
     } else {
       start_model(running, log);
     }
@@ -130,6 +132,7 @@ class ProcessExecutor final : public Executor {
     }
     if (point().database) arguments.emplace_back("--database");
     if (!point().files.empty()) arguments.insert(arguments.end(), {"--files", files_folder()});
+    if (arm().tls) std::ranges::copy(certificate().server_arguments(), back_inserter(arguments));
     running.server.emplace(arguments, cpus_.server, log, companions_.environment());
   }
 
@@ -151,6 +154,8 @@ class ProcessExecutor final : public Executor {
     }
     return state_->files->path();
   }
+
+  const Certificate& certificate() { return certificate_ ? *certificate_ : certificate_.emplace(); }
 
   Log log_for(const std::string& name) const {
     const std::filesystem::path folder = logs_ / file_name_for(scenario().name, slot_.scenario);
@@ -176,6 +181,7 @@ class ProcessExecutor final : public Executor {
   const CpuSets& cpus_ = plan_.machine.cpu_sets;
   std::vector<int> own_cpus_ = net::allowed_cpus();
   Slot slot_;
+  std::optional<Certificate> certificate_;
   Companions companions_;  ///< Outlives the servers.
   std::optional<PointState> state_;
 };

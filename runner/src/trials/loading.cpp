@@ -34,6 +34,9 @@ load::Result ask_once(const Loading& loading, spec::RequestSpec request, spec::D
   const spec::LoadSpec once{.url = loading.load.url,
                             .mix = {std::move(request)},
                             .connections = 1,
+                            .http2 = loading.load.http2,
+                            .cacert = loading.load.cacert,
+                            .insecure = loading.load.insecure,
                             .requests = 1,
                             .timeout = timeout};
   return run_watched(loading, once, {});
@@ -114,6 +117,9 @@ void await_ready(const Loading& loading) {
     if (loading.arm.ready.empty() ? was_answered(result) : result.requests.ok > 0) return;
     if (const auto how = loading.server.ending()) {
       throw loading.server.failure("did not start: it " + *how);
+    }
+    if (!result.obstacle.empty()) {
+      throw loading.server.failure("cannot be loaded. " + result.obstacle);
     }
     const auto waited = std::chrono::steady_clock::now() - began;
     if (waited >= loading.arm.ready_timeout) {

@@ -69,6 +69,7 @@ Measurement measurement_of(const load::Result& result, const ServerSide& side,
                           .steal_share = side.steal_share};
   if (result.events > 0) measurement.first_byte_p99_us = percentile_us(result.first_byte, 99);
   measurement.event_gap_p99_us = percentile_us(result.event_gap, 99);
+  if (result.tls) measurement.handshake_p50_us = percentile_us(result.tls->handshake, 50);
   if (result.slo) measurement.objective_met = result.slo->met;
   if (result.capacity) {
     measurement.capacity_rps = result.capacity->rps;

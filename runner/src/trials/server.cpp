@@ -50,7 +50,9 @@ Server::Server(const std::vector<std::string>& arguments, const std::vector<int>
 
 Server::Server(const spec::Arm& arm, const std::filesystem::path& folder,
                const std::vector<int>& cpus, const Log& log, std::vector<std::string> environment) {
-  url_ = arm.url.empty() ? fmt::format("http://127.0.0.1:{}", net::free_port()) : arm.url;
+  url_ = arm.url.empty()
+             ? fmt::format("{}://127.0.0.1:{}", arm.tls ? "https" : "http", net::free_port())
+             : arm.url;
   const net::Url url = net::parse_url(url_);
   // Whatever listens there would be loaded and timed in the command's place.
   if (is_listened_on(url))

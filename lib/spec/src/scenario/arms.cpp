@@ -42,8 +42,7 @@ void check_arm_names(const Value& root, const std::vector<Value>& names) {
 std::string read_url(Reader& reader, const Value& value) {
   std::string url = reader.text(value);
   const std::string lower = text::lower_case(url);
-  constexpr std::string_view scheme = "http://";
-  if (lower.starts_with("https://")) value.refuse("this version has no https; use an http:// URL");
+  const std::string_view scheme = lower.starts_with("https://") ? "https://" : "http://";
   const auto unfit = [](unsigned char c) { return c <= ' ' || c == '?' || c == '#'; };
   if (!lower.starts_with(scheme) || url.size() == scheme.size() || url[scheme.size()] == '/' ||
       std::ranges::any_of(url, unfit)) {
@@ -73,6 +72,8 @@ void read_outside_arm(Reader& reader, const Value& table, Arm& arm) {
       command->refuse("put {port} where the command takes its port, or give the arm a url too");
     }
   }
+  arm.tls = arm.tls || arm.takes_certificate();
+  if (arm.tls && arm.url.starts_with("http://")) table.refuse("with TLS, its url must be https://");
 }
 
 /// `[server]` with the arm's own options over it.
@@ -167,11 +168,17 @@ Options arm_options(Arm& arm) {
       {"keep-running", "", "Keep each server up between rounds", set_flag(arm.keep_running)},
       {"warmup", "DURATION", "The warm-up of a server that has just started (--warmup)",
        set_duration(arm.warmup)},
+      {"tls", "", "Load over TLS; a model gets a throwaway certificate", set_flag(arm.tls)},
+      {"multiplex", "N", "Make each N connections into streams of one HTTP/2 connection",
+       set_count(arm.multiplex, 1, 100'000)},
   };
 }
 
 Arm read_arm(Reader& reader, const Value& root, const Value& name, const Service& service) {
   Arm arm{.name = name.text};
+  if (const Value* load = root.find("load"); load && load->find("tls")) {
+    reader.apply({.items = {*load->find("tls")}}, arm_options(arm));
+  }
   const Value* table = table_of_arm(root, name.text);
   if (table && (table->find("command") || table->find("url"))) {
     read_outside_arm(reader, *table, arm);

@@ -24,7 +24,7 @@ LoadSpec read_load(Reader& reader, const Value& root, Metric metric) {
   LoadSpec load{.mix = read_requests(reader, root)};
   const std::size_t from_routes = load.mix.size();
   load.warmup = std::chrono::seconds(1);
-  reader.apply(table, load_options(load));
+  reader.apply(table, load_options(load), {"tls"});
   if (load.request.body) reader.count_body(table, load.request.body->bytes.size());
   for (const RequestSpec& request : std::span(load.mix).subspan(from_routes)) {
     if (request.body) reader.count_body(table, request.body->bytes.size());
@@ -64,6 +64,20 @@ std::vector<GeneratedFile> read_files(Reader& reader, const Value& table) {
   return files;
 }
 
+void check_load_for(const Arm& arm, const Value& name, const LoadSpec& load) {
+  if (load.engine == Engine::wrk && (arm.tls || arm.url.starts_with("https://")) &&
+      !arm.takes_certificate() && !load.insecure) {
+    name.refuse(fmt::format("wrk cannot check the certificate of {}: set insecure", arm.name));
+  }
+  if (!arm.multiplex) return;
+  const bool is_fixed = load.connections || !is_open_load(load);
+  if (is_fixed && connections_of(load) % *arm.multiplex != 0) {
+    name.refuse(fmt::format("the multiplex of {} must divide the load's {} connections", arm.name,
+                            connections_of(load)));
+  }
+  blaming(name, [&] { validate(load_for(arm, load)); });
+}
+
 Point read_point(Reader& reader, const Value& root, Metric metric) {
   Point point;
   ServerSpec unused;
@@ -75,6 +89,7 @@ Point read_point(Reader& reader, const Value& root, Metric metric) {
   if (files) point.files = read_files(reader, *files);
   for (const Value& name : arm_names(root)) {
     const Arm& arm = point.arms.emplace_back(read_arm(reader, root, name, service));
+    check_load_for(arm, name, point.load);
     if (files && !arm.server.files.empty()) files->refuse("cannot go with a server's own files");
     if (calls && arm.kind == Arm::Kind::model && arm.server.backend.empty()) {
       point.needs_backend = true;

@@ -2,6 +2,14 @@
 
 namespace tandem::spec {
 
+LoadSpec load_for(const Arm& arm, LoadSpec load) {
+  if (!arm.multiplex) return load;
+  load.http2 = true;
+  load.streams *= *arm.multiplex;
+  load.connections = (connections_of(load) + *arm.multiplex - 1) / *arm.multiplex;
+  return load;
+}
+
 std::optional<Duration> expected_time(const Scenario& scenario) {
   using Seconds = std::chrono::duration<double>;
   const auto rounds = static_cast<double>(scenario.rounds);

@@ -80,6 +80,7 @@ struct ArmFigures {
   std::optional<Estimate> loop_lag_us;
   std::optional<Estimate> first_byte_p99_us;
   std::optional<Estimate> event_gap_p99_us;
+  std::optional<Estimate> handshake_p50_us;
   std::optional<SlowClientFigures> slow_clients;
   std::optional<Recovery> recovery;
   std::optional<bool> objective_met;

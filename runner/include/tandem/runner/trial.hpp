@@ -85,6 +85,7 @@ struct Measurement {
   std::optional<double> least_latency_us;  ///< In the warm-up too, so before any queue.
   std::optional<double> first_byte_p99_us;
   std::optional<double> event_gap_p99_us;
+  std::optional<double> handshake_p50_us;
   std::optional<double> capacity_rps;
   bool capacity_is_lower_bound = false;
   std::optional<bool> objective_met;

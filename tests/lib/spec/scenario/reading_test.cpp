@@ -229,7 +229,7 @@ TEST(ScenarioComparison, MistakesNameTheirFlag) {
   EXPECT_THAT(refused({}), HasSubstr("two or more arms"));
   EXPECT_THAT(refused({"--arm", "./b --port={port}"}), HasSubstr("--arm: expected NAME=COMMAND"));
   EXPECT_THAT(refused({"--arm", "a=fibers"}), HasSubstr("--arm: \"a\" comes twice"));
-  EXPECT_THAT(refused({"--arm", "b=https://b.test"}), HasSubstr("--arm b: this version has no"));
+  EXPECT_THAT(refused({"--arm", "b=https://b.test?q"}), HasSubstr("--arm b: expected a base"));
   EXPECT_THAT(refused({"--arm", "fibers", "-c", "many"}), HasSubstr("--connections: "));
 }
 

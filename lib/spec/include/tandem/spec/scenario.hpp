@@ -50,6 +50,15 @@ struct Arm {
   Duration ready_timeout = std::chrono::seconds(60);
   bool keep_running = false;       ///< One process serves all the rounds of a point.
   std::optional<Duration> warmup;  ///< Instead of the load's, whenever the server is fresh.
+
+  /// It is reached over TLS. A model, or a command with `{cert}`, gets a throwaway certificate.
+  bool tls = false;
+  /// So many of the load's connections become streams of one HTTP/2 connection.
+  std::optional<std::size_t> multiplex;
+
+  bool takes_certificate() const {
+    return kind == Kind::model ? tls : command.find("{cert}") != std::string::npos;
+  }
 };
 
 /// A swept key and its value at one point.
@@ -74,6 +83,9 @@ struct Point {
   bool needs_backend = false;        ///< Some route has a `call` step.
   std::optional<Database> database;  ///< Present where PostgreSQL is needed.
 };
+
+/// The load as this arm gets it. It has as many requests under way as any other arm's.
+LoadSpec load_for(const Arm& arm, LoadSpec load);
 
 struct Scenario {
   std::string name;  ///< The file's stem.
