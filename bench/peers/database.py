@@ -81,7 +81,7 @@ DATABASE = SharedDatabase()
 
 @contextmanager
 def tandem(settings: Settings, way: str, work: Work) -> Iterator[Measure]:
-    """As in a trial, the generator shares the database's CPU. The server has pgbench's."""
+    """The server and the generator share the CPU that pgbench has to itself."""
     options = [*WAYS[way], "--database", "--database-pool", work.clients,
                *(["--database-pipeline"] if work.pipelined else [])]
     path = "/db" if work.rows == 1 else f"/queries?queries={work.rows}"
@@ -91,7 +91,7 @@ def tandem(settings: Settings, way: str, work: Work) -> Iterator[Measure]:
         def measure(seconds: float) -> float:
             load = ["-c", work.clients, "--expect-body", "randomNumber"]
             command = clients.tandem_command(settings, server.port, seconds, load, path)
-            result = clients.tandem_result(run(command, [settings.client_cpu], seconds))
+            result = clients.tandem_result(run(command, [settings.server_cpu], seconds))
             return float(result["goodput_rps"])
 
         measure(WARMUP_SECONDS)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <new>
+
 namespace tandem::data {
 
 Pool::Pool(Settings settings, wait::Semaphore& permits, flux::Scheduler& off_loop)
@@ -92,8 +94,9 @@ flux::Error Loan::reconnect() noexcept {
 }
 
 Loan::~Loan() {
-  if (connection_ && connection_->is_busy()) {
-    pool_.off_loop().post(*new Abandonment(*this));
+  const bool is_busy = connection_ && connection_->is_busy();
+  if (auto* abandonment = is_busy ? new (std::nothrow) Abandonment(*this) : nullptr) {
+    pool_.off_loop().post(*abandonment);
   } else {
     pool_.take_back(std::move(connection_), std::move(permit_));
   }
