@@ -69,6 +69,7 @@ def test_a_restart_costs_errors_and_service_resumes(database, temporary, tmp_pat
     assert done.returncode in (0, 1), done.stderr
     for arm in arms_of(tmp_path).values():
         assert not arm["failures"] and 0 < arm["error_rate"]["mean"] < 1
+        assert arm["timeline"][-1]["goodput_rps"] > 0
     log = (tmp_path / "logs/postgres-restart/tandem.postgresql.log").read_text()
     assert log.count("database system is shut down") >= 2
     assert not list(temporary.iterdir())

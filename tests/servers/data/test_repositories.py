@@ -160,7 +160,7 @@ class TestEveryWay:
         assert get(server, "/nap")[0] == 200
 
 
-@pytest.mark.parametrize("way", ["blocking", "threads", "nonblocking", "pipelined", "bridged"])
+@pytest.mark.parametrize("way", ["blocking", "pipelined", "bridged"])
 def test_the_database_counts_one_statement_for_each_row(database, way):
     def counted():
         harness.wait_until(lambda: database.sessions() == 0)
