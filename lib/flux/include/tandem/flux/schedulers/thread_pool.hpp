@@ -52,8 +52,12 @@ class ThreadPool : public Scheduler {
     Lock lock = acquire();
     if (stopping_) return refuse(lock, task, stopped_message);
     if (full()) return refuse(lock, task, "the scheduler's threads are busy and its queue is full");
-    if (ready_.size() >= searching_ && (!summon(wakeup) || exceeds_queue(searching_)))
+    // One thread is woken at a time, and it wakes the next if tasks are left. Short tasks are then
+    // done by threads that are already running, with no switch between them.
+    const bool is_covered = searching_ > 0 && !exceeds_queue(searching_);
+    if (!is_covered && (!summon(wakeup) || exceeds_queue(searching_))) {
       return refuse(lock, task, no_thread_message);
+    }
     ready_.push(task);
     has_work_.store(true, std::memory_order_relaxed);
   }
@@ -166,7 +170,7 @@ class ThreadPool : public Scheduler {
   void leave_search(Lock& lock) {
     Wakeup wakeup;
     --searching_;
-    if (ready_.size() > searching_ || (!timers_.empty() && unwatched())) summon(wakeup);
+    if ((!ready_.empty() && searching_ == 0) || (!timers_.empty() && unwatched())) summon(wakeup);
     lock.unlock();
   }
 
