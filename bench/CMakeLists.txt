@@ -1,4 +1,7 @@
 add_subdirectory(peers/floor)
+if(RABBITMQ_LIBRARY)
+  add_subdirectory(peers/amqp)
+endif()
 
 find_package(benchmark CONFIG REQUIRED)
 

@@ -1,2 +1,3 @@
 add_subdirectory(flux)
 add_subdirectory(servers)
+add_subdirectory(messaging)

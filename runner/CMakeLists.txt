@@ -6,6 +6,7 @@ tandem_library(runner
     src/analysis/figures.cpp
     src/analysis/gate.cpp
     src/analysis/limit.cpp
+    src/analysis/messages.cpp
     src/analysis/pairing.cpp
     src/analysis/recovery.cpp
     src/analysis/rounds.cpp
@@ -15,7 +16,10 @@ tandem_library(runner
     src/companions/postgresql.cpp
     src/companions/private_home.cpp
     src/companions/private_postgresql.cpp
+    src/companions/rabbitmq.cpp
     src/interrupt.cpp
+    src/messages/ledger.cpp
+    src/messages/watch.cpp
     src/output/csv.cpp
     src/output/folder.cpp
     src/output/json.cpp
@@ -57,8 +61,11 @@ target_compile_definitions(tandem_runner PRIVATE
 # Boost.JSON 1.81 cannot read a std::map where Boost.Range has been included.
 set_source_files_properties(src/output/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+target_compile_definitions(tandem_runner PRIVATE TANDEM_HAS_RABBITMQ=$<BOOL:${RABBITMQ_LIBRARY}>)
+
 tandem_program(tandem
   SOURCES
+    commands/broker.cpp
     commands/compare.cpp
     commands/database.cpp
     commands/list.cpp

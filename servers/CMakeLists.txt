@@ -4,6 +4,7 @@ add_subdirectory(reactive)
 add_subdirectory(offload)
 add_subdirectory(fibers)
 add_subdirectory(data)
+add_subdirectory(messaging)
 add_subdirectory(host)
 add_subdirectory(testing EXCLUDE_FROM_ALL)
 

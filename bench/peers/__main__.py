@@ -9,12 +9,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from . import database, flux, generator, servers, table
+from . import broker, database, flux, generator, servers, table
 from .contest import Case, Settings, Unavailable, play
 from .processes import ROOT
 
 SECTIONS = {"generator": generator.cases, "servers": servers.cases, "flux": flux.cases,
-            "database": database.cases}
+            "database": database.cases, "broker": broker.cases}
 
 
 def names(text: str) -> list[str]:

@@ -10,6 +10,7 @@ tandem_library(spec
     src/load_validate.cpp
     src/option.cpp
     src/scenario/arms.cpp
+    src/scenario/binding_reader.cpp
     src/scenario/catalogue.cpp
     src/scenario/database_reader.cpp
     src/scenario/document.cpp
@@ -25,6 +26,7 @@ tandem_library(spec
     src/scenario/toml.cpp
     src/server.cpp
     src/units.cpp
+    src/binding.cpp
     src/command_line.cpp
     src/database.cpp
   PRIVATE tandem::http tandem::net Boost::headers CLI11::CLI11 fmt::fmt

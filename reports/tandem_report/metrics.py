@@ -36,9 +36,14 @@ CPU = Metric("cpu_us_per_request", "CPU per request", units.microseconds)
 MEMORY = Metric("peak_rss_bytes", "Peak memory", units.size)
 FIRST_BYTE = Metric("first_byte_p99_us", "p99 first byte", units.microseconds)
 EVENT_GAP = Metric("event_gap_p99_us", "p99 event gap", units.microseconds)
+DELIVERY = Metric("delivery_p99_us", "p99 end to end", units.microseconds)
+BACKLOG = Metric("peak_backlog", "Peak backlog", units.count, "messages")
+DRAIN = Metric("drain_s", "Drain time", units.seconds)
 
 TRAFFIC = (GOODPUT, P50, P99, ERRORS)
-MAIN = (CAPACITY, *TRAFFIC, CPU, MEMORY)
+MESSAGES = (Metric("delivery_p50_us", "p50 end to end", units.microseconds), DELIVERY, BACKLOG,
+            DRAIN)
+MAIN = (CAPACITY, DELIVERY, *TRAFFIC, CPU, MEMORY)
 FURTHER = (
     Metric("mean_us", "Mean latency", units.microseconds),
     FIRST_BYTE,

@@ -71,6 +71,18 @@ class SlowClients:
 
 
 @dataclass
+class Backlog:
+    t_s: float
+    messages: float
+
+
+@dataclass
+class Messages:
+    counts: dict[str, int] = field(default_factory=dict)
+    backlog: list[Backlog] = field(default_factory=list)
+
+
+@dataclass
 class Traffic:
     """What the generator saw of an arm, or of one of its routes."""
 
@@ -100,6 +112,11 @@ class Figures(Traffic):
     first_byte_p99_us: Estimate | None = None
     event_gap_p99_us: Estimate | None = None
     handshake_p50_us: Estimate | None = None
+    delivery_p50_us: Estimate | None = None
+    delivery_p99_us: Estimate | None = None
+    peak_backlog: Estimate | None = None
+    drain_s: Estimate | None = None
+    messages: Messages | None = None
     slow_clients: SlowClients | None = None
     recovery: Recovery | None = None
     objective_met: bool | None = None

@@ -43,6 +43,7 @@ def further_charts(scenario: Scenario, styles: Styles) -> Iterator[Block]:
     leading, rest = outcome_metrics(scenario)[:2], outcome_metrics(scenario)[2:]
     yield from gallery(
         scenario, [*across(rest), *percentile_curve(focus, styles), *timelines(focus, styles)])
+    yield from gallery(scenario, backlog(focus, styles))
     yield from gallery(scenario, routes(focus, styles))
     yield from gallery(scenario, across([metric for metric in COSTS if metric not in leading]))
     others = [chart for point in scenario.points if point is not focus
@@ -86,6 +87,8 @@ def outcome_metrics(scenario: Scenario) -> list[Metric]:
         shown.append(metrics.ERRORS)
     if any(figures.event_gap_p99_us for figures in arms):
         shown += [metrics.FIRST_BYTE, metrics.EVENT_GAP]
+    if any(figures.messages for figures in arms):
+        shown[1:1] = [metrics.DELIVERY, metrics.BACKLOG, metrics.DRAIN]
     return list(dict.fromkeys(shown))
 
 
@@ -170,6 +173,17 @@ def timelines(point: Point, styles: Styles) -> Iterator[Chart]:
                                    "Shaded: the spike" * bool(spike)),
                 x=Places("seconds into the window"), y=values_of(metric), series=series,
                 shaded=(spike.spike_start_s, spike.spike_end_s) if spike else None)
+
+
+def backlog(point: Point, styles: Styles) -> Iterator[Chart]:
+    series = [Series(name, styles[name],
+                     [Mark(each.t_s, each.messages) for each in arm.messages.backlog])
+              for name, arm in point.arms.items() if arm.messages]
+    if has_values(series):
+        yield Lines(name="backlog", title="Backlog over time",
+                    subtitle=sentences(at_label(point.label), "The last round, until it drained"),
+                    x=Places("seconds from the window's start"), y=values_of(metrics.BACKLOG),
+                    series=series)
 
 
 def routes(point: Point, styles: Styles) -> Iterator[Chart]:

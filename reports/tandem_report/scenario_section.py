@@ -27,7 +27,8 @@ def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
     if focus and (why := reasons(focus, styles, told=scenario.summary)):
         yield Heading("Limits and predictions" + f" at {focus.label}" * bool(focus.label), level=3)
         yield from bullets(why)
-    for title, table in (("By route", tables.route_figures(scenario, styles)),
+    for title, table in (("Messages", tables.message_figures(scenario, styles)),
+                         ("By route", tables.route_figures(scenario, styles)),
                          ("The slow clients, in the last round",
                           tables.slow_client_figures(scenario, styles))):
         yield from [Heading(title, level=3), *table] if table else []

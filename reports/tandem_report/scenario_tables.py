@@ -131,6 +131,19 @@ def route_figures(scenario: Scenario, styles: Styles) -> list[Block]:
                  [column_of(metric) for metric in metrics.TRAFFIC])
 
 
+def message_figures(scenario: Scenario, styles: Styles) -> list[Block]:
+    def count(heading: str, key: str, always: bool = True) -> Column:
+        def cell(row: Row) -> Text | None:
+            value = row.figures.messages.counts.get(key) if row.figures.messages else None
+            return units.whole(value) if value is not None and (value or always) else None
+        return Column(heading, cell)
+
+    return table(scenario, styles, arm_rows(scenario), [], [
+        *map(column_of, metrics.MESSAGES), count("Sent", "sent"), count("Lost", "lost"),
+        count("Repeated", "repeated"), count("Given up", "failed", always=False),
+        count("Not drained", "undrained", always=False)])
+
+
 def slow_client_figures(scenario: Scenario, styles: Styles) -> list[Block]:
     def column(heading: str, show: units.Format,
                pick: Callable[[SlowClients], float | None]) -> Column:

@@ -34,6 +34,10 @@ def microseconds(value: float) -> str:
     return nanoseconds(value * 1000)
 
 
+def seconds(value: float) -> str:
+    return microseconds(value * 1e6)
+
+
 def size(value: float) -> str:
     return scaled(value, [" B", " KiB", " MiB", " GiB"], 1024) if value else "0"
 

@@ -27,6 +27,7 @@ const std::vector<Entry> entries = {
     {"list", "Show the bundled scenarios, or check a file", list},
     {"verify", "Check a server against the built-in routes", verify},
     {"database", "Keep a private PostgreSQL with Tandem's tables, to try things by hand", database},
+    {"broker", "Keep a private RabbitMQ, to try things by hand", broker},
 };
 
 void print_usage(std::FILE* stream) {

@@ -1,6 +1,6 @@
 tandem_library(host
   SOURCES src/run.cpp
-  PUBLIC tandem::blocking tandem::reactive
+  PUBLIC tandem::blocking tandem::messaging_server tandem::reactive
   PRIVATE tandem::fibers tandem::offload fmt::fmt)
 if(TARGET tandem::data)
   target_link_libraries(tandem_host PRIVATE tandem::data)

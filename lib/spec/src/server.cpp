@@ -28,6 +28,7 @@ Options server_options(ServerSpec& spec) {
   static constexpr std::array<std::string_view, 3> file_modes = {"read", "mmap", "sendfile"};
   static constexpr std::array<std::string_view, 3> repositories = {"nonblocking", "bridged",
                                                                    "blocking"};
+  static constexpr std::array<std::string_view, 3> binders = {"in-process", "rabbitmq", "http"};
   constexpr std::uint64_t most = 1'000'000;
   return {
       {"model", "MODEL", "blocking, threads, offload, fibers, reactive or reactive-uring",
@@ -57,6 +58,8 @@ Options server_options(ServerSpec& spec) {
       {"repository", "WAY",
        "How a reactive model queries: nonblocking (the default), bridged or blocking",
        set_named<Repository>(spec.repository, repositories)},
+      {"binder", "NAME", "What carries messages: in-process (the default), rabbitmq or http",
+       set_named<BinderKind>(spec.binder, binders)},
       {"files", "DIR", "Serve this folder under /files/", set_text(spec.files)},
       {"file-mode", "MODE", "read, mmap or sendfile (sendfile)",
        set_named<FileMode>(spec.file_mode, file_modes)},

@@ -6,6 +6,7 @@
 
 #include "../words.hpp"
 #include "limit.hpp"
+#include "messages.hpp"
 #include "recovery.hpp"
 #include "tandem/stats/histogram.hpp"
 
@@ -141,6 +142,7 @@ ArmFigures figures_of(const Setting& setting, const Rounds& rounds) {
   if (figures.rounds == 0) return figures;
   add_estimates(figures, rounds);
   add_percentiles(figures, rounds);
+  add_message_figures(figures, rounds);
   figures.timeline = mean_timeline(rounds);
   figures.routes = route_figures(rounds);
   figures.slow_clients = rounds.measurements().back()->slow_clients;

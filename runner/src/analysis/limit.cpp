@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "../words.hpp"
+#include "messages.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -44,6 +45,7 @@ class Inquiry {
     if (auto found = workers()) return {LimitKind::pool, *found};
     if (auto found = side_pool()) return {LimitKind::pool, *found};
     if (auto found = loop()) return {LimitKind::loop, *found};
+    if (auto found = consumers_behind(rounds_)) return {LimitKind::consumers, *found};
     if (auto found = load()) return {LimitKind::load, *found};
     return {LimitKind::unknown, unknown()};
   }

@@ -76,6 +76,9 @@ const MetricTraits& traits_of(spec::Metric metric) {
        &ArmFigures::peak_rss_bytes},
       {"capacity_rps", "capacity", true, true, [](M m) { return m.capacity_rps; }, words::rate,
        &ArmFigures::capacity_rps},
+      {"delivery_p99_us", "end-to-end p99", false, true,
+       [](M m) { return m.messages ? m.messages->p99_us : std::nullopt; }, words::microseconds,
+       &ArmFigures::delivery_p99_us},
   }};
   return traits.at(static_cast<std::size_t>(metric));
 }

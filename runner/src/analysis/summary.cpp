@@ -81,6 +81,7 @@ class Telling {
     const ArmFigures& figures = point.arms.at(arm);
     if (!explained_.emplace(&point, arm).second) return;
     if (figures.limit) tell_point(point, figures.limit->sentence);
+    if (figures.messages) tell_point(point, figures.messages->sentence);
     if (figures.recovery) tell_point(point, figures.recovery->sentence);
   }
 

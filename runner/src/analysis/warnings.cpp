@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "../words.hpp"
+#include "messages.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -93,6 +94,7 @@ std::vector<std::string> point_warnings(const Setting& setting, std::span<const 
   for (const Rounds& rounds : arms) {
     add_generator_problems(arms_by_problem, rounds);
     if (const auto warning = short_warmup(setting, rounds)) warnings.push_back(*warning);
+    if (const auto warning = message_warning(rounds)) warnings.push_back(*warning);
     if (const auto reason = rounds.reason_for(Status::spoiled)) {
       warnings.push_back(
           fmt::format("A round of {} is left out: {}.", rounds.arm, words::first_line(*reason)));

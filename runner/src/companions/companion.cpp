@@ -1,6 +1,7 @@
 #include "companion.hpp"
 
 #include "postgresql.hpp"
+#include "rabbitmq.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -14,6 +15,7 @@ struct CompanionKind {
 std::vector<CompanionKind> companion_kinds() {
   std::vector<CompanionKind> kinds;
   kinds.push_back({"postgresql", needs_postgresql, start_postgresql});
+  kinds.push_back({"rabbitmq", needs_rabbitmq, start_rabbitmq});
   return kinds;
 }
 

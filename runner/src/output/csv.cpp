@@ -43,6 +43,13 @@ void add_figures(Cells& cells, const ArmFigures& arm) {
   add("context_switches_per_request", arm.context_switches_per_request);
   add("queue_wait_us", arm.queue_wait_us);
   add("loop_lag_us", arm.loop_lag_us);
+  add("delivery_p50_us", arm.delivery_p50_us);
+  add("delivery_p99_us", arm.delivery_p99_us);
+  add("peak_backlog", arm.peak_backlog);
+  add("drain_s", arm.drain_s);
+  const MessageCounts counts = arm.messages ? arm.messages->counts : MessageCounts{};
+  cells.emplace_back("messages_lost", arm.messages ? fmt::to_string(counts.lost) : "");
+  cells.emplace_back("messages_repeated", arm.messages ? fmt::to_string(counts.repeated) : "");
   add("recovery_s", arm.recovery ? arm.recovery->seconds : std::nullopt);
 }
 

@@ -10,7 +10,7 @@
 // Each member below is a key of that name, and each enumerator a string.
 
 namespace tandem::spec {
-BOOST_DESCRIBE_ENUM(Metric, goodput, p50, p99, cpu, memory, capacity)
+BOOST_DESCRIBE_ENUM(Metric, goodput, p50, p99, cpu, memory, capacity, delivery)
 BOOST_DESCRIBE_ENUM(Engine, native, wrk)
 BOOST_DESCRIBE_ENUM(Arm::Kind, model, command, url)
 }  // namespace tandem::spec
@@ -58,16 +58,22 @@ BOOST_DESCRIBE_STRUCT(GeneratorUse, (), (limit, cpu_share, valid, waited_for_con
 BOOST_DESCRIBE_STRUCT(PoolUse, (), (size, leases_per_s, busy, waiting))
 BOOST_DESCRIBE_STRUCT(ServerCounters, (),
                       (served_rps, loops, loop_lag_us, workers, resources, context_switches_per_s))
+BOOST_DESCRIBE_STRUCT(MessageCounts, (), (sent, lost, repeated, failed, undrained))
+BOOST_DESCRIBE_STRUCT(Backlog, (), (t_s, messages))
+BOOST_DESCRIBE_STRUCT(MessageFigures, (),
+                      (counts, sent_per_s, finished_per_s, p50_us, p99_us, peak_backlog, drain_s,
+                       backlog))
 BOOST_DESCRIBE_STRUCT(Measurement, (),
                       (window_s, traffic, least_latency_us, first_byte_p99_us, event_gap_p99_us,
                        handshake_p50_us, capacity_rps, capacity_is_lower_bound, objective_met,
                        routes, slow_clients, generator, server, counters, backend_cores,
-                       steal_share, timeline, latency_buckets))
+                       steal_share, timeline, latency_buckets, messages))
 BOOST_DESCRIBE_STRUCT(Outcome, (), (status, reason, measurement))
 BOOST_DESCRIBE_STRUCT(Trial, (), (scenario, point, round, arm, seed, resumed, outcome))
 
 // results.json
-BOOST_DESCRIBE_ENUM(LimitKind, pool, resource, cpu, loop, backend, generator, load, unknown)
+BOOST_DESCRIBE_ENUM(LimitKind, pool, resource, cpu, loop, consumers, backend, generator, load,
+                    unknown)
 BOOST_DESCRIBE_ENUM(Verdict, better, worse, equivalent, inconclusive, invalid)
 BOOST_DESCRIBE_ENUM(Bound, lower, upper)
 BOOST_DESCRIBE_ENUM(GateOutcome, passed, undecided, failed)
@@ -79,12 +85,14 @@ BOOST_DESCRIBE_STRUCT(Recovery, (),
 BOOST_DESCRIBE_STRUCT(Failure, (), (round, reason))
 BOOST_DESCRIBE_STRUCT(Percentile, (), (percentile, latency_us))
 BOOST_DESCRIBE_STRUCT(RouteFigures, (), (name, goodput_rps, p50_us, p99_us, error_rate))
+BOOST_DESCRIBE_STRUCT(MessageSummary, (), (counts, backlog, sentence))
 BOOST_DESCRIBE_STRUCT(ArmFigures, (),
                       (rounds, failures, skipped, goodput_rps, p50_us, p99_us, mean_us, error_rate,
                        capacity_rps, cpu_us_per_request, cpu_user_us_per_request,
                        cpu_kernel_us_per_request, cpu_cores, peak_rss_bytes, threads,
                        context_switches_per_request, queue_wait_us, loop_lag_us, first_byte_p99_us,
-                       event_gap_p99_us, handshake_p50_us, slow_clients, recovery, objective_met,
+                       event_gap_p99_us, handshake_p50_us, delivery_p50_us, delivery_p99_us,
+                       peak_backlog, drain_s, messages, slow_clients, recovery, objective_met,
                        limit, prediction, percentiles, samples, timeline, routes))
 BOOST_DESCRIBE_STRUCT(Comparison, (),
                       (baseline, arm, metric, ratio, low, high, verdict, bound, rounds,

@@ -106,12 +106,31 @@ std::string route_table(const ScenarioResult& scenario) {
   return rows.size() > 1 ? table_of(rows) + '\n' : "";
 }
 
+std::string message_table(const ScenarioResult& scenario) {
+  std::vector<Row> rows = {{"at", "arm", "end-to-end p50", "p99", "peak backlog", "drain",
+                            "messages", "lost", "repeated"}};
+  for (const PointResult& point : scenario.points) {
+    for (const ArmPlan& plan : scenario.arms) {
+      const ArmFigures& arm = point.arms.at(plan.name);
+      if (!arm.messages) continue;
+      const MessageCounts& counts = arm.messages->counts;
+      rows.push_back({point.label, plan.name, cell_of(arm.delivery_p50_us, words::microseconds),
+                      cell_of(arm.delivery_p99_us, words::microseconds),
+                      cell_of(arm.peak_backlog, words::whole), cell_of(arm.drain_s, words::seconds),
+                      fmt::to_string(counts.sent), fmt::to_string(counts.lost),
+                      fmt::to_string(counts.repeated)});
+    }
+  }
+  return rows.size() > 1 ? table_of(rows) + '\n' : "";
+}
+
 std::string scenario_text(const ScenarioResult& scenario) {
   constexpr std::size_t most_warnings = 4;
   const bool titled = !scenario.title.empty() && scenario.title != scenario.name;
   std::string text =
       fmt::format("{}{}{}\n\n{}\n{}", scenario.name, titled ? ": " : "",
                   titled ? scenario.title : "", verdict_table(scenario), route_table(scenario));
+  text += message_table(scenario);
   for (const std::string& sentence : scenario.summary) text += paragraph(sentence);
   std::vector<std::string> warnings = scenario.warnings;
   for (const PointResult& point : scenario.points) {

@@ -75,6 +75,7 @@ struct StepCost {
     const double seconds = mean_seconds(step.time);
     return {.path = seconds, .querying = seconds, .queries = 1, .known = step.sql.empty()};
   }
+  Cost operator()(const spec::step::Send&) const { return {.known = false}; }
   Cost operator()(const spec::step::Parallel& step) const {
     Cost total;
     double longest = 0;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "../companions/rabbitmq.hpp"
+#include "../messages/watch.hpp"
 #include "aim.hpp"
 #include "certificate.hpp"
 #include "loading.hpp"
@@ -28,6 +30,7 @@ std::string file_name_for(const std::string& name, std::size_t index) {
 /// An arm's processes. The server is the first to go.
 struct Running {
   std::optional<Server> backend;
+  std::optional<MessageWatch> messages;
   std::optional<Server> server;
 };
 
@@ -104,7 +107,10 @@ class ProcessExecutor final : public Executor {
     if (cold && arm().warmup) loading.load.warmup = *arm().warmup;
     if (!running.server->built_in()) await_ready(loading);
     state_->has_been_ready[slot_.arm] = true;
-    return measure(loading);
+    if (running.messages) loading.companions.push_back(&*running.messages);
+    Measurement measurement = measure(loading);
+    if (running.messages) measurement.messages = running.messages->drain(loading);
+    return measurement;
   }
 
   void start(Running& running) {
@@ -133,7 +139,16 @@ class ProcessExecutor final : public Executor {
     if (point().database) arguments.emplace_back("--database");
     if (!point().files.empty()) arguments.insert(arguments.end(), {"--files", files_folder()});
     if (arm().tls) std::ranges::copy(certificate().server_arguments(), back_inserter(arguments));
-    running.server.emplace(arguments, cpus_.server, log, companions_.environment());
+    std::vector<std::string> environment = companions_.environment();
+    if (!arm().server.service.stages.empty()) {
+      environment.push_back(running.messages.emplace(arm().kill_consumer).variable());
+    }
+    running.server.emplace(arguments, cpus_.server, log, environment);
+    if (needs_rabbitmq({point(), arm(), cpus_.backend, log})) running.server->allow_to_finish();
+    if (arm().kill_consumer) {
+      running.messages->victim.emplace(arguments, cpus_.server, log_for("tandem.consumer"),
+                                       environment);
+    }
   }
 
   void start_backend(Running& running) {

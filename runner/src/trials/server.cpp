@@ -14,6 +14,8 @@ constexpr std::chrono::seconds patience_for_start(30);
 constexpr std::chrono::seconds patience_for_counters(3);
 constexpr std::chrono::seconds grace_for_command(5);
 
+}  // namespace
+
 bool is_listened_on(const net::Url& url) {
   try {
     net::connect_to(net::resolve(url.host, url.port), std::chrono::seconds(1));
@@ -22,8 +24,6 @@ bool is_listened_on(const net::Url& url) {
     return false;
   }
 }
-
-}  // namespace
 
 std::filesystem::path server_program() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "tandem-server";
@@ -66,9 +66,9 @@ Server::Server(const spec::Arm& arm, const std::filesystem::path& folder,
         log, std::nullopt);
 }
 
-// A command may have a container or a daemon to stop. A model has nothing to save.
+// A command may have a container or a daemon to stop.
 Server::~Server() {
-  if (child_) child_->stop(built_in_ ? process::Duration::zero() : grace_for_command);
+  if (child_) child_->stop(built_in_ ? grace_ : grace_for_command);
 }
 
 void Server::start(const process::Launch& launch, const Log& log,
@@ -94,6 +94,8 @@ std::optional<std::string> Server::ending(process::Duration patience) {
 TrialEnded Server::failure(const std::string& reason) {
   return {Status::failed, reason + (output_ ? output_->tail() : "")};
 }
+
+void Server::kill() { child_->signal(SIGKILL); }
 
 void Server::ask_for_counters() {
   if (!built_in_) return;

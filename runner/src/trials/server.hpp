@@ -6,6 +6,7 @@
 #include <string>
 
 #include "output.hpp"
+#include "tandem/net/address.hpp"
 #include "tandem/runner/trial.hpp"
 
 namespace tandem::runner {
@@ -18,6 +19,8 @@ struct TrialEnded : std::runtime_error {
 
 /// The tandem-server beside this program.
 std::filesystem::path server_program();
+
+bool is_listened_on(const net::Url& url);
 
 /// What a trial loads: a built-in model, a user's command, or a URL with no process of ours.
 class Server {
@@ -44,6 +47,11 @@ class Server {
   /// `reason`, and below it the end of the log.
   TrialEnded failure(const std::string& reason);
 
+  /// For a built-in model that has something to remove at its end.
+  void allow_to_finish() { grace_ = std::chrono::seconds(15); }
+  /// Sends SIGKILL to a process of ours.
+  void kill();
+
   /// Has a built-in model print its counters, even while it is saturated.
   void ask_for_counters();
   std::optional<ServerOutput::Line> take_counters();
@@ -53,6 +61,7 @@ class Server {
 
   std::string url_;
   bool built_in_ = false;
+  process::Duration grace_{};
   std::optional<process::Child> child_;
   std::optional<ServerOutput> output_;
 };

@@ -30,13 +30,14 @@ Application::Application(spec::ServerSpec settings)
   for (const spec::Resource& resource : spec_.service.resources) {
     resources_.emplace_back(resource.size);
   }
-  for (const spec::ServedRoute& route : spec_.service.routes) {
-    if (spec_.backend.empty() && calls_backend(route.steps)) {
-      throw spec::UsageError(route.path +
-                             " has a call step, which needs --backend with the URL of a second "
-                             "tandem-server (tandem run starts one for you)");
-    }
-  }
+  const auto require_backend = [this](const std::string& name, const spec::Steps& steps) {
+    if (!spec_.backend.empty() || !calls_backend(steps)) return;
+    throw spec::UsageError(name +
+                           " has a call step, which needs --backend with the URL of a second "
+                           "tandem-server (tandem run starts one for you)");
+  };
+  for (const auto& route : spec_.service.routes) require_backend(route.path, route.steps);
+  for (const auto& [name, stage] : spec_.service.stages) require_backend(name, stage.steps);
 }
 
 std::optional<web::Options> Application::backend() const {

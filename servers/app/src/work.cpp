@@ -41,8 +41,8 @@ void compute(Duration cpu_time) {
 void block_thread(Duration time) { std::this_thread::sleep_for(time); }
 
 void trace(const Application& app, const spec::Step& step, const Random& random) {
-  static constexpr std::array names = {"cpu",   "wait",   "block", "use",   "call", "parallel",
-                                       "reply", "stream", "write", "flush", "query"};
+  static constexpr std::array names = {"cpu",   "wait",   "block", "use",   "call",  "parallel",
+                                       "reply", "stream", "write", "flush", "query", "send"};
   static_assert(names.size() == std::variant_size_v<decltype(step.action)>);
   if (!app.spec().trace) return;
   fmt::print(stderr, "trace: request {} step {} on {} thread {}\n", random.request() + 1,

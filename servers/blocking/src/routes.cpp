@@ -40,7 +40,7 @@ Router::Filter authorisation(app::Application& app) {
 }  // namespace
 
 Router make_router(app::Application& app, const Extensions& extensions) {
-  const auto interpreter = std::make_shared<Interpreter>(app, extensions.query);
+  const auto interpreter = std::make_shared<Interpreter>(app, extensions.query, extensions.send);
   Router router;
   for (const spec::ServedRoute& route : app.spec().service.routes) {
     const app::Phases phases(route.steps);
@@ -61,6 +61,13 @@ Router make_router(app::Application& app, const Extensions& extensions) {
       });
   if (!app.spec().service.authorisation.rules.empty()) router.filter(authorisation(app));
   return router;
+}
+
+StepRunner make_step_runner(app::Application& app) {
+  const auto interpreter = std::make_shared<Interpreter>(app);
+  return [interpreter, &app](wait::Context& context, const spec::Steps& steps) {
+    interpreter->run_all(context, steps, app.next_random());
+  };
 }
 
 }  // namespace tandem::blocking

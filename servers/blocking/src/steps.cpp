@@ -4,8 +4,8 @@ namespace tandem::blocking {
 
 namespace step = spec::step;
 
-Interpreter::Interpreter(app::Application& app, QueryStep query)
-    : app_(app), query_(std::move(query)) {
+Interpreter::Interpreter(app::Application& app, QueryStep query, SendStep send)
+    : app_(app), query_(std::move(query)), send_(std::move(send)) {
   if (auto backend = app.backend()) client_.emplace(std::move(*backend));
 }
 
@@ -49,6 +49,8 @@ void Interpreter::run(wait::Context& context, const spec::Step& step, app::Rando
     context.run_parallel(parallel->branches.size(), [&](wait::Context& own, std::size_t index) {
       run_all(own, parallel->branches[index], random.fork(index));
     });
+  } else if (const auto* send = std::get_if<step::Send>(&step.action)) {
+    send_(context, *send);
   } else if (const auto* query = std::get_if<step::Query>(&step.action)) {
     query_(context, *query, random);
   } else if (std::holds_alternative<step::Call>(step.action)) {

@@ -12,13 +12,13 @@ namespace tandem::blocking {
 /// Runs a route's steps as straight-line code. servers/reactive/src/steps.hpp is its twin.
 class Interpreter {
  public:
-  explicit Interpreter(app::Application& app, QueryStep query = {});
+  explicit Interpreter(app::Application& app, QueryStep query = {}, SendStep send = {});
 
   void answer(Exchange& exchange, const app::Phases& route);
   void stream(Exchange& exchange, const spec::step::Stream& events);
+  void run_all(wait::Context& context, std::span<const spec::Step> steps, app::Random random);
 
  private:
-  void run_all(wait::Context& context, std::span<const spec::Step> steps, app::Random random);
   void run(wait::Context& context, const spec::Step& step, app::Random random);
   void write(Exchange& exchange, const spec::Step& step, app::Random random);
   void call(wait::Context& context, const spec::Step& step, app::Random random);
@@ -26,6 +26,7 @@ class Interpreter {
 
   app::Application& app_;
   QueryStep query_;
+  SendStep send_;
   std::optional<web::BlockingClient> client_;
 };
 

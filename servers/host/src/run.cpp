@@ -91,12 +91,17 @@ Router extended(Router router, const std::function<void(Router&)>& add_own) {
 
 std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& listener,
                                          const OwnRoutes& own) {
+  const auto parts = [&](auto extensions) {
+    messaging::extend(extensions, app, own.messaging,
+                      "http://" + net::local_address(listener.descriptor()).to_string());
+    return extensions;
+  };
   const auto handlers = [&] {
-    return extended(blocking::make_router(app, optional_parts<blocking::Extensions>(app)),
+    return extended(blocking::make_router(app, parts(optional_parts<blocking::Extensions>(app))),
                     own.blocking);
   };
   const auto pipelines = [&] {
-    return extended(reactive::make_router(app, optional_parts<reactive::Extensions>(app)),
+    return extended(reactive::make_router(app, parts(optional_parts<reactive::Extensions>(app))),
                     own.reactive);
   };
   switch (*app.spec().model) {

@@ -52,7 +52,7 @@ Router::Filter authorisation(app::Application& app) {
 }  // namespace
 
 Router make_router(app::Application& app, const Extensions& extensions) {
-  const auto interpreter = std::make_shared<Interpreter>(app, extensions.query);
+  const auto interpreter = std::make_shared<Interpreter>(app, extensions.query, extensions.send);
   Router router;
   for (const spec::ServedRoute& route : app.spec().service.routes) {
     const app::Phases phases(route.steps);
@@ -74,6 +74,13 @@ Router make_router(app::Application& app, const Extensions& extensions) {
       });
   if (!app.spec().service.authorisation.rules.empty()) router.filter(authorisation(app));
   return router;
+}
+
+StepRunner make_step_runner(app::Application& app) {
+  const auto interpreter = std::make_shared<Interpreter>(app);
+  return [interpreter, &app](loop::Loop& loop, const spec::Steps& steps) {
+    return interpreter->run_all(loop, steps, app.next_random());
+  };
 }
 
 }  // namespace tandem::reactive

@@ -35,8 +35,8 @@ Mono<> pause(loop::Loop& loop, app::Duration time) {
   return time > app::Duration::zero() ? flux::delay(time, loop) : done();
 }
 
-Interpreter::Interpreter(app::Application& app, QueryStep query)
-    : app_(app), query_(std::move(query)) {
+Interpreter::Interpreter(app::Application& app, QueryStep query, SendStep send)
+    : app_(app), query_(std::move(query)), send_(std::move(send)) {
   if (auto backend = app.backend()) client_.emplace(std::move(*backend));
 }
 
@@ -96,6 +96,8 @@ Mono<> Interpreter::start(loop::Loop& loop, const spec::Step& step, app::Random 
     };
     return indices(parallel->branches.size()) | flux::flat_map(branch, flux::unbounded) |
            flux::then();
+  } else if (const auto* send = std::get_if<step::Send>(&step.action)) {
+    return send_(loop, *send);
   } else if (const auto* query = std::get_if<step::Query>(&step.action)) {
     return query_(loop, *query, random);
   } else if (std::holds_alternative<step::Call>(step.action)) {

@@ -12,13 +12,13 @@ namespace tandem::reactive {
 /// Runs a route's steps as a pipeline. servers/blocking/src/steps.hpp is its twin.
 class Interpreter {
  public:
-  explicit Interpreter(app::Application& app, QueryStep query = {});
+  explicit Interpreter(app::Application& app, QueryStep query = {}, SendStep send = {});
 
   Mono<Response> answer(loop::Loop& loop, const app::Phases& route);
   Flux<Bytes> stream(loop::Loop& loop, const spec::step::Stream& events);
+  Mono<> run_all(loop::Loop& loop, std::span<const spec::Step> steps, app::Random random);
 
  private:
-  Mono<> run_all(loop::Loop& loop, std::span<const spec::Step> steps, app::Random random);
   Mono<> run(loop::Loop& loop, const spec::Step& step, app::Random random);
   Mono<> start(loop::Loop& loop, const spec::Step& step, app::Random random);
   Flux<Bytes> write(loop::Loop& loop, const spec::Step& step, app::Random random);
@@ -26,6 +26,7 @@ class Interpreter {
 
   app::Application& app_;
   QueryStep query_;
+  SendStep send_;
   std::optional<web::ReactiveClient> client_;
 };
 

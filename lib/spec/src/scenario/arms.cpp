@@ -94,7 +94,7 @@ Value server_table(Reader& reader, const Value& root, const Value* table, const 
 std::string write_server_file(Reader& reader, const Value& root, Value server,
                               const Service& service) {
   Value file{.items = {std::move(server)}};
-  for (const std::string_view key : {"resource", "auth"}) {
+  for (const std::string_view key : {"resource", "auth", "binding", "destination"}) {
     if (const Value* table = root.find(key)) file.put(*table);
   }
   if (service.routes.empty()) return reader.write_whole(file);
@@ -114,6 +114,7 @@ void read_model_arm(Reader& reader, const Value& root, const Value* table, Arm& 
     arm.server.model = static_cast<Model>(parse_choice(arm.name, model_names));
   if (table) {
     for (Option& option : arm_options(arm)) options.push_back(std::move(option));
+    options.push_back({"kill-consumer", "DURATION", "", set_duration(arm.kill_consumer)});
     reader.apply(*table, options, {"command", "url"});
     if (!arm.server.model) table->refuse("an arm needs a model, a command or a url");
   }

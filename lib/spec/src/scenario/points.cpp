@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "arms.hpp"
+#include "binding_reader.hpp"
 #include "database_reader.hpp"
 #include "edit.hpp"
 #include "service_reader.hpp"
@@ -84,13 +85,17 @@ Point read_point(Reader& reader, const Value& root, Metric metric) {
   if (const Value* server = root.find("server")) reader.apply(*server, server_options(unused));
   const Service service = read_service(reader, root);
   point.load = read_load(reader, root, metric);
-  const bool calls = std::ranges::any_of(service.routes, has_call, &ServedRoute::steps);
+  const bool calls = std::ranges::any_of(service.routes, has_call, &ServedRoute::steps) ||
+                     std::ranges::any_of(service.stages, [](const auto& stage) {
+                       return has_call(stage.second.steps);
+                     });
   const Value* files = root.find("files");
   if (files) point.files = read_files(reader, *files);
   for (const Value& name : arm_names(root)) {
     const Arm& arm = point.arms.emplace_back(read_arm(reader, root, name, service));
     check_load_for(arm, name, point.load);
     if (files && !arm.server.files.empty()) files->refuse("cannot go with a server's own files");
+    check_messaging(root, arm, metric, point.load);
     if (calls && arm.kind == Arm::Kind::model && arm.server.backend.empty()) {
       point.needs_backend = true;
     }
@@ -135,8 +140,9 @@ Param param_of(const Reader& reader, const Value& value) {
 }
 
 void check_axis(const Value& axis) {
-  static const std::vector<std::string> tables = {"load",  "server", "arm",  "resource",
-                                                  "route", "step",   "auth", "files"};
+  static const std::vector<std::string> tables = {"load",    "server",     "arm",  "resource",
+                                                  "route",   "step",       "auth", "files",
+                                                  "binding", "destination"};
   const std::string table = axis.key.substr(0, axis.key.find('.'));
   if (std::ranges::count(tables, table) == 0) {
     axis.refuse("a swept key starts with a table's name" + text::nearest_hint(table, tables));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "arms.hpp"
+#include "binding_reader.hpp"
 #include "database_reader.hpp"
 #include "edit.hpp"
 #include "points.hpp"
@@ -33,11 +34,11 @@ Options heading_options(Scenario& scenario) {
       throw UsageError("expected a share above 0 and below 100%");
     }
   };
-  return {
-      {"metric", "METRIC", "goodput (the default), p50, p99, cpu, memory or capacity", set_metric},
-      {"rounds", "N", "How often each arm is measured (6)",
-       set_count(scenario.rounds, 1, max_rounds)},
-      {"margin", "SHARE", "Arms that differ by less are equivalent (10%)", set_margin}};
+  return {{"metric", "METRIC", "goodput (the default), p50, p99, cpu, memory, capacity or delivery",
+           set_metric},
+          {"rounds", "N", "How often each arm is measured (6)",
+           set_count(scenario.rounds, 1, max_rounds)},
+          {"margin", "SHARE", "Arms that differ by less are equivalent (10%)", set_margin}};
 }
 
 void read_heading(Reader& reader, const Value& root, Scenario& scenario) {
@@ -47,7 +48,7 @@ void read_heading(Reader& reader, const Value& root, Scenario& scenario) {
   }
   reader.apply(root, heading_options(scenario),
                {"format", "title", "question", "arms", "arm", "server", "resource", "auth", "route",
-                "database", "files", "load", "sweep"});
+                "database", "binding", "destination", "files", "load", "sweep"});
 }
 
 /// `root` has a flat sweep.
@@ -62,6 +63,7 @@ Scenario read_document(Reader& reader, Value root, std::string name) {
   scenario.resolved = reader.write_redacted(root);
   scenario.redactor = reader.redactor();
   document::learn_database_secrets(scenario.redactor);
+  document::learn_broker_secrets(scenario.redactor);
   return scenario;
 }
 

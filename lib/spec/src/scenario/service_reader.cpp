@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "binding_reader.hpp"
 #include "text.hpp"
 
 namespace tandem::spec::document {
@@ -173,6 +174,7 @@ Service read_service(Reader& reader, const Value& root) {
   if (const Value* auth = root.find("auth")) {
     service.authorisation = read_authorisation(reader, *auth);
   }
+  read_bindings(reader, root, service);
   return service;
 }
 

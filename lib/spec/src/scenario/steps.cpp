@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "binding_reader.hpp"
 #include "service_reader.hpp"
 #include "text.hpp"
 
@@ -68,6 +69,7 @@ class StepReader {
     if (kind == "write") sized(kind, step_.action.emplace<step::Write>().size);
     if (kind == "stream") stream(step_.action.emplace<step::Stream>());
     if (kind == "flush") flush();
+    if (kind == "send") send(step_.action.emplace<step::Send>());
     return std::move(step_);
   }
 
@@ -75,7 +77,7 @@ class StepReader {
   const std::string& kind_of_step() const {
     static const std::vector<std::string> kinds = {"cpu",   "wait",     "block", "use",
                                                    "call",  "parallel", "reply", "stream",
-                                                   "write", "flush",    "query"};
+                                                   "write", "flush",    "query", "send"};
     const Value* kind = nullptr;
     for (const Value& entry : table_.entries()) {
       if (std::ranges::find(kinds, entry.key) == kinds.end()) continue;
@@ -171,6 +173,11 @@ class StepReader {
     apply({{"stream", "N", "", set_count(stream.items, 1, max_items)},
            {"interval", "DURATION", "", set_step_duration(stream.interval)},
            {"size", "SIZE", "", set_size_up_to(stream.size, max_item_size)}});
+  }
+
+  void send(step::Send& send) {
+    apply({{"send", "NAME", "", set_messaging_name(send.destination)},
+           {"size", "SIZE", "", set_message_size(send.size)}});
   }
 
   void flush() {

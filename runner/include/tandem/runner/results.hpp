@@ -20,7 +20,7 @@ struct Estimate {
   std::optional<double> high;
 };
 
-enum class LimitKind { pool, resource, cpu, loop, backend, generator, load, unknown };
+enum class LimitKind { pool, resource, cpu, loop, consumers, backend, generator, load, unknown };
 
 struct Limit {
   LimitKind kind = LimitKind::unknown;
@@ -59,6 +59,12 @@ struct RouteFigures {
   std::optional<Estimate> error_rate;
 };
 
+struct MessageSummary {
+  MessageCounts counts;
+  std::vector<Backlog> backlog;
+  std::string sentence;
+};
+
 struct ArmFigures {
   std::size_t rounds = 0;
   std::vector<Failure> failures;
@@ -80,6 +86,11 @@ struct ArmFigures {
   std::optional<Estimate> loop_lag_us;
   std::optional<Estimate> first_byte_p99_us;
   std::optional<Estimate> event_gap_p99_us;
+  std::optional<Estimate> delivery_p50_us;
+  std::optional<Estimate> delivery_p99_us;
+  std::optional<Estimate> peak_backlog;
+  std::optional<Estimate> drain_s;
+  std::optional<MessageSummary> messages;
   std::optional<Estimate> handshake_p50_us;
   std::optional<SlowClientFigures> slow_clients;
   std::optional<Recovery> recovery;

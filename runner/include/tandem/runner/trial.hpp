@@ -10,6 +10,7 @@
 
 #include "tandem/load/result.hpp"
 #include "tandem/process/meter.hpp"
+#include "tandem/runner/ledger.hpp"
 #include "tandem/runner/plan.hpp"
 
 // What one trial found: a line of trials.jsonl. It holds no secrets.
@@ -98,6 +99,7 @@ struct Measurement {
   std::optional<double> steal_share;
   std::vector<Moment> timeline;
   std::vector<std::array<std::uint64_t, 2>> latency_buckets;  ///< Nanoseconds, and how often.
+  std::optional<MessageFigures> messages;
 
   /// With the routes that are left out of `traffic`, since the server works for those too.
   double all_goodput_rps() const;

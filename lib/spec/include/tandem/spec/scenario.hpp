@@ -20,9 +20,9 @@
 // Texts for people (names, title, question, params, resolved) hold no secrets. The specs do.
 namespace tandem::spec {
 
-enum class Metric { goodput, p50, p99, cpu, memory, capacity };
-inline constexpr std::array<std::string_view, 6> metric_names = {"goodput", "p50",    "p99",
-                                                                 "cpu",     "memory", "capacity"};
+enum class Metric { goodput, p50, p99, cpu, memory, capacity, delivery };
+inline constexpr std::array<std::string_view, 7> metric_names = {
+    "goodput", "p50", "p99", "cpu", "memory", "capacity", "delivery"};
 
 inline std::string_view name_of(Metric metric) {
   return metric_names[static_cast<std::size_t>(metric)];
@@ -50,6 +50,8 @@ struct Arm {
   Duration ready_timeout = std::chrono::seconds(60);
   bool keep_running = false;       ///< One process serves all the rounds of a point.
   std::optional<Duration> warmup;  ///< Instead of the load's, whenever the server is fresh.
+  /// When, from the window's start, a second process with the same consumers is killed.
+  std::optional<Duration> kill_consumer;
 
   /// It is reached over TLS. A model, or a command with `{cert}`, gets a throwaway certificate.
   bool tls = false;

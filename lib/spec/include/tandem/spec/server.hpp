@@ -26,6 +26,9 @@ enum class FileMode { read, mmap, sendfile };
 /// How a reactive model reaches the database. The other models' handlers always block.
 enum class Repository { nonblocking, bridged, blocking };
 
+/// What carries messages. With `http`, each hop is a request that waits for the rest of the chain.
+enum class BinderKind { in_process, rabbitmq, http };
+
 /// All that `tandem-server` can be told. A bound that is absent is no bound.
 struct ServerSpec {
   std::optional<Model> model;
@@ -45,6 +48,7 @@ struct ServerSpec {
   bool database_pipeline = false;
   Repository repository = Repository::nonblocking;
   std::string database_setup;  ///< From a scenario's `[database]`.
+  BinderKind binder = BinderKind::in_process;
   std::string files;
   FileMode file_mode = FileMode::sendfile;
   std::uint64_t max_header = std::uint64_t{16} << 10;

@@ -2,11 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "tandem/spec/binding.hpp"
 #include "tandem/spec/load_request.hpp"
 #include "tandem/spec/units.hpp"
 
@@ -62,6 +65,12 @@ struct Query {
   std::vector<std::vector<TextPart>> params;
 };
 
+/// A message to a destination. The step ends once the message is safe.
+struct Send {
+  std::string destination;
+  std::uint64_t size = 16;
+};
+
 struct Parallel {
   std::vector<Steps> branches;
 };
@@ -87,7 +96,7 @@ struct Flush {};
 
 struct Step {
   std::variant<step::Cpu, step::Wait, step::Block, step::Use, step::Call, step::Parallel,
-               step::Reply, step::Stream, step::Write, step::Flush, step::Query>
+               step::Reply, step::Stream, step::Write, step::Flush, step::Query, step::Send>
       action;
   double fail_share = 0;  ///< This share of the runs fails once its time has passed.
 };
@@ -120,10 +129,25 @@ struct Authorisation {
   Time lookup;  ///< The wait to find a user.
 };
 
+/// The work of a binding whose function is described by steps.
+struct BindingWork {
+  Steps steps;
+  std::uint64_t size = 16;  ///< Of a supplier's messages.
+};
+
 struct Service {
   std::vector<ServedRoute> routes;
   std::vector<Resource> resources;
   Authorisation authorisation;
+  std::vector<Binding> bindings;
+  std::map<std::string, BindingWork> stages;  ///< By the name of the binding.
+  Partitions partitions;
 };
+
+/// The bindings with steps that have this input.
+std::vector<const Binding*> stages_reading(const Service& service, std::string_view destination);
+/// Where these steps send.
+std::set<std::string> destinations_of(const Steps& steps);
+bool uses_messaging(const Service& service);
 
 }  // namespace tandem::spec

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "tandem/blocking/exchange.hpp"
+#include "tandem/messaging/extension.hpp"
 #include "tandem/reactive/exchange.hpp"
 
 namespace tandem::host {
@@ -11,6 +12,7 @@ namespace tandem::host {
 struct OwnRoutes {
   std::function<void(blocking::Router&)> blocking;
   std::function<void(reactive::Router&)> reactive;
+  messaging::Own messaging;
 };
 
 /// The whole of `tandem-server`: reads the options, serves until SIGTERM or SIGINT, drains, and

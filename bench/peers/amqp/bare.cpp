@@ -1,0 +1,124 @@
+// rabbitmq-c alone, on one thread with no queue or lock, and with the binder's batching.
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "amqp.hpp"
+#include "race.hpp"
+
+namespace tandem::peer {
+namespace {
+
+void expect(bool done, const char* step) {
+  if (!done) throw std::runtime_error(std::string("RabbitMQ failed at: ") + step);
+}
+
+amqp_connection_state_t log_in(std::string url) {
+  amqp_connection_info to{};
+  expect(amqp_parse_url(url.data(), &to) == 0, "the URL");
+  amqp_connection_state_t link = amqp_new_connection();
+  expect(amqp_socket_open(amqp_tcp_socket_new(link), to.host, to.port) == 0, "connect");
+  const amqp_rpc_reply_t reply = amqp_login(link, to.vhost, 0, AMQP_DEFAULT_FRAME_SIZE, 30,
+                                            AMQP_SASL_METHOD_PLAIN, to.user, to.password);
+  expect(reply.reply_type == AMQP_RESPONSE_NORMAL && amqp_channel_open(link, 1), "log in");
+  return link;
+}
+
+void for_each_frame(amqp_connection_state_t link, auto take) {
+  amqp_frame_t frame;
+  timeval at_once{};
+  int status = 0;
+  for (int taken = 0; taken < 256 || amqp_data_in_buffer(link) || amqp_frames_enqueued(link);
+       ++taken) {
+    status = amqp_simple_wait_frame_noblock(link, &frame, &at_once);
+    if (status != 0) break;
+    take(frame);
+  }
+  expect(status == 0 || status == AMQP_STATUS_TIMEOUT, "read");
+  amqp_maybe_release_buffers(link);
+}
+
+class BareLoop {
+ public:
+  explicit BareLoop(const Course& course) : course_(course) {
+    const auto prefetch = static_cast<std::uint16_t>(course.window);
+    expect(amqp_exchange_declare(in_, 1, name_, amqp_cstring_bytes("direct"), 0, 1, 1, 0, {}) &&
+               amqp_queue_declare(in_, 1, name_, 0, 1, 0, 1, {}) &&
+               amqp_queue_bind(in_, 1, name_, name_, key_, {}) &&
+               amqp_basic_qos(in_, 1, 0, prefetch, 0) &&
+               amqp_basic_consume(in_, 1, name_, {}, 0, 0, 0, {}) && amqp_confirm_select(out_, 1),
+           "declare");
+  }
+  BareLoop(const BareLoop&) = delete;
+  BareLoop& operator=(const BareLoop&) = delete;
+  ~BareLoop() {
+    for (amqp_connection_state_t link : {out_, in_}) {
+      amqp_connection_close(link, AMQP_REPLY_SUCCESS);
+      amqp_destroy_connection(link);
+    }
+  }
+
+  double run() {
+    std::array<pollfd, 2> sockets{
+        {{amqp_get_sockfd(out_), POLLIN}, {amqp_get_sockfd(in_), POLLIN}}};
+    Tally tally(course_);
+    for (publish(tally.take_room()); !tally.over(); publish(tally.take_room())) {
+      expect(::poll(sockets.data(), sockets.size(), 10'000) > 0, "wait");
+      if (sockets[0].revents != 0) read_confirms(tally);
+      if (sockets[1].revents != 0) read_messages(tally);
+    }
+    return tally.per_second();
+  }
+
+ private:
+  void publish(std::uint64_t count) {
+    const auto cork = [&](int on) {
+      if (count > 1) ::setsockopt(amqp_get_sockfd(out_), IPPROTO_TCP, TCP_CORK, &on, sizeof on);
+    };
+    const amqp_basic_properties_t persistent{._flags = AMQP_BASIC_DELIVERY_MODE_FLAG,
+                                             .delivery_mode = AMQP_DELIVERY_PERSISTENT};
+    const amqp_bytes_t body{body_.size(), body_.data()};
+    cork(1);
+    for (std::uint64_t i = 0; i < count; ++i) {
+      expect(amqp_basic_publish(out_, 1, name_, key_, 0, 0, &persistent, body) == 0, "publish");
+    }
+    cork(0);
+  }
+
+  void read_confirms(Tally& tally) {
+    for_each_frame(out_, [&](const amqp_frame_t& frame) {
+      expect(frame.payload.method.id == AMQP_BASIC_ACK_METHOD, "confirm");
+      const auto* confirm = static_cast<amqp_basic_ack_t*>(frame.payload.method.decoded);
+      tally.confirmed = confirm->multiple != 0 ? std::max(tally.confirmed, confirm->delivery_tag)
+                                               : tally.confirmed + 1;
+    });
+  }
+
+  void read_messages(Tally& tally) {
+    for_each_frame(in_, [&](const amqp_frame_t& frame) {
+      if (frame.frame_type == AMQP_FRAME_BODY) bytes_read_ += frame.payload.body_fragment.len;
+    });
+    const std::uint64_t whole = bytes_read_ / course_.size;
+    if (whole > tally.received) expect(amqp_basic_ack(in_, 1, whole, 1) == 0, "acknowledge");
+    tally.received = whole;
+  }
+
+  const Course& course_;
+  std::string body_ = std::string(course_.size, 'm');
+  std::string name_text_ = course_.prefix + "race";
+  amqp_bytes_t name_ = amqp_cstring_bytes(name_text_.c_str());
+  amqp_bytes_t key_ = amqp_cstring_bytes("0");
+  amqp_connection_state_t out_ = log_in(course_.url);
+  amqp_connection_state_t in_ = log_in(course_.url);
+  std::uint64_t bytes_read_ = 0;
+};
+
+}  // namespace
+
+double run_bare(const Course& course) { return BareLoop(course).run(); }
+
+}  // namespace tandem::peer

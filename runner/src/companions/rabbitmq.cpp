@@ -1,0 +1,177 @@
+#include "rabbitmq.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "../trials/loading.hpp"
+#include "private_home.hpp"
+#include "tandem/net/socket.hpp"
+#include "tandem/runner/broker.hpp"
+#include "tandem/runner/interrupt.hpp"
+
+namespace tandem::runner {
+namespace {
+
+/// Debian's command on PATH is a wrapper that would use the system's own folders.
+std::optional<std::filesystem::path> find_rabbitmq() {
+  const std::filesystem::path debian = "/usr/lib/rabbitmq/bin/rabbitmq-server";
+  if (!process::find_program("erl")) return std::nullopt;
+  return exists(debian) ? debian : process::find_program("rabbitmq-server");
+}
+
+std::filesystem::path require_rabbitmq() {
+  if (const auto program = find_rabbitmq()) return *program;
+  throw TrialEnded(Status::skipped,
+                   "RabbitMQ is not installed; run: sudo apt-get install rabbitmq-server");
+}
+
+std::uint16_t free_port_besides(std::set<std::uint16_t>& taken) {
+  while (true) {
+    if (const auto [port, fresh] = taken.insert(net::free_port()); fresh) return *port;
+  }
+}
+
+/// A broker of its own, down to the port mapper and the Erlang cookie, on loopback alone.
+class PrivateRabbitmq {
+ public:
+  PrivateRabbitmq(const std::vector<int>& cpus, const Log& log) : redactor_(log.redactor) {
+    redactor_.add(password_);
+    write_settings();
+    child_.emplace(home_.launch(command_for(), cpus));
+    output_.emplace(*child_, Log{log.file, log.heading, redactor_}, std::nullopt);
+    await_start();
+  }
+  PrivateRabbitmq(const PrivateRabbitmq&) = delete;
+  PrivateRabbitmq& operator=(const PrivateRabbitmq&) = delete;
+  ~PrivateRabbitmq() { child_->stop({}); }
+
+  std::string variable() const {
+    return fmt::format("{}=amqp://tandem:{}@127.0.0.1:{}", spec::broker_variable, password_, port_);
+  }
+  pid_t keeper() const { return child_->keeper(); }
+
+  void require_alive() {
+    if (const auto exit = child_->wait({})) {
+      throw std::runtime_error("RabbitMQ " + exit->describe() + output_->tail());
+    }
+  }
+
+ private:
+  void write_settings() const {
+    home_.write("rabbitmq.conf", fmt::format("listeners.tcp.default = 127.0.0.1:{}\n"
+                                             "default_user = tandem\n"
+                                             "default_pass = {}\n"
+                                             "log.console.level = warning\n",
+                                             port_, password_));
+    home_.write("enabled_plugins", "[].\n");
+    permissions(home_.write(".erlang.cookie", random_token()), std::filesystem::perms::owner_read);
+  }
+
+  /// `env -i` keeps out the user's own RABBITMQ_ and ERL_ settings. None of these is a secret.
+  std::vector<std::string> command_for() {
+    const std::string home = home_.path();
+    return {"env",
+            "-i",
+            "PATH=/usr/bin:/bin:" + process::find_program("erl")->parent_path().string(),
+            "HOME=" + home,
+            "LANG=C.UTF-8",
+            "ERL_EPMD_ADDRESS=127.0.0.1",
+            fmt::format("ERL_EPMD_PORT={}", free_port_besides(ports_)),
+            "ERL_FLAGS=-kernel inet_dist_use_interface {127,0,0,1}",
+            fmt::format("RABBITMQ_DIST_PORT={}", free_port_besides(ports_)),
+            "RABBITMQ_NODENAME=tandem@localhost",
+            "RABBITMQ_SCHEDULER_BIND_TYPE=u",
+            "RABBITMQ_LOGS=-",
+            "RABBITMQ_LOG_BASE=" + home,
+            "RABBITMQ_MNESIA_BASE=" + home + "/data",
+            "RABBITMQ_CONF_ENV_FILE=" + home + "/rabbitmq-env.conf",
+            "RABBITMQ_CONFIG_FILE=" + home + "/rabbitmq.conf",
+            "RABBITMQ_CONFIG_FILES=" + home + "/conf.d",
+            "RABBITMQ_ADVANCED_CONFIG_FILE=" + home + "/advanced.config",
+            "RABBITMQ_ENABLED_PLUGINS_FILE=" + home + "/enabled_plugins",
+            program_};
+  }
+
+  /// The broker opens its port as the last step of starting.
+  void await_start() {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+    while (!is_listened_on({.host = "127.0.0.1", .port = port_})) {
+      if (catch_interruptions()) throw Interrupted();
+      require_alive();
+      if (std::chrono::steady_clock::now() > deadline) {
+        throw std::runtime_error("RabbitMQ did not start in two minutes" + output_->tail());
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  }
+
+  std::filesystem::path program_ = require_rabbitmq();
+  PrivateHome home_{"rabbitmq"};
+  spec::Redactor redactor_;
+  std::string password_ = random_token();
+  std::set<std::uint16_t> ports_;
+  std::uint16_t port_ = free_port_besides(ports_);
+  std::optional<process::Child> child_;
+  std::optional<ServerOutput> output_;
+};
+
+class Rabbitmq final : public Companion {
+ public:
+  explicit Rabbitmq(const Occasion& occasion) {
+    const char* url = std::getenv(spec::broker_variable);
+    const bool is_named = url != nullptr && *url != '\0';
+    if (TANDEM_HAS_RABBITMQ == 0) {
+      throw TrialEnded(Status::skipped,
+                       fmt::format("this build has no RabbitMQ binder; run: sudo apt-get install "
+                                   "librabbitmq-dev{} && scripts/build",
+                                   is_named || find_rabbitmq() ? "" : " rabbitmq-server"));
+    }
+    if (!is_named) instance_.emplace(occasion.cpus, occasion.log);
+  }
+
+  std::vector<std::string> prepare(const Occasion&) override {
+    std::vector variables{fmt::format("{}={:.12}", spec::broker_trial_variable, random_token())};
+    if (instance_) {
+      instance_->require_alive();
+      variables.push_back(instance_->variable());
+    }
+    return variables;
+  }
+
+  std::optional<pid_t> keeper() const override {
+    return instance_ ? std::optional(instance_->keeper()) : std::nullopt;
+  }
+
+ private:
+  std::optional<PrivateRabbitmq> instance_;
+};
+
+}  // namespace
+
+bool needs_rabbitmq(const Occasion& occasion) {
+  const spec::ServerSpec& server = occasion.arm.server;
+  return server.binder == spec::BinderKind::rabbitmq && spec::uses_messaging(server.service);
+}
+
+std::unique_ptr<Companion> start_rabbitmq(const Occasion& occasion) {
+  return std::make_unique<Rabbitmq>(occasion);
+}
+
+void keep_broker() {
+  const std::atomic<bool>& interrupted = catch_interruptions();
+  const spec::Redactor redactor;
+  try {
+    PrivateRabbitmq broker({}, {.redactor = redactor});
+    fmt::print("export {}\n", broker.variable());
+    std::fflush(stdout);
+    fmt::print(stderr, "Paste that line into another shell. Ctrl-C removes this broker.\n");
+    for (; !interrupted; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+      broker.require_alive();
+    }
+  } catch (const Interrupted&) {
+    return;
+  }
+}
+
+}  // namespace tandem::runner

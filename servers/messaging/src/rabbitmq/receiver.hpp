@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "owner.hpp"
+
+namespace tandem::messaging::rabbitmq {
+
+/// Consumes on one connection, with a channel for each subscription. The prefetch bounds both the
+/// deliveries that wait for a subscriber and the acknowledgements that wait for this thread.
+class Receiver final : public Owner, public std::enable_shared_from_this<Receiver> {
+ public:
+  explicit Receiver(Account account) : Owner(std::move(account)) {}
+
+  /// From any thread.
+  std::shared_ptr<Feed> join(Queue queue, std::size_t prefetch, flux::FluxSink<Delivery> sink);
+
+ private:
+  class ChannelFeed;
+
+  struct Consumer {
+    Queue queue;
+    std::size_t prefetch;
+    flux::FluxSink<Delivery> sink;
+    std::weak_ptr<Feed> feed;
+    amqp_channel_t channel = 0;  ///< 0 until it has joined, and again once it has left.
+    std::uint64_t first_open_tag = 1;
+    std::deque<bool> settled;  ///< From `first_open_tag` on.
+    // The message whose frames are coming in.
+    Message message;
+    std::uint64_t tag = 0;
+    bool redelivered = false;
+    std::uint64_t body_size = 0;
+  };
+
+  struct Order {
+    enum class Kind { join, acknowledge, put_back, leave };
+
+    std::shared_ptr<Consumer> consumer;
+    Kind kind;
+    std::uint64_t tag = 0;
+  };
+
+  /// False once the thread is stopping.
+  bool post(Order order);
+  void take_orders();
+
+  void on_work(Connection& connection) override;
+  void on_frame(const amqp_frame_t& frame) override;
+  void on_lost(const flux::Error& error) override;
+
+  void open(Connection& connection, const std::shared_ptr<Consumer>& consumer);
+  void settle(Connection& connection);
+  static void deliver(Consumer& consumer);
+
+  std::mutex queue_mutex_;
+  std::vector<Order> queued_;
+
+  // The thread's own.
+  std::vector<Order> orders_;
+  std::map<amqp_channel_t, std::shared_ptr<Consumer>> consumers_;
+  amqp_channel_t last_opened_ = Connection::main_channel;
+};
+
+}  // namespace tandem::messaging::rabbitmq

@@ -1,0 +1,123 @@
+#include "service.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "tandem/messaging/http.hpp"
+#include "tandem/messaging/rabbitmq.hpp"
+#include "tandem/spec/error.hpp"
+
+namespace tandem::messaging {
+
+void ConsumerLoop::stop() {
+  if (!thread_.joinable()) return;
+  loop_->run_soon([this] { loop_->stop(); });
+  thread_.join();
+}
+
+bool Service::is_needed(const app::Application& app, const Own& own) {
+  return spec::uses_messaging(app.spec().service) || own.on_start;
+}
+
+Service::Service(app::Application& app, const std::string& own_url)
+    : app_(app),
+      spec_(app.spec().service),
+      hops_{.base_url = own_url, .read_timeout = app.spec().io_timeout},
+      journal_(spec_) {}
+
+void Service::start(const Own& own,
+                    const std::function<Function(const spec::Binding&)>& stage_function) {
+  Functions functions = own.functions;
+  std::vector<spec::Binding> bindings;
+  for (const spec::Binding& binding : spec_.bindings) {
+    if (chained() && (stage_of(binding) == nullptr || is_supplier(binding))) {
+      throw spec::UsageError(fmt::format(
+          "the binder http only chains bindings with steps and an input, unlike {}", binding.name));
+    }
+    if (chained()) continue;
+    bindings.push_back(binding);
+    if (stage_of(binding) == nullptr) continue;
+    Function& function = functions[binding.name] = stage_function(binding);
+    function.takes_input = !is_supplier(binding);
+    bindings.back() = tuned(binding, function);
+  }
+  streams_.emplace(make_binder(), std::move(functions), bindings, *loop_,
+                   [this](const spec::Binding& binding, const Message& message) {
+                     journal_.given_up(binding, message);
+                   });
+  if (own.on_start) own.on_start(*streams_);
+}
+
+void Service::stop() {
+  streams_.reset();
+  loop_.stop();
+}
+
+/// A blocking consumer has as many threads as a blocking server has.
+spec::Binding Service::tuned(spec::Binding binding, const Function& function) const {
+  if (function.imperative && !binding.concurrency && !spec_.partitions.contains(binding.input)) {
+    binding.concurrency = std::min(app_.spec().pool, binding.prefetch);
+  }
+  return binding;
+}
+
+std::unique_ptr<Binder> Service::make_binder() const {
+  const BinderOptions options{.partitions = spec_.partitions};
+  if (app_.spec().binder != spec::BinderKind::rabbitmq) return make_in_process_binder(options);
+  const char* url = std::getenv(spec::broker_variable);
+  if (url == nullptr || *url == '\0') {
+    throw spec::UsageError(fmt::format(
+        "the binder rabbitmq needs the broker's URL in {} (`tandem broker` starts a private one)",
+        spec::broker_variable));
+  }
+  RabbitOptions broker{.url = url};
+  if (const char* trial = std::getenv(spec::broker_trial_variable)) {
+    broker.prefix = fmt::format("tandem-{}.", trial);
+    broker.temporary = true;
+  }
+  return make_rabbitmq_binder(broker, options);
+}
+
+web::Request Service::hop_request(const spec::Binding& binding, const Message& message) {
+  web::Request request{.method = "POST", .path = hop_path(binding), .body = message.body};
+  for (const auto& [name, value] : message.headers) request.headers.push_back({name, value});
+  return request;
+}
+
+Message Service::with_id(Message message, const app::Request& hop) {
+  if (const auto id = hop.header(Journal::id_header))
+    message.headers.emplace(Journal::id_header, *id);
+  return message;
+}
+
+const spec::BindingWork* Service::stage_of(const spec::Binding& binding) const {
+  const auto found = spec_.stages.find(binding.name);
+  return found == spec_.stages.end() ? nullptr : &found->second;
+}
+
+bool Service::is_supplier(const spec::Binding& binding) {
+  return binding.input.empty() && !binding.output.empty();
+}
+
+Message Service::result_of(const spec::Binding& binding, Message input) {
+  if (!is_supplier(binding)) {
+    journal_.processed(binding, input);
+    return input;
+  }
+  const Journal::Ticket ticket = journal_.next_ticket();
+  journal_.sent(ticket, binding.output);
+  return Journal::message_for(ticket, stage_of(binding)->size);
+}
+
+app::Predicate Service::route_of(const spec::Binding& binding) const {
+  return is_supplier(binding) ? app::get(binding.route) : app::post(binding.route);
+}
+
+app::Reply Service::reply_of(const spec::Binding& binding, Message input) const {
+  if (is_supplier(binding)) input = Journal::message_for({}, stage_of(binding)->size);
+  const bool consumes = !binding.input.empty() && binding.output.empty();
+  return reply_with(consumes ? Messages() : Messages{std::move(input)});
+}
+
+}  // namespace tandem::messaging

@@ -1,0 +1,51 @@
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from harness import BIN, SANITIZED, wait_until
+
+
+@dataclass
+class Broker:
+    process: subprocess.Popen
+    url: str
+
+    @property
+    def environment(self):
+        return {**os.environ, "TANDEM_RABBITMQ_URL": self.url}
+
+    @property
+    def password(self):
+        return self.url.split(":")[2].partition("@")[0]
+
+    def processes(self):
+        found = [self.process.pid]
+        for pid in found:
+            for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                found += map(int, children.read_text().split())
+        return found
+
+    def folder(self):
+        [port_mapper] = [pid for pid in self.processes()
+                         if Path(f"/proc/{pid}/comm").read_text() == "epmd\n"]
+        variables = Path(f"/proc/{port_mapper}/environ").read_text().split("\0")
+        return Path(dict(each.split("=", 1) for each in variables if each)["HOME"])
+
+
+@pytest.fixture(scope="package")
+def broker():
+    """One private broker for all these tests. Nothing of it may be left afterwards."""
+    if not (BIN / "broker-peer").exists() or not Path("/usr/lib/rabbitmq").exists():
+        assert SANITIZED or "CI" not in os.environ, "CI must run against RabbitMQ"
+        pytest.skip("needs: scripts/install-packages rabbitmq")
+    with subprocess.Popen([BIN / "tandem", "broker"], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            running = Broker(process, process.stdout.readline().strip().split("=", 1)[1])
+            folder, processes = running.folder(), running.processes()
+            yield running
+        finally:
+            process.terminate()
+    wait_until(lambda: not folder.exists())
+    assert not [pid for pid in processes if Path(f"/proc/{pid}").exists()]
