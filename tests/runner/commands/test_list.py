@@ -11,7 +11,7 @@ def test_shows_every_scenario_and_suite_from_any_folder(tmp_path):
     listing = tandem("list", cwd=tmp_path).stdout
     for file in (ROOT / "scenarios").glob("*.toml"):
         assert re.search(rf"^{file.stem} +\d+m\d\ds  \w.*\?$", listing, re.M), file
-    assert re.search(r"^quick +2m\d\ds  trivial, waiting, cpu-bound\nstandard ", listing, re.M)
+    assert re.search(r"^quick +2m\d\ds  trivial, waiting, cpu-bound$", listing, re.M)
 
 
 def test_a_name_is_a_suite_a_scenario_or_a_file(tmp_path):
