@@ -140,6 +140,8 @@ std::vector<std::string> notes_on(const Results& results, std::span<const Trial>
 }
 
 std::optional<std::string> reason_to_fail_at(const PointResult& point) {
+  const auto skipped = [](const auto& arm) { return arm.second.skipped.has_value(); };
+  if (std::ranges::all_of(point.arms, skipped)) return std::nullopt;
   bool succeeded = false;
   for (const auto& [name, figures] : point.arms) {
     if (figures.objective_met == false) return name + " missed the objective";
@@ -172,6 +174,9 @@ Results analyse(const Plan& plan, std::span<const Trial> trials) {
 std::optional<std::string> reason_to_fail(const Results& results) {
   if (results.gate && results.gate->outcome == GateOutcome::failed) return "the gate failed";
   if (results.trials.failed > 0) return words::count(results.trials.failed, "trial") + " failed";
+  if (results.trials.skipped > 0 && results.trials.skipped == results.trials.finished) {
+    return "every trial was skipped";
+  }
   for (const ScenarioResult& scenario : results.scenarios) {
     for (const PointResult& point : scenario.points) {
       if (const auto reason = reason_to_fail_at(point)) {
