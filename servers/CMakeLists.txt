@@ -1,4 +1,5 @@
 add_subdirectory(app)
+add_subdirectory(http2)
 add_subdirectory(blocking)
 add_subdirectory(reactive)
 add_subdirectory(offload)

@@ -2,6 +2,7 @@ tandem_library(loop
   SOURCES
     src/loop.cpp
     src/readiness.cpp
+    src/secure.cpp
     src/waits.cpp
   PUBLIC tandem::flux tandem::net tandem::wait)
 

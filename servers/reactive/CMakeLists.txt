@@ -6,4 +6,4 @@ tandem_library(reactive
     src/routes.cpp
     src/server.cpp
     src/steps.cpp
-  PUBLIC tandem::app tandem::loop)
+  PUBLIC tandem::app tandem::http2 tandem::loop)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from servers.wire import Connection, every_model, fetch, many, request, serving
+from servers.wire import Connection, every_model, fetch, many, request, serving, settled
 
 unsanitized = pytest.mark.skipif(harness.SANITIZED, reason="sanitizers change memory and speed")
 
@@ -24,15 +24,6 @@ def status_of(server, field):
 
 def cpu_ticks(server):
     return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]))
-
-
-def settled(read):
-    """The value of `read()` once it has stopped changing."""
-    def steady():
-        before = read()
-        time.sleep(0.15)
-        return read() == before and [before]
-    return harness.wait_until(steady)[0]
 
 
 def is_served(server):

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import socket
+import time
 from typing import NamedTuple
 
 import pytest
@@ -41,13 +42,16 @@ def request(path, method="GET", *headers, body=None):
 
 
 class Connection:
-    def __init__(self, server, receive_buffer=None):
+    def __init__(self, server, receive_buffer=None, tls=None):
         self.socket = socket.socket()
         self.socket.settimeout(20)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if receive_buffer:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
         self.socket.connect(("127.0.0.1", server.port))
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname="localhost",
+                                          suppress_ragged_eofs=False)
         self.input = self.socket.makefile("rb")
 
     def __enter__(self):
@@ -85,8 +89,8 @@ class Connection:
         return re.sub(rb"Date: [^\r]*\r\n", b"", self.input.read())
 
 
-def fetch(server, *args, **options):
-    with Connection(server) as connection:
+def fetch(server, *args, tls=None, **options):
+    with Connection(server, tls=tls) as connection:
         return connection.send(request(*args, **options)).reply()
 
 
@@ -95,6 +99,15 @@ def many(server, count, data, **options):
     """`count` connections that have each sent `data`."""
     with contextlib.ExitStack() as stack:
         yield [stack.enter_context(Connection(server, **options)).send(data) for _ in range(count)]
+
+
+def settled(read):
+    """The value of `read()` once it has stopped changing."""
+    def steady():
+        before = read()
+        time.sleep(0.15)
+        return read() == before and [before]
+    return harness.wait_until(steady)[0]
 
 
 def letters(size):

@@ -1,11 +1,18 @@
 #include "tandem/web/blocking_client.hpp"
 
 #include "origin.hpp"
+#include "tandem/wait/secure_channel.hpp"
 
 namespace tandem::web {
 namespace {
 
 using ChannelOrigin = Origin<std::unique_ptr<wait::Channel>>;
+
+std::unique_ptr<wait::Channel> open_channel(const ChannelOrigin& origin, wait::Context& context) {
+  auto channel = context.connect(origin.addresses, origin.options.connect_timeout);
+  if (!origin.base.secure) return channel;
+  return std::make_unique<wait::SecureChannel>(std::move(channel), origin.make_tls_engine());
+}
 
 /// Sends the request and reads the head into `response`.
 std::unique_ptr<ChannelOrigin::Link> begin_call(ChannelOrigin& origin, wait::Context& context,
@@ -15,7 +22,7 @@ std::unique_ptr<ChannelOrigin::Link> begin_call(ChannelOrigin& origin, wait::Con
   for (auto link = origin.take(context.home());; link = nullptr) {
     if (!link) {
       link = std::make_unique<ChannelOrigin::Link>();
-      link->transport = context.connect(origin.addresses, origin.options.connect_timeout);
+      link->transport = open_channel(origin, context);
     }
     link->reader.expect(request, origin.options.max_body);
     try {

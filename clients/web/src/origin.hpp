@@ -6,9 +6,15 @@
 #include <mutex>
 
 #include "protocol.hpp"
+#include "tandem/tls/engine.hpp"
 #include "tandem/wait/semaphore.hpp"
 
 namespace tandem::web {
+
+inline std::optional<tls::Context> tls_context_for(const Options& options, const net::Url& base) {
+  if (!base.secure) return std::nullopt;
+  return tls::Context::client({options.ca_file, options.insecure});
+}
 
 /// A server and the idle connections to it, kept apart by the loop that each belongs to.
 /// Thread-safe.
@@ -24,8 +30,14 @@ class Origin {
   explicit Origin(Options settings)
       : options(std::move(settings)),
         base(net::parse_url(options.base_url)),
-        addresses(net::resolve(base.host, base.port)) {
+        addresses(net::resolve(base.host, base.port)),
+        tls_(tls_context_for(options, base)) {
     if (options.max_connections) permits.emplace(*options.max_connections);
+  }
+
+  /// For a new connection to an https origin.
+  std::unique_ptr<tls::Engine> make_tls_engine() const {
+    return std::make_unique<tls::Engine>(*tls_, base.host);
   }
 
   /// The connection that was used last, or null.
@@ -61,6 +73,7 @@ class Origin {
   /// Below the idle timeouts of common servers, so that few kept connections turn out stale.
   static constexpr std::chrono::seconds max_idle{15};
 
+  std::optional<tls::Context> tls_;
   std::mutex mutex_;
   std::map<const void*, std::deque<std::unique_ptr<Link>>> idle_;
 };

@@ -1,6 +1,7 @@
 #include "reactive_call.hpp"
 
 #include "tandem/flux/operators/map.hpp"
+#include "tandem/loop/secure.hpp"
 #include "tandem/loop/waits.hpp"
 
 namespace tandem::web {
@@ -16,6 +17,9 @@ flux::Mono<> ReactiveCall::connect() {
   if (link_) return flux::Mono<>::just({});
   return loop::connect(loop_, origin_.addresses, origin_.options.connect_timeout) |
          flux::map([this](loop::StreamPtr stream) {
+           if (origin_.base.secure) {
+             stream = loop::secure(loop_, std::move(stream), origin_.make_tls_engine());
+           }
            link_ = std::make_unique<StreamOrigin::Link>();
            link_->transport = std::move(stream);
          });

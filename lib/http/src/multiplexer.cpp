@@ -105,6 +105,9 @@ struct Multiplexer::Callbacks {
 
   static int frame_sent(Multiplexer& self, const nghttp2_frame* frame) {
     if (frame->hd.type == NGHTTP2_GOAWAY) self.failure_ = Cause{frame->goaway.error_code};
+    if (frame->hd.type != NGHTTP2_HEADERS && frame->hd.type != NGHTTP2_DATA) return 0;
+    if ((frame->hd.flags & NGHTTP2_FLAG_END_STREAM) == 0) return 0;
+    if (Stream* stream = find(self, frame->hd.stream_id)) stream->on_sent();
     return 0;
   }
 

@@ -61,6 +61,11 @@ class AsioStream final
     return false;
   }
 
+  void write_last(std::string_view bytes) override {
+    net::Outgoing outgoing{bytes};
+    net::send_some(socket_.native_handle(), outgoing, false);
+  }
+
   void await_connection() {
     when_writable([socket = socket_.native_handle()] { return net::pending_error(socket); });
   }

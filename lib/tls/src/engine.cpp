@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -13,6 +14,11 @@ namespace tandem::tls {
 namespace {
 
 using Record = std::array<char, SSL3_RT_MAX_PLAIN_LENGTH>;
+
+/// A client that sent plain HTTP could make nothing of an alert.
+constexpr std::string_view wrong_scheme_reply =
+    "HTTP/1.1 400 Bad Request\r\nContent-Length: 28\r\nConnection: close\r\n\r\n"
+    "this port needs https://...\n";
 
 }  // namespace
 
@@ -113,13 +119,21 @@ void Engine::encrypt(std::string_view plain) {
 
 void Engine::encrypt_some(net::Outgoing& plain) {
   constexpr int records = 4;
+  constexpr std::size_t most_overhead = 32;
   Record record;
+  output_.reserve(output_.size() + std::min<std::uint64_t>(plain.size(), records * record.size()) +
+                  records * most_overhead);
   for (int made = 0; made < records && !plain.empty(); ++made) encrypt(net::take(plain, record));
 }
 
 void Engine::close() {
   if (!is_established_ || std::exchange(is_closed_, true)) return;
   if (::SSL_shutdown(ssl_.get()) < 0) ::ERR_clear_error();
+}
+
+void Engine::abandon() {
+  is_closed_ = true;
+  output_.clear();
 }
 
 void Engine::check(int result) {
@@ -132,6 +146,9 @@ void Engine::check(int result) {
   is_closed_ = true;
   input_ = {};
   const std::error_code error = take_error();
+  if (error == std::error_code(ERR_PACK(ERR_LIB_SSL, 0, SSL_R_HTTP_REQUEST), protocol_category())) {
+    output_ = wrong_scheme_reply;
+  }
   const long verdict = ::SSL_get_verify_result(ssl_.get());
   if (verdict != X509_V_OK && ::SSL_get_verify_mode(ssl_.get()) != SSL_VERIFY_NONE) {
     throw std::system_error(static_cast<int>(verdict), certificate_category());
@@ -139,7 +156,10 @@ void Engine::check(int result) {
   throw std::system_error(error);
 }
 
-bool Engine::is_cut_off_by_end() const { return !has_ended_ && ::SSL_is_server(ssl_.get()) == 0; }
+void Engine::take_end() const {
+  if (has_ended_ || ::SSL_is_server(ssl_.get()) == 1) return;
+  throw std::system_error(std::make_error_code(std::errc::connection_reset));
+}
 
 std::string_view Engine::protocol() const {
   const unsigned char* name = nullptr;

@@ -25,6 +25,12 @@ Application::Application(spec::ServerSpec settings)
     : spec_(std::move(settings)), offload_pool_(wait::elastic_pool(spec_.offload_pool)) {
   if (!spec_.loops) spec_.loops = net::allowed_cpus().size();
   if (spec_.shed && !spec_.queue) spec_.queue = 0;
+  if (spec_.cert.empty() != spec_.key.empty()) {
+    throw spec::UsageError("TLS needs both --cert and --key");
+  }
+  if (!spec_.cert.empty()) {
+    tls_ = tls::Context::server({spec_.cert, spec_.key, {tls::http2, tls::http1}});
+  }
   spec_.database = spec_.database || !spec::queries_of(spec_.service).empty();
   if (spec_.database) spec_.service.resources.push_back({"postgresql", spec_.database_pool});
   for (const spec::Resource& resource : spec_.service.resources) {
@@ -45,7 +51,13 @@ std::optional<web::Options> Application::backend() const {
   // A call with no timeout of its own waits for as long as the backend takes.
   return web::Options{.base_url = spec_.backend,
                       .read_timeout = std::chrono::hours(2),
-                      .max_connections = spec_.client_connections};
+                      .max_connections = spec_.client_connections,
+                      .ca_file = spec_.backend_cacert,
+                      .insecure = spec_.backend_insecure};
+}
+
+std::unique_ptr<tls::Engine> Application::make_tls_engine() const {
+  return tls_ ? std::make_unique<tls::Engine>(*tls_) : nullptr;
 }
 
 std::size_t Application::capacity() const {

@@ -27,8 +27,8 @@ Produced by_read(const SharedFile& file, std::uint64_t size) {
 Direct by_mmap(const SharedFile& file, std::uint64_t size) {
   void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file->get(), 0);
   if (start == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mmap");
-  return {{.second = {static_cast<const char*>(start), size}},
-          {start, [size](void* mapping) { ::munmap(mapping, size); }}};
+  return {{.second = {static_cast<const char*>(start), size}, .file = file->get()},
+          {start, [file, size](void* mapping) { ::munmap(mapping, size); }}};
 }
 
 [[noreturn]] void refuse_file(int error) {

@@ -7,16 +7,17 @@ namespace tandem::app {
 using Event = http::Parser::Event;
 using http::Framing;
 
-Session::Session(Application& app)
+Session::Session(Application& app, Carrier carrier)
     : app_(app),
-      parser_(http::Parser::Kind::request, {app.spec().max_header, app.spec().max_body}) {
+      parser_(http::Parser::Kind::request, {app.spec().max_header, app.spec().max_body}),
+      carrier_(carrier) {
   request_.head = &parser_.head();
-  ++app_.connections;
+  ++tally();
 }
 
 Session::~Session() {
   if (is_admitted_) app_.dismiss();
-  --app_.connections;
+  --tally();
 }
 
 Session::Progress Session::read_head(std::string_view& input) {
@@ -63,8 +64,7 @@ void Session::prompt_for_body() {
 
 bool Session::admit() {
   if (!app_.spec().shed) return true;
-  is_admitted_ = app_.try_admit();
-  if (!is_admitted_) app_.counters().shed.add();
+  if (!reserve_room()) app_.counters().shed.add();
   return is_admitted_;
 }
 
@@ -107,7 +107,13 @@ void Session::finish() {
   if (framing_ == Framing::chunked) buffer_ += http::last_chunk;
   if (framing_ == Framing::length && length_left_ != 0) cut_short();
   framing_ = Framing::none;
-  if (is_counted_ || !in_request_) ++unpublished_replies_;
+  if (is_counted_ || !in_request_) {
+    if (has_output()) {
+      ++unpublished_replies_;
+    } else {
+      app_.counters().requests.add();  // Its last byte has gone, so no `take_output` may follow.
+    }
+  }
   if (std::exchange(is_admitted_, false)) app_.dismiss();
 }
 
@@ -168,9 +174,6 @@ void Session::output_sent() {
   direct_ = {};
 }
 
-void Session::rest() {
-  constexpr std::size_t worth_keeping = 4096;
-  if (buffer_.capacity() > worth_keeping) buffer_.shrink_to_fit();
-}
+void Session::rest() { net::trim(buffer_); }
 
 }  // namespace tandem::app

@@ -14,6 +14,7 @@ bool Connection::serve(Admission admission) noexcept {
   } catch (...) {
     session_.cut_short();
   }
+  if (session_.meets_http2()) return false;
   try {
     flush();
     if (!session_.keeps_alive()) close_gently();
@@ -22,7 +23,7 @@ bool Connection::serve(Admission admission) noexcept {
   }
   session_.rest();
   channel_.rest();
-  idle_since_.store(app::Clock::now(), std::memory_order_release);
+  mark_idle(app::Clock::now());
   return session_.keeps_alive();
 }
 
@@ -40,7 +41,7 @@ bool Connection::read_head() {
   std::optional<app::TimePoint> deadline;
   for (Progress progress{}; (progress = session_.read_head(input_)) != Progress::ready;) {
     if (progress == Progress::failed) {
-      session_.refuse_input();
+      if (!session_.meets_http2()) session_.refuse_input();
       return false;
     }
     if (session_.is_idle()) return false;

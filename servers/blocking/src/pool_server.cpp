@@ -3,6 +3,7 @@
 #include <array>
 #include <thread>
 
+#include "framers.hpp"
 #include "tandem/app/workers.hpp"
 #include "tandem/blocking/roster.hpp"
 #include "tandem/blocking/servers.hpp"
@@ -19,54 +20,74 @@ class PoolServer final : public app::Server {
         context_(app.spec().fanout_pool),
         room_(app.capacity()),
         epoll_(net::checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")),
-        workers_(app::make_worker_pool(app)) {
+        workers_(app::make_worker_pool(app)),
+        framers_({app, router_, context_, *workers_, &room_}) {
     control(EPOLL_CTL_ADD, listener.descriptor(), EPOLLIN, nullptr);
     poller_ =
         std::jthread([this, &listener](const std::stop_token& stop) { poll(listener, stop); });
   }
 
-  void close_idle() override { roster_.close_idle(); }
+  void close_idle() override {
+    roster_.close_idle();
+    framers_.drain();
+  }
 
  private:
   using Admission = Connection::Admission;
 
   /// Owns itself. While idle it is the poller's; once readable, it is one worker's.
   struct Client final : flux::Task {
-    Client(PoolServer& owner, net::Descriptor socket)
+    Client(PoolServer& owner, net::Descriptor accepted)
         : server(owner),
-          channel(std::move(socket)),
-          connection(server.app_, server.router_, channel, server.context_),
-          entry(server.roster_, connection, channel.descriptor()) {}
+          socket(server.app_, std::move(accepted)),
+          connection(server.app_, server.router_, socket.channel(), server.context_),
+          entry(server.roster_, connection, socket.descriptor()) {}
 
     void run() noexcept override {
       const app::WorkerTurn turn(server.app_.counters(), queued_at);
-      end_turn(connection.serve(Admission::granted), true);
+      end_turn(serve(Admission::granted), true);
     }
-    void reject(flux::Error) noexcept override {
-      end_turn(connection.serve(Admission::refused), true);
+    void reject(flux::Error) noexcept override { end_turn(serve(Admission::refused), true); }
+
+    bool serve(Admission admission) {
+      wait::SecureChannel* secure = socket.secure();
+      if (secure == nullptr) return connection.serve(admission);
+      // A step of the handshake, or part of a record, is no request: no worker waits for more.
+      try {
+        if (!secure->poll()) {
+          connection.mark_idle(idle_since);
+          return true;
+        }
+      } catch (const std::exception&) {
+        return false;
+      }
+      // A closure alert that came with the request will not make the socket readable again.
+      return connection.serve(admission) && !secure->has_ended();
     }
 
     void end_turn(bool stays_open, bool had_room) {
       if (had_room && server.app_.spec().shed) server.app_.dismiss();
       place.release();
-      if (!stays_open || !watch(EPOLL_CTL_MOD)) delete this;
+      if (stays_open && watch(EPOLL_CTL_MOD)) return;
+      server.framers_.adopt_or_close(std::unique_ptr<Client>(this));
     }
 
     bool watch(int operation) {
       // The poller may take it before the call returns, and the kernel's part in that hand-over
       // is unknown to the language, so `turns` carries the order.
       PoolServer& owner = server;
-      const int socket = channel.descriptor();
+      const int descriptor = socket.descriptor();
       turns.fetch_add(1, std::memory_order_release);
-      return owner.control(operation, socket, EPOLLIN | EPOLLONESHOT, this);
+      return owner.control(operation, descriptor, EPOLLIN | EPOLLONESHOT, this);
     }
 
     PoolServer& server;
-    wait::SocketChannel channel;
+    Socket socket;
     Connection connection;
     Roster::Entry entry;
     wait::Lease place;
     app::TimePoint queued_at;
+    app::TimePoint idle_since;
     std::atomic<unsigned> turns{0};
   };
 
@@ -106,11 +127,12 @@ class PoolServer final : public app::Server {
 
   void hand_over(Client& client, app::TimePoint now) {
     std::ignore = client.turns.load(std::memory_order_acquire);
+    client.idle_since = client.connection.idle_since();
     client.connection.mark_busy();
     client.queued_at = now;
     if (app_.spec().shed) {
       if (!app_.try_admit()) {
-        return client.end_turn(client.connection.serve(Admission::refused), false);
+        return client.end_turn(client.serve(Admission::refused), false);
       }
     } else if (app_.spec().queue) {
       client.place = context_.lease(room_);  // Meanwhile requests stay in the kernel.
@@ -125,6 +147,7 @@ class PoolServer final : public app::Server {
   Roster roster_;
   net::Descriptor epoll_;
   std::unique_ptr<flux::Scheduler> workers_;
+  Framers framers_;
   std::jthread poller_;
 };
 

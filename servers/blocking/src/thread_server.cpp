@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "framers.hpp"
 #include "tandem/blocking/roster.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/flux/schedulers/thread_pool.hpp"
@@ -19,24 +20,29 @@ class ThreadServer final : public app::Server {
         context_(app.spec().fanout_pool),
         acceptor_([this, &listener] { accept(listener); }) {}
 
-  void close_idle() override { roster_.close_idle(); }
+  void close_idle() override {
+    roster_.close_idle();
+    framers_.drain();
+  }
 
  private:
   /// A connection's life, on a thread that it has to itself.
   struct Visit final : flux::Task {
-    Visit(ThreadServer& server, net::Descriptor socket)
-        : channel(std::move(socket)),
-          connection(server.app_, server.router_, channel, server.context_),
-          entry(server.roster_, connection, channel.descriptor()) {}
+    Visit(ThreadServer& owner, net::Descriptor accepted)
+        : server(owner),
+          socket(server.app_, std::move(accepted)),
+          connection(server.app_, server.router_, socket.channel(), server.context_),
+          entry(server.roster_, connection, socket.descriptor()) {}
 
     void run() noexcept override {
       while (connection.serve()) {
       }
-      delete this;
+      server.framers_.adopt_or_close(std::unique_ptr<Visit>(this));
     }
     void reject(flux::Error) noexcept override { delete this; }
 
-    wait::SocketChannel channel;
+    ThreadServer& server;
+    Socket socket;
     Connection connection;
     Roster::Entry entry;
   };
@@ -58,6 +64,7 @@ class ThreadServer final : public app::Server {
   flux::ThreadPool threads_{{.threads = std::numeric_limits<std::size_t>::max(),
                              .queue = 0,
                              .idle_timeout = std::chrono::seconds(1)}};
+  Framers framers_{{app_, router_, context_, threads_}};
   std::jthread acceptor_;
 };
 

@@ -14,6 +14,9 @@ class FiberChannel final : public wait::Channel, loop::Stream::Listener {
   void write(net::Outgoing outgoing, wait::Duration timeout) override;
   void finish_writing() override { stream_->finish_writing(); }
 
+  /// For another listener to go on with.
+  loop::StreamPtr release() { return std::move(stream_); }
+
  private:
   void await(const bool& is_pending, wait::Duration timeout, const char* what);
   void on_read(std::string_view bytes, std::error_code error) override;

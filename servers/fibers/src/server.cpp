@@ -4,6 +4,7 @@
 
 #include "context.hpp"
 #include "tandem/blocking/roster.hpp"
+#include "tandem/http2/hub.hpp"
 #include "tandem/reactive/loops.hpp"
 
 namespace tandem::fibers {
@@ -14,41 +15,65 @@ class FiberServer final : public app::Server {
   FiberServer(app::Application& app, app::Listener& listener, blocking::Router router)
       : app_(app), loops_(app), router_(std::move(router)) {
     for (std::size_t index = 0; index < loops_.size(); ++index) {
-      contexts_.emplace_back(loops_[index], app.offload_pool());
+      FiberContext& context = contexts_.emplace_back(loops_[index], app.offload_pool());
+      hubs_.emplace_back(app, loops_[index], [this, &context](loop::StreamPtr lane) {
+        serve_lane(context, std::move(lane));
+      });
     }
     loops_.start(listener, {[this](std::size_t index, net::Descriptor socket) {
-                   adopt(contexts_[index], std::move(socket));
+                   adopt(index, std::move(socket));
                  }});
   }
 
   ~FiberServer() override { loops_.stop(); }
 
-  void close_idle() override { roster_.close_idle(); }
+  void close_idle() override {
+    roster_.close_idle();
+    for (http2::Hub& hub : hubs_) hub.drain();
+  }
 
  private:
   struct Visit {
-    Visit(FiberServer& server, FiberContext& context, int descriptor, net::Descriptor socket)
-        : channel(context.carrier(), context.carrier().loop().adopt(std::move(socket))),
-          connection(server.app_, server.router_, channel, context),
-          entry(server.roster_, connection, descriptor) {}
+    Visit(FiberServer& server, FiberContext& context, loop::StreamPtr stream, app::Carrier carrier)
+        : channel(context.carrier(), std::move(stream)),
+          connection(server.app_, server.router_, channel, context, carrier) {}
+
+    void serve() {
+      while (connection.serve()) {
+      }
+    }
 
     FiberChannel channel;
     blocking::Connection connection;
-    blocking::Roster::Entry entry;
   };
 
-  void adopt(FiberContext& context, net::Descriptor socket) {
+  void adopt(std::size_t index, net::Descriptor socket) {
     const int descriptor = socket.get();
-    const auto visit = std::make_shared<Visit>(*this, context, descriptor, std::move(socket));
-    context.carrier().spawn([visit](Fiber&) {
-      while (visit->connection.serve()) {
+    const auto visit = std::make_shared<Visit>(
+        *this, contexts_[index], loops_.open(index, std::move(socket)), app::Carrier::connection);
+    contexts_[index].carrier().spawn([this, index, descriptor, visit](Fiber&) {
+      {
+        const blocking::Roster::Entry entry(roster_, visit->connection, descriptor);
+        visit->serve();
+      }
+      // From the loop's own stack, since the hub may resume fibers.
+      if (visit->connection.http2_input()) {
+        loops_[index].run_soon([this, index, visit] {
+          hubs_[index].adopt(visit->channel.release(), *visit->connection.http2_input());
+        });
       }
     });
+  }
+
+  void serve_lane(FiberContext& context, loop::StreamPtr lane) {
+    const auto visit = std::make_shared<Visit>(*this, context, std::move(lane), app::Carrier::lane);
+    context.carrier().spawn([visit](Fiber&) { visit->serve(); });
   }
 
   app::Application& app_;
   reactive::Loops loops_;
   std::deque<FiberContext> contexts_;
+  std::deque<http2::Hub> hubs_;
   blocking::Router router_;
   blocking::Roster roster_;
 };

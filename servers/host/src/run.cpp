@@ -137,8 +137,8 @@ bool drain(app::Application& app, app::Server& server, const sigset_t& signals) 
   do {
     server.close_idle();
     if (await_stop(signals, app, &tick)) return false;
-  } while (app.connections > 0 && app::Clock::now() < deadline);
-  return app.connections == 0;
+  } while (app.is_serving() && app::Clock::now() < deadline);
+  return !app.is_serving();
 }
 
 void serve(spec::ServerSpec settings, const OwnRoutes& own) {
@@ -146,14 +146,16 @@ void serve(spec::ServerSpec settings, const OwnRoutes& own) {
   app::Application app(std::move(settings));
   app::Listener listener(app.spec());
   const std::unique_ptr<app::Server> server = start_model(app, listener, own);
-  print_line("listening on http://" + net::local_address(listener.descriptor()).to_string());
+  print_line((app.spec().cert.empty() ? "listening on http://" : "listening on https://") +
+             net::local_address(listener.descriptor()).to_string());
 
   while (!await_stop(signals, app, nullptr)) {
   }
   app.draining = true;
   listener.stop();
   if (!drain(app, *server, signals)) {
-    fmt::print(stderr, "tandem-server: cut off {} busy connections\n", app.connections.load());
+    fmt::print(stderr, "tandem-server: cut off {} busy connections and {} streams\n",
+               app.connections.load(), app.lanes.load());
     std::_Exit(spec::exit_status::done);  // Their threads cannot be joined.
   }
 }

@@ -5,8 +5,8 @@
 
 namespace tandem::reactive {
 
-void Connection::open(Site& site, loop::StreamPtr stream) {
-  site.connections.push_front(std::make_shared<Connection>(site, std::move(stream)));
+void Connection::open(Site& site, loop::StreamPtr stream, app::Carrier carrier) {
+  site.connections.push_front(std::make_shared<Connection>(site, std::move(stream), carrier));
   Connection& connection = *site.connections.front();
   connection.place_ = site.connections.begin();
   connection.stream_->listen(connection);
@@ -54,6 +54,7 @@ bool Connection::step() {
 bool Connection::read_head() {
   const Progress progress = session_.read_head(input_);
   if (progress == Progress::failed) {
+    if (site_.hub != nullptr && session_.meets_http2()) return pass_to_http2();
     session_.refuse_input();
     return give_up();
   }
@@ -76,6 +77,12 @@ bool Connection::read_head() {
     set_deadline(site_.app.spec().io_timeout);
     deadline_ = head_deadline_ = std::min(deadline_, head_deadline_);
   }
+  return false;
+}
+
+bool Connection::pass_to_http2() {
+  site_.hub->adopt(std::move(stream_), input_);
+  close();
   return false;
 }
 

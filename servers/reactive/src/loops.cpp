@@ -1,5 +1,7 @@
 #include "tandem/reactive/loops.hpp"
 
+#include "tandem/loop/secure.hpp"
+
 namespace tandem::reactive {
 
 class Loops::Ticker final : public flux::Task {
@@ -56,6 +58,13 @@ void Loops::stop() {
   for (const auto& loop : loops_) loop->stop();
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();
+}
+
+loop::StreamPtr Loops::open(std::size_t index, net::Descriptor socket) {
+  loop::StreamPtr stream = loops_[index]->adopt(std::move(socket));
+  std::unique_ptr<tls::Engine> engine = app_.make_tls_engine();
+  if (!engine) return stream;
+  return loop::secure(*loops_[index], std::move(stream), std::move(engine));
 }
 
 void Loops::deal(net::Descriptor socket) {

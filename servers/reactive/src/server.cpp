@@ -13,10 +13,13 @@ class LoopServer final : public app::Server {
   LoopServer(app::Application& app, app::Listener& listener, Router router, bool cancels)
       : loops_(app), router_(std::move(router)) {
     for (std::size_t index = 0; index < loops_.size(); ++index) {
-      sites_.push_back({app, router_, loops_[index], cancels});
+      Site& site = sites_.emplace_back(Site{app, router_, loops_[index], cancels});
+      site.hub = &hubs_.emplace_back(app, site.loop, [&site](loop::StreamPtr lane) {
+        Connection::open(site, std::move(lane), app::Carrier::lane);
+      });
     }
     const auto adopt = [this](std::size_t index, net::Descriptor socket) {
-      Connection::open(sites_[index], loops_[index].adopt(std::move(socket)));
+      Connection::open(sites_[index], loops_.open(index, std::move(socket)));
     };
     const auto sweep = [this](std::size_t index) {
       const app::TimePoint now = app::Clock::now();
@@ -29,6 +32,7 @@ class LoopServer final : public app::Server {
 
   void close_idle() override {
     for (Site& site : sites_) {
+      site.hub->drain();
       site.loop.run_soon([&site] {
         for (const auto& connection : site.connections) connection->close_if_idle();
       });
@@ -38,6 +42,7 @@ class LoopServer final : public app::Server {
  private:
   Loops loops_;
   Router router_;
+  std::deque<http2::Hub> hubs_;
   std::deque<Site> sites_;
 };
 

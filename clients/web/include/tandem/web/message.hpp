@@ -24,6 +24,10 @@ struct Options {
   Duration read_timeout = std::chrono::seconds(30);   ///< For each wait to read or write.
   std::optional<std::size_t> max_connections;         ///< In use at once; further requests queue.
   std::uint64_t max_body = std::uint64_t{256} << 20;  ///< For a body that is gathered whole.
+  /// For https: PEM certificates to trust, in place of the system's.
+  std::string ca_file;
+  /// For https: check neither the server's certificate nor its host name.
+  bool insecure = false;
 };
 
 struct Request {
@@ -43,7 +47,8 @@ struct Response {
   std::optional<std::string_view> header(std::string_view name) const;
 };
 
-// A connection that fails or times out is a std::system_error.
+// A connection that fails or times out is a std::system_error; so is a failure of TLS, in a
+// category of tandem/tls/error.hpp.
 
 /// The status was 400 or above.
 class StatusError : public std::runtime_error {

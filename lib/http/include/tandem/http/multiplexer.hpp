@@ -55,6 +55,8 @@ class Multiplexer {
     /// Up to `most` bytes of the body to send, as the peer's window allows. After an empty part
     /// that is not the last, it is asked again only after `resume`.
     virtual Part next_part(std::size_t most) = 0;
+    /// This end's message has gone to the output, whole.
+    virtual void on_sent() {}
     /// The last call. `Cause::refused` means that the server has not processed the request, whether
     /// it said so by a reset or by GOAWAY. Only `on_end` shows that a message was whole.
     virtual void on_close(Cause cause) = 0;

@@ -11,6 +11,9 @@
 
 namespace tandem::http {
 
+/// The start of HTTP/2's preface, which is made to read as a bad HTTP/1 head.
+inline constexpr std::string_view http2_request_line = "PRI * HTTP/2.0\r\n\r\n";
+
 /// Reads one connection's HTTP/1.1 and 1.0 messages, however their bytes are split.
 ///
 /// Each message gives `head`, any number of `body`, then `end`. A 1xx response is a message of its
@@ -61,6 +64,10 @@ class Parser {
   /// After a `body` event: decoded bytes, never empty, inside the input that was given.
   std::string_view body() const { return body_; }
   Error error() const { return error_; }
+  /// After an error: the head was `http2_request_line`, and nothing past it was consumed.
+  bool met_http2() const {
+    return std::string_view(raw_head_.data(), raw_head_.size()) == http2_request_line;
+  }
   /// No byte of the next message has come.
   bool idle() const { return state_ == State::idle; }
   /// The last `head` was parsed afresh; otherwise it is byte for byte the one before it.

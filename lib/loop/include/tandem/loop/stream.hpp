@@ -33,6 +33,8 @@ class Stream {
   /// True if all was sent at once. Otherwise the write is pending, and `outgoing` and its bytes
   /// must last until `on_writable` or the close.
   virtual bool write(net::Outgoing& outgoing) = 0;
+  /// Sends what it can of `bytes` at once, and forgets the rest. Not while a write is pending.
+  virtual void write_last(std::string_view /*bytes*/) {}
   /// Tells the peer that nothing more will be written.
   virtual void finish_writing() = 0;
   /// Reads give what has already come, and then the end.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 // What the blocking and the non-blocking transports share, so that both move bytes alike.
@@ -33,6 +34,12 @@ int send_some(int socket, Outgoing& outgoing, bool may_wait);
 /// them there only if they are not in one piece already. A mapping is read through its file, since
 /// touching one whose file has shrunk is SIGBUS. Throws std::system_error.
 std::string_view take(Outgoing& outgoing, std::span<char> room);
+
+/// Frees what a buffer has grown by, if that is too much for an idle connection to keep.
+inline void trim(std::string& buffer) {
+  constexpr std::size_t worth_keeping = 4096;
+  if (buffer.capacity() > worth_keeping) buffer.shrink_to_fit();
+}
 
 /// Small enough to keep for an idle connection, and large while reads keep filling it.
 class ReadBuffer {

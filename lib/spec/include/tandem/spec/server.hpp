@@ -42,7 +42,11 @@ struct ServerSpec {
   std::optional<std::size_t> offload_pool;
   std::optional<std::size_t> client_connections;
   bool blocking_io = false;
+  std::string cert;  ///< With `key`, it serves TLS.
+  std::string key;
   std::string backend;
+  std::string backend_cacert;
+  bool backend_insecure = false;
   bool database = false;  ///< A `query` step implies it.
   std::size_t database_pool = 10;
   bool database_pipeline = false;
@@ -53,6 +57,7 @@ struct ServerSpec {
   FileMode file_mode = FileMode::sendfile;
   std::uint64_t max_header = std::uint64_t{16} << 10;
   std::uint64_t max_body = std::uint64_t{1} << 30;
+  std::uint32_t max_streams = 1000;
   Duration idle_timeout = std::chrono::seconds(75);
   Duration io_timeout = std::chrono::seconds(30);
   Duration drain_timeout = std::chrono::seconds(10);

@@ -30,6 +30,10 @@ class Engine {
   /// goes in.
   void decrypt(std::string_view received, std::string& plain);
 
+  /// The transport has ended. That is a failure for a client that has had no closure alert, since
+  /// a reply may have been cut off; a request always carries its own length.
+  void take_end() const;
+
   // These two need `is_established`.
   void encrypt(std::string_view plain);
   /// Takes a few records' worth off the front of `plain`, reading its file if need be.
@@ -37,6 +41,8 @@ class Engine {
 
   /// Adds the closure alert, once, unless the connection has failed or was never established.
   void close();
+  /// Drops the output, and adds no closure alert later.
+  void abandon();
 
   /// Bytes for the peer. The caller removes what it has taken.
   std::string& output() { return output_; }
@@ -44,9 +50,6 @@ class Engine {
   bool is_established() const { return is_established_; }
   /// The peer's closure alert has come.
   bool has_ended() const { return has_ended_; }
-  /// Whether the transport's end, if it came now, would be an error. A client needs the closure
-  /// alert to know that a reply is whole; a request always carries its own length.
-  bool is_cut_off_by_end() const;
 
   // What the handshake settled.
   std::string_view protocol() const;  ///< Empty without ALPN.

@@ -20,6 +20,8 @@ class SocketChannel final : public Channel {
   void rest() override { buffer_.shrink(); }
 
   int descriptor() const { return socket_.get(); }
+  /// For another transport to go on with.
+  net::Descriptor release() { return std::move(socket_); }
 
  private:
   net::Descriptor socket_;

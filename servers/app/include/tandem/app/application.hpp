@@ -9,6 +9,7 @@
 #include "tandem/app/random.hpp"
 #include "tandem/flux/scheduler.hpp"
 #include "tandem/spec/server.hpp"
+#include "tandem/tls/engine.hpp"
 #include "tandem/wait/semaphore.hpp"
 #include "tandem/web/message.hpp"
 
@@ -45,6 +46,8 @@ class Application {
   flux::Scheduler& offload_pool() { return *offload_pool_; }
   /// None if there is no backend.
   std::optional<web::Options> backend() const;
+  /// For an accepted connection. Null if the server has no certificate.
+  std::unique_ptr<tls::Engine> make_tls_engine() const;
 
   /// The draws of the next request: the nth request gets the same in every model.
   Random next_random() { return {spec_.seed, drawn_.fetch_add(1, std::memory_order_relaxed)}; }
@@ -62,11 +65,15 @@ class Application {
   std::string stats_json() const;
 
   std::atomic<std::size_t> connections{0};
+  /// The sessions of HTTP/2 streams. One can outlast its connection, but starts only within it.
+  std::atomic<std::size_t> lanes{0};
+  bool is_serving() const { return connections > 0 || lanes > 0; }
   /// Once set, each reply closes its connection.
   std::atomic<bool> draining{false};
 
  private:
   spec::ServerSpec spec_;
+  std::optional<tls::Context> tls_;
   std::deque<wait::Semaphore> resources_;
   std::unique_ptr<flux::Scheduler> offload_pool_;
   Counters counters_;

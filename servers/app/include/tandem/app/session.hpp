@@ -11,6 +11,9 @@
 
 namespace tandem::app {
 
+/// What a session's bytes pass through: a connection of its own, or a lane of an HTTP/2 one.
+enum class Carrier : bool { connection, lane };
+
 /// The HTTP/1 of one server connection, with no socket and no waiting: bytes go in, and bytes
 /// gather to go out. Every model drives this same class. Not thread-safe.
 class Session {
@@ -25,7 +28,7 @@ class Session {
   /// unread sends a reset, which can overtake the refusal.
   static constexpr std::chrono::seconds linger{2};
 
-  explicit Session(Application& app);
+  explicit Session(Application& app, Carrier carrier = Carrier::connection);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -39,6 +42,9 @@ class Session {
   /// Call before waiting for more of the body: the client may be waiting for 100 Continue.
   void prompt_for_body();
 
+  /// After `read_head` has failed: the client has opened with HTTP/2 instead.
+  bool meets_http2() const { return !has_valid_target_ && parser_.met_http2(); }
+
   Request& request() { return request_; }
   /// The head is byte for byte the last one, so the same route takes it.
   bool is_repeat() const { return !parser_.head_changed(); }
@@ -46,6 +52,8 @@ class Session {
   bool is_idle() const { return parser_.idle(); }
   /// With `--shed`, counts the request in until its reply ends. False if there is no room.
   bool admit();
+  /// The same ahead of the request, and without counting it as shed.
+  bool reserve_room() { return is_admitted_ = app_.try_admit(); }
 
   // Output. Write nothing between `take_output` and `output_sent`, or while it `is_full`.
 
@@ -84,6 +92,9 @@ class Session {
  private:
   bool has_tail() const { return !tail_.empty() || direct_.owner != nullptr; }
   Progress consume_body(std::string_view& input, std::string* body);
+  std::atomic<std::size_t>& tally() {
+    return carrier_ == Carrier::lane ? app_.lanes : app_.connections;
+  }
 
   Application& app_;
   http::Parser parser_;
@@ -96,6 +107,7 @@ class Session {
   std::uint64_t length_left_ = 0;
   std::uint32_t unpublished_replies_ = 0;
   http::Framing framing_ = http::Framing::none;
+  Carrier carrier_;
 
   bool has_valid_target_ = false;
   bool is_counted_ = true;

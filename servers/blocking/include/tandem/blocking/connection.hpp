@@ -18,16 +18,26 @@ class Connection final : Exchange {
   };
 
   Connection(app::Application& app, const Router& router, wait::Channel& channel,
-             wait::Context& context)
-      : app_(app), router_(router), channel_(channel), context_(context), session_(app) {}
+             wait::Context& context, app::Carrier carrier = app::Carrier::connection)
+      : app_(app), router_(router), channel_(channel), context_(context), session_(app, carrier) {}
 
   /// Waits for a request, and serves it and those pipelined behind it. False if the connection
-  /// must now close.
+  /// must now close, or pass to HTTP/2.
   bool serve(Admission admission = Admission::by_request) noexcept;
 
-  /// TimePoint::max() unless it is between requests. Thread-safe, as is `mark_busy`.
+  /// After `serve` has returned false. If the client opened with HTTP/2: what has been read past
+  /// `http::http2_request_line`. The channel is then still open, and nothing has been written.
+  std::optional<std::string_view> http2_input() const {
+    return session_.meets_http2() ? std::optional(input_) : std::nullopt;
+  }
+
+  /// Counts the next request in until its reply ends, if `--shed` leaves room for it.
+  bool reserve_room() { return session_.reserve_room(); }
+
+  /// TimePoint::max() unless it is between requests. Thread-safe, as are the two below.
   app::TimePoint idle_since() const { return idle_since_.load(std::memory_order_acquire); }
   void mark_busy() { idle_since_.store(app::TimePoint::max(), std::memory_order_relaxed); }
+  void mark_idle(app::TimePoint since) { idle_since_.store(since, std::memory_order_release); }
 
  private:
   bool await_request();

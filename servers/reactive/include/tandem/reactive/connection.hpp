@@ -6,6 +6,7 @@
 #include "tandem/app/session.hpp"
 #include "tandem/flux/sources/create_mono.hpp"
 #include "tandem/flux/subscription.hpp"
+#include "tandem/http2/hub.hpp"
 #include "tandem/reactive/exchange.hpp"
 
 namespace tandem::reactive {
@@ -19,6 +20,8 @@ struct Site {
   loop::Loop& loop;
   /// Whether a client that stops sending has left. If not, only a failed write shows it.
   bool cancels_at_end_of_input = true;
+  /// Takes the connections that open with HTTP/2. With none, they are refused.
+  http2::Hub* hub = nullptr;
   std::list<std::shared_ptr<Connection>> connections;
 };
 
@@ -27,10 +30,11 @@ struct Site {
 class Connection final : Exchange, loop::Stream::Listener, flux::Task {
  public:
   /// It stays in `site.connections` until it closes.
-  static void open(Site& site, loop::StreamPtr stream);
+  static void open(Site& site, loop::StreamPtr stream,
+                   app::Carrier carrier = app::Carrier::connection);
 
-  Connection(Site& site, loop::StreamPtr stream)
-      : site_(site), session_(site.app), stream_(std::move(stream)) {}
+  Connection(Site& site, loop::StreamPtr stream, app::Carrier carrier)
+      : site_(site), session_(site.app, carrier), stream_(std::move(stream)) {}
 
   void check_deadline(app::TimePoint now);
   void close_if_idle();
@@ -55,6 +59,7 @@ class Connection final : Exchange, loop::Stream::Listener, flux::Task {
   // Each returns whether there may be a further step to take.
   bool step();
   bool read_head();
+  bool pass_to_http2();
   bool skip_body(Phase then);
   bool dispatch();
   bool await_response();

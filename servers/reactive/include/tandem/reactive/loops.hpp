@@ -28,6 +28,9 @@ class Loops {
   /// Waits for the threads. The loops live on, so that streams can still be closed.
   void stop();
 
+  /// The stream of an accepted socket, behind TLS if the server has a certificate.
+  loop::StreamPtr open(std::size_t index, net::Descriptor socket);
+
   std::size_t size() const { return loops_.size(); }
   loop::Loop& operator[](std::size_t index) { return *loops_[index]; }
 

@@ -1,0 +1,159 @@
+#include "relay.hpp"
+
+#include <array>
+
+#include "tandem/app/workers.hpp"
+
+namespace tandem::blocking {
+
+using Admission = Connection::Admission;
+
+void Relay::open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane) {
+  auto* relay = new Relay(crew, loop, std::move(lane));
+  relay->tend(Lock(relay->mutex_));
+}
+
+Relay::Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane)
+    : crew_(crew),
+      loop_(loop),
+      connection_(crew.app, crew.router, *this, crew.context, app::Carrier::lane),
+      lane_(std::move(lane)) {
+  lane_->listen(*this);
+}
+
+void Relay::on_read(std::string_view bytes, std::error_code error) {
+  is_reading_ = false;
+  Lock lock(mutex_);
+  if (error) error_ = error;
+  input_has_ended_ |= bytes.empty();
+  inbox_ += bytes;
+  wants_input_ = false;
+  tend(std::move(lock));
+}
+
+void Relay::on_writable(std::error_code error) {
+  is_writing_ = false;
+  Lock lock(mutex_);
+  if (error) error_ = error;
+  tend(std::move(lock));
+}
+
+void Relay::Errand::run() noexcept {
+  Lock lock(relay.mutex_);
+  relay.errand_is_coming_ = false;
+  relay.tend(std::move(lock));
+}
+
+void Relay::tend(Lock lock) {
+  send_outbox();
+  if (state_ == State::idle && (input_has_ended_ || error_)) state_ = State::over;
+  const bool starts_turn = state_ == State::idle && !inbox_.empty();
+  if (starts_turn) state_ = State::in_turn;
+  // Asking for the next request is what frees the lane, so the last reply must be in it first.
+  const bool reads = state_ == State::idle ? !is_writing_ : wants_input_ && !error_;
+  if (reads && !std::exchange(is_reading_, true)) lane_->read();
+  const bool is_done = state_ == State::over && !errand_is_coming_ && (!is_writing_ || error_);
+  lock.unlock();
+  changed_.notify_one();
+  if (starts_turn) hand_over();
+  if (is_done) delete this;
+}
+
+void Relay::send_outbox() {
+  while (!is_writing_ && !error_) {
+    if (unsent_.empty()) {
+      sending_.clear();
+      if (outbox_.empty()) break;
+      sending_.swap(outbox_);
+      unsent_ = {sending_};
+    }
+    is_writing_ = !lane_->write(unsent_);
+  }
+  if (state_ == State::in_turn || is_writing_) return;
+  for (std::string* buffer : {&sending_, &outbox_, &inbox_}) net::trim(*buffer);
+}
+
+void Relay::hand_over() {
+  queued_at_ = app::Clock::now();
+  if (crew_.room != nullptr && crew_.app.spec().shed) {
+    if (!connection_.reserve_room()) return refuse();
+  } else if (crew_.room != nullptr && crew_.app.spec().queue) {
+    if (crew_.room->acquire(queuer_)) queuer_.run();
+    return;
+  }
+  crew_.workers.post(turn_);
+}
+
+void Relay::Queuer::run() noexcept {
+  relay.place_ = {*relay.crew_.room, relay.queued_at_};
+  relay.crew_.workers.post(relay.turn_);
+}
+
+void Relay::serve() {
+  if (crew_.room == nullptr) return end_turn(connection_.serve(Admission::by_request));
+  const app::WorkerTurn turn(crew_.app.counters(), queued_at_);
+  end_turn(connection_.serve(Admission::granted));
+}
+
+void Relay::refuse() { end_turn(connection_.serve(Admission::refused)); }
+
+void Relay::end_turn(bool stays_open) {
+  place_.release();
+  given_.clear();
+  net::trim(given_);
+  Lock lock(mutex_);
+  state_ = stays_open ? State::idle : State::over;
+  ask_loop(std::move(lock));
+}
+
+/// After a turn has ended, the loop may destroy this object as soon as it has the errand.
+void Relay::ask_loop(Lock lock) {
+  if (std::exchange(errand_is_coming_, true)) return;
+  lock.unlock();
+  loop_.post(errand_);
+}
+
+std::string_view Relay::read(wait::Duration timeout) {
+  const auto has_news = [this] { return !inbox_.empty() || input_has_ended_ || error_; };
+  Lock lock(mutex_);
+  if (!has_news() && timeout > wait::Duration::zero()) {
+    wants_input_ = true;
+    ask_loop(std::move(lock));
+    lock = Lock(mutex_);
+    changed_.wait_for(lock, timeout, has_news);
+  }
+  if (error_) throw std::system_error(error_, "read");
+  if (!has_news()) throw std::system_error(std::make_error_code(std::errc::timed_out), "read");
+  given_.clear();
+  given_.swap(inbox_);
+  return given_;
+}
+
+/// The lane keeps the time: it fails once its client has taken nothing for `--io-timeout`.
+void Relay::write(net::Outgoing outgoing, wait::Duration) {
+  std::array<char, std::size_t{16} << 10> room;
+  while (!outgoing.empty()) {
+    Lock lock(mutex_);
+    const auto has_room = [this] { return outbox_.size() < app::Session::high_water; };
+    changed_.wait(lock, [&] { return has_room() || error_; });
+    if (error_) throw std::system_error(error_, "write");
+    for (bool has_file = false; has_room() && !outgoing.empty() && !has_file;) {
+      // The disk may be slow, and the loop must not wait for it.
+      has_file = outgoing.file >= 0;
+      if (has_file) lock.unlock();
+      const std::string_view part = net::take(outgoing, room);
+      if (has_file) lock.lock();
+      outbox_ += part;
+    }
+    ask_loop(std::move(lock));
+  }
+}
+
+/// There is no reason to linger: the lane itself stops an upload that nobody will read.
+void Relay::finish_writing() {
+  const Lock lock(mutex_);
+  inbox_.clear();
+  input_has_ended_ = true;
+}
+
+}  // namespace tandem::blocking

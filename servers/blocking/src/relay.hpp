@@ -1,0 +1,100 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+
+#include "tandem/blocking/connection.hpp"
+#include "tandem/loop/loop.hpp"
+
+namespace tandem::blocking {
+
+/// The threads that serve requests, and what they serve them with.
+struct Crew {
+  app::Application& app;
+  const Router& router;
+  wait::Context& context;
+  flux::Scheduler& workers;
+  /// Places in a bounded pool and its queue. Null where each request gets a thread at once.
+  wait::Semaphore* room = nullptr;
+};
+
+/// Serves a lane of an HTTP/2 connection on workers, one for each request. To the worker it is a
+/// channel that blocks, as a socket would: while no body comes, and while the client takes no
+/// reply. It owns itself, and is made and destroyed on the lane's loop.
+class Relay final : wait::Channel, loop::Stream::Listener {
+ public:
+  static void open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane);
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+  enum class State : std::uint8_t { idle, in_turn, over };
+
+  /// The task that waits for a place, that of the worker, and that which comes back to the loop.
+  struct Queuer final : wait::Semaphore::Waiter {
+    explicit Queuer(Relay& owner) : relay(owner) {}
+    void run() noexcept override;
+    Relay& relay;
+  };
+  struct Turn final : flux::Task {
+    explicit Turn(Relay& owner) : relay(owner) {}
+    void run() noexcept override { relay.serve(); }
+    void reject(flux::Error) noexcept override { relay.refuse(); }
+    Relay& relay;
+  };
+  struct Errand final : flux::Task {
+    explicit Errand(Relay& owner) : relay(owner) {}
+    void run() noexcept override;
+    void reject(flux::Error) noexcept override {}
+    Relay& relay;
+  };
+
+  Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane);
+
+  // On the worker.
+  void serve();
+  void refuse();
+  void end_turn(bool stays_open);
+  void ask_loop(Lock lock);
+  std::string_view read(wait::Duration timeout) override;
+  void write(net::Outgoing outgoing, wait::Duration timeout) override;
+  void finish_writing() override;
+
+  // On the loop.
+  void on_read(std::string_view bytes, std::error_code error) override;
+  void on_writable(std::error_code error) override;
+  void tend(Lock lock);
+  void send_outbox();
+  void hand_over();
+
+  const Crew& crew_;
+  loop::Loop& loop_;
+  Queuer queuer_{*this};
+  Turn turn_{*this};
+  Errand errand_{*this};
+
+  // The turn's own.
+  Connection connection_;
+  wait::Lease place_;
+  app::TimePoint queued_at_;
+  std::string given_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::string inbox_;
+  std::string outbox_;
+  std::error_code error_;
+  State state_ = State::idle;
+  bool wants_input_ = false;
+  bool input_has_ended_ = false;
+  bool errand_is_coming_ = false;
+
+  // The loop's own.
+  std::string sending_;
+  net::Outgoing unsent_;
+  loop::StreamPtr lane_;
+  bool is_reading_ = false;
+  bool is_writing_ = false;
+};
+
+}  // namespace tandem::blocking

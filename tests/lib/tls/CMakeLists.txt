@@ -1,0 +1,1 @@
+tandem_test(tls SOURCES engine_test.cpp LINK tandem::tls)
