@@ -17,6 +17,10 @@ tandem_library(runner
     src/companions/private_home.cpp
     src/companions/private_postgresql.cpp
     src/companions/rabbitmq.cpp
+    src/hosts/notes.cpp
+    src/hosts/readings.cpp
+    src/hosts/remote.cpp
+    src/hosts/site.cpp
     src/interrupt.cpp
     src/messages/ledger.cpp
     src/messages/watch.cpp
@@ -58,6 +62,10 @@ target_compile_definitions(tandem_runner PRIVATE
   TANDEM_VERSION="${PROJECT_VERSION}"
   TANDEM_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   TANDEM_BUILD="$<CONFIG>")
+file(READ src/hosts/session.sh session_script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/hosts/session.sh)
+configure_file(src/hosts/session_script.hpp.in generated/session_script.hpp @ONLY)
+target_include_directories(tandem_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # Boost.JSON 1.81 cannot read a std::map where Boost.Range has been included.
 set_source_files_properties(src/output/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

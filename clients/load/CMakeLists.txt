@@ -10,6 +10,10 @@ tandem_library(load
     src/link.cpp
     src/open_pacer.cpp
     src/poller.cpp
+    src/ranks/launcher.cpp
+    src/ranks/leader.cpp
+    src/ranks/rank.cpp
+    src/ranks/report.cpp
     src/reply_judge.cpp
     src/reply_reader.cpp
     src/result.cpp
@@ -31,8 +35,11 @@ tandem_library(load
   PRIVATE
     tandem::http
     tandem::net
+    tandem::process
     tandem::tls
     Boost::json
     fmt::fmt
     Threads::Threads
 )
+set_source_files_properties(src/ranks/report.cpp PROPERTIES
+  COMPILE_DEFINITIONS TANDEM_VERSION="${PROJECT_VERSION}")

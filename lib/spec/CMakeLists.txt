@@ -15,6 +15,7 @@ tandem_library(spec
     src/scenario/database_reader.cpp
     src/scenario/document.cpp
     src/scenario/edit.cpp
+    src/scenario/hosts_reader.cpp
     src/scenario/points.cpp
     src/scenario/reader.cpp
     src/scenario/redactor.cpp

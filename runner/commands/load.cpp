@@ -11,6 +11,7 @@
 
 #include "commands.hpp"
 #include "tandem/load/json.hpp"
+#include "tandem/load/rank.hpp"
 #include "tandem/load/summary.hpp"
 #include "tandem/net/address.hpp"
 #include "tandem/runner/interrupt.hpp"
@@ -96,10 +97,11 @@ std::string load_heading(const spec::LoadSpec& load) {
   if (load.find_capacity) pace = "searching for the highest rate that meets " + load.slo->text();
   const std::string streams =
       fmt::format(" of HTTP/2 with {} stream{}", load.streams, load.streams == 1 ? "" : "s");
-  return fmt::format("Running {} test @ {}{}\n  {} thread{} and {}{} connection{}{}, {}\n", length,
-                     url.origin(), url.target, threads, threads == 1 ? "" : "s",
-                     spec::is_open_load(load) ? "up to " : "", connections,
-                     connections == 1 ? "" : "s", load.http2 ? streams : "", pace);
+  std::string makers = fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
+  if (!load.launcher.empty()) makers = "The launcher's ranks";
+  return fmt::format("Running {} test @ {}{}\n  {} and {}{} connection{}{}, {}\n", length,
+                     url.origin(), url.target, makers, spec::is_open_load(load) ? "up to " : "",
+                     connections, connections == 1 ? "" : "s", load.http2 ? streams : "", pace);
 }
 
 /// The line that a terminal rewrites while the load runs.
@@ -165,6 +167,14 @@ int load_exit_status(const load::Result& result) {
 }  // namespace
 
 int load(Arguments arguments) {
+  const std::optional<load::RankPlace> place = load::rank_in_environment();
+  if (place && arguments.size() == 1 && arguments[0] == load::as_rank) {
+    return load::serve_as_rank(*place);
+  }
+  if (place && place->ranks > 1) {
+    throw spec::UsageError(
+        "each rank would make the whole load: run `tandem load --launcher 'mpirun ...'` instead");
+  }
   LoadArguments given;
   if (!spec::parse_command_line(load_command(given), arguments)) return spec::exit_status::done;
   check_load_arguments(given);

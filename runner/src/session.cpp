@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "hosts/site.hpp"
 #include "tandem/runner/formats.hpp"
 #include "tandem/runner/interrupt.hpp"
 #include "tandem/runner/preflight.hpp"
@@ -92,6 +93,7 @@ int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name
                   const RunOptions& options) {
   Machine machine = describe_machine();
   require_means(scenarios);
+  reach_hosts(scenarios);
   for (const std::string& message : fit_open_files(scenarios, machine.open_files)) {
     fmt::print(stderr, "{}\n", message);
   }

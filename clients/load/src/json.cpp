@@ -172,6 +172,15 @@ json::value describe_generator(const Generator& generator, bool native) {
       .add("waited_for_connection", null_unless(native, generator.waited_for_connection));
 }
 
+json::value describe_rank(const Rank& rank) {
+  return Members()
+      .add("host", json::string(rank.host))
+      .add("clock_offset_us", in_microseconds(rank.clock_offset))
+      .add("clock_error_us", in_microseconds(rank.clock_error))
+      .add("scheduled", rank.scheduled)
+      .add("cpu_share", rounded(rank.cpu_share, 1000));
+}
+
 json::value counts_by_name(const auto& counts) {
   json::object object;
   for (const auto& [name, count] : counts) object[fmt::to_string(name)] = count;
@@ -240,6 +249,12 @@ json::object to_json(const Result& result) {
   }
   if (result.slow_clients) object["slow_clients"] = describe(*result.slow_clients);
   if (result.idle_connections) object["idle_connections"] = describe(*result.idle_connections);
+  if (!result.ranks.empty()) {
+    const ClockSkew clocks = clock_skew_of(result.ranks);
+    object["ranks"] = list_of(result.ranks, describe_rank);
+    object["clock_skew_us"] = in_microseconds(clocks.skew);
+    object["clock_skew_error_us"] = in_microseconds(clocks.error);
+  }
   object["routes"] = null_unless(native, list_of(result.routes, describe_route));
   object["series"] = null_unless(native, list_of(result.series, describe_interval));
   object["histogram_us"] = list_of(result.latency.buckets(), describe_bucket);

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+
+#include "clock.hpp"
 
 namespace tandem::load {
 namespace {
@@ -55,9 +58,25 @@ void Tls::merge(const Tls& other) {
 }
 
 std::string_view name_of(Limit limit) {
-  constexpr std::array<std::string_view, 5> names = {"none", "cpu", "lateness", "open_files",
-                                                     "local_ports"};
+  constexpr std::array<std::string_view, 6> names = {"none",       "cpu",         "lateness",
+                                                     "open_files", "local_ports", "lost_rank"};
   return names.at(static_cast<std::size_t>(limit));
+}
+
+ClockSkew clock_skew_of(const std::vector<Rank>& ranks) {
+  const auto [behind, ahead] = std::ranges::minmax_element(ranks, {}, &Rank::clock_offset);
+  return {ahead->clock_offset - behind->clock_offset,
+          2 * std::ranges::max(ranks, {}, &Rank::clock_error).clock_error};
+}
+
+void set_goodputs(Result& result) {
+  if (result.duration <= Duration::zero()) return;
+  const auto set = [seconds = in_seconds(result.duration)](Figures& figures) {
+    figures.goodput_rps = static_cast<double>(figures.ok_in_window) / seconds;
+  };
+  set(result);
+  for (RouteResult& route : result.routes) set(route);
+  if (result.slow_clients) set(*result.slow_clients);
 }
 
 void note_short_window(Result& result) {

@@ -8,6 +8,7 @@
 
 #include "capacity.hpp"
 #include "diagnosis.hpp"
+#include "ranks/conductor.hpp"
 #include "tandem/net/limits.hpp"
 #include "tandem/spec/error.hpp"
 #include "team.hpp"
@@ -15,23 +16,20 @@
 namespace tandem::load {
 namespace {
 
-void set_goodput(Figures& figures, Duration window) {
-  if (window > Duration::zero())
-    figures.goodput_rps = static_cast<double>(figures.ok_in_window) / in_seconds(window);
-}
-
 /// One run from first request to result. It keeps time on the calling thread.
 class Session {
  public:
-  Session(const spec::LoadSpec& spec, const Control& control)
+  Session(const spec::LoadSpec& spec, const Control& control, Conductor* conductor)
       : spec_(spec),
         control_(control),
+        conductor_(conductor),
         target_(target_of(spec)),
         window_{spec.warmup, spec.requests ? never : spec.warmup + *spec::window_of(spec)},
         threads_(threads_of(spec, control.cpus.size())),
         timeline_(spec::interval_of(spec), threads_),
         budget_(static_cast<std::int64_t>(spec.requests.value_or(0) - reserved())),
         normal_(normal_crowd(), spec, target_, clock_) {
+    if (conductor) timeline_.on_close = [conductor](const auto& slice) { conductor->keep(slice); };
     if (spec.slow_clients > 0) slow_.emplace(slow_crowd(), spec, target_, clock_);
     if (spec.idle_connections > 0) idle_.emplace(idle_crowd(), spec, target_, clock_);
   }
@@ -50,6 +48,7 @@ class Session {
         std::min(window_.end, stopped_at_.value_or(spec_.requests ? evidence.last_outcome : never));
     result.duration = std::max(end - window_.start, Duration::zero());
     complete(result, evidence);
+    if (conductor_) conductor_->finish(result, evidence);
     return result;
   }
 
@@ -104,7 +103,8 @@ class Session {
     if (slow_) slow_->launch(control_.cpus, go);
     if (idle_) idle_->launch(control_.cpus, go);
     // A moment ahead, so that every thread is awake at time 0.
-    clock_.origin = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+    clock_.origin = conductor_ ? conductor_->await_start()
+                               : std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
     signal.set_value();
   }
 
@@ -126,14 +126,13 @@ class Session {
   }
 
   void complete(Result& result, Evidence& evidence) {
-    set_goodput(result, result.duration);
-    for (RouteResult& route : result.routes) set_goodput(route, result.duration);
     result.series = timeline_.finish(result.duration);
     result.http2 = spec_.http2;
     result.interrupted = stopped_at_.has_value();
     result.generator.threads = threads_;
     result.generator.cpu_share = evidence.strain.cpu_share;
     add_bystanders(result, evidence.shortages);
+    set_goodputs(result);
     if (spec_.slo) result.slo = check_slo(*spec_.slo, result);
     diagnose(spec_, evidence, result);
   }
@@ -145,7 +144,6 @@ class Session {
       const Result slow = slow_->finish(evidence);
       result.slow_clients = SlowClients{static_cast<const Figures&>(slow), spec_.slow_clients,
                                         slow.unfinished, slow.read_bytes, slow.sent_bytes};
-      set_goodput(*result.slow_clients, result.duration);
       shortages += evidence.shortages;
     }
     if (idle_) {
@@ -159,6 +157,7 @@ class Session {
 
   const spec::LoadSpec& spec_;
   const Control& control_;
+  Conductor* conductor_;
   Target target_;
   Clock clock_;
   Window window_;
@@ -172,7 +171,7 @@ class Session {
 };
 
 /// Open load rarely needs all its default connections, so it makes do with what the limit allows.
-Result run_once(spec::LoadSpec spec, const Control& control) {
+Result run_once(spec::LoadSpec spec, const Control& control, Conductor* conductor = nullptr) {
   spec.threads = threads_of(spec, control.cpus.size());
   const std::size_t allowed = net::raise_open_file_limit();
   const std::size_t beside = open_files_needed(spec) - spec::connections_of(spec);
@@ -183,13 +182,18 @@ Result run_once(spec::LoadSpec spec, const Control& control) {
     evidence.files_cap_connections = true;
   }
   require_open_files(spec);
-  return Session(spec, control).run(evidence);
+  return Session(spec, control, conductor).run(evidence);
 }
 
 }  // namespace
 
+void run_conducted(const spec::LoadSpec& part, const Control& control, Conductor& conductor) {
+  run_once(part, control, &conductor);
+}
+
 Result run(const spec::LoadSpec& spec, const Control& control) {
   spec::validate(spec);
+  if (!spec.launcher.empty()) return run_on_ranks(spec, control);
   if (!spec.find_capacity) return run_once(spec, control);
   return find_capacity(spec, control,
                        [&control](const spec::LoadSpec& one) { return run_once(one, control); });

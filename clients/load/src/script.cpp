@@ -32,7 +32,7 @@ bool has_sequence(const std::vector<spec::TextPart>& parts) {
 }
 
 std::uint64_t next_in_sequence(const Route& route) {
-  return route.counts_up ? route.sequence.fetch_add(1, std::memory_order_relaxed) : 0;
+  return route.counts_up ? route.sequence.fetch_add(route.stride, std::memory_order_relaxed) : 0;
 }
 
 void compose_text(Route& route, const http::RequestHead& head, std::string_view body) {
@@ -111,6 +111,13 @@ Script::Script(const std::vector<spec::RequestSpec>& requests, const Target& tar
       for (unsigned status = least; status <= most; ++status) route.expected_status.set(status);
     }
     compose(route, request, target);
+  }
+}
+
+void Script::take_turns(std::size_t rank, std::size_t ranks) {
+  for (Route& route : routes_) {
+    route.sequence = rank;
+    route.stride = ranks;
   }
 }
 

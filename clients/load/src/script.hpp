@@ -36,6 +36,7 @@ struct Route {
   std::string large_body;  ///< For HTTP/2, any that does not vary.
   bool counts_up = false;
   mutable std::atomic<std::uint64_t> sequence = 0;  ///< Shared by the threads.
+  std::uint64_t stride = 1;
 
   bool is_head = false;
   bool closes = false;  ///< The request says `Connection: close`.
@@ -47,6 +48,9 @@ struct Route {
 class Script {
  public:
   Script(const std::vector<spec::RequestSpec>& requests, const Target& target, bool no_keepalive);
+
+  /// Leaves the other numbers of each sequence to the other ranks.
+  void take_turns(std::size_t rank, std::size_t ranks);
 
   const Route& route(std::size_t index) const { return routes_[index]; }
   const std::vector<double>& weights() const { return weights_; }

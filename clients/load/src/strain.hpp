@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "clock.hpp"
 
 namespace tandem::load {
@@ -9,6 +11,13 @@ struct Strain {
   double cpu_share = 0;
   double busy_share = 0;  ///< Running, or waiting for a CPU to run on.
   Duration stalled{};
+
+  /// Keeps the worse of each.
+  void add(const Strain& other) {
+    cpu_share = std::max(cpu_share, other.cpu_share);
+    busy_share = std::max(busy_share, other.busy_share);
+    stalled = std::max(stalled, other.stalled);
+  }
 };
 
 /// Measures the thread that calls it.

@@ -76,6 +76,12 @@ std::string accounts(const Result& result) {
   }
   if (const auto& tls = result.tls; tls && !tls->version.empty())
     text += fmt::format("  TLS:         {}, {}\n", tls->version, tls->cipher);
+  if (!result.ranks.empty()) {
+    const ClockSkew clocks = clock_skew_of(result.ranks);
+    text += fmt::format("  Ranks:       {}, with a clock skew of {} (give or take {})\n",
+                        result.ranks.size(), spec::format_duration(clocks.skew),
+                        spec::format_duration(clocks.error));
+  }
   if (const auto& idle = result.idle_connections)
     text += fmt::format("  Idle:        {} of {} held\n", idle->held, idle->asked);
   if (const auto& slow = result.slow_clients) {

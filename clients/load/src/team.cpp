@@ -8,8 +8,10 @@ namespace tandem::load {
 
 Team::Team(Crowd crowd, const spec::LoadSpec& spec, const Target& target, const Clock& clock)
     : crowd_(std::move(crowd)), pollers_(crowd_.threads) {
+  crowd_.script.take_turns(spec.rank, spec.ranks);
   for (std::size_t i = 0; !crowd_.closed && i < crowd_.threads; ++i) {
-    open_load_.lanes.emplace_back(Schedule(spec, i, crowd_.threads), pollers_[i]);
+    const Schedule lane(spec, i * spec.ranks + spec.rank, crowd_.threads * spec.ranks);
+    open_load_.lanes.emplace_back(lane, pollers_[i]);
   }
   for (std::size_t i = 0; i < crowd_.threads; ++i) {
     workers_.push_back(std::make_unique<Worker>(crowd_, i, open_load_, target, clock, pollers_[i]));

@@ -23,6 +23,7 @@ void Timeline::leave(std::size_t thread) {
 void Timeline::close_passed() {
   const std::size_t passed = std::ranges::min(posted_);
   for (; !open_.empty() && closed_.size() < passed; open_.pop_front()) {
+    if (on_close) on_close(open_.front());
     const auto& [ok, errors, latency] = open_.front();
     closed_.push_back({step_ * std::ssize(closed_), step_, ok, errors, latency.percentile(50),
                        latency.percentile(90), latency.percentile(99), latency.max()});

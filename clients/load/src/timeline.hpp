@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -29,6 +30,9 @@ class Timeline {
   void leave(std::size_t thread);
   /// The series of a window of that length, once all have left.
   std::vector<Interval> finish(Duration window);
+
+  /// If set, it is given each interval in order, once every thread has passed it.
+  std::function<void(const Slice&)> on_close;
 
  private:
   void close_passed();

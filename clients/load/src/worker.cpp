@@ -124,10 +124,7 @@ void Worker::add_to(Result& result, Evidence& evidence) const {
     if (connection->answered() && connection->is_open()) ++evidence.held;
   }
 
-  const Strain& strain = meter_.strain();
-  evidence.strain.cpu_share = std::max(evidence.strain.cpu_share, strain.cpu_share);
-  evidence.strain.busy_share = std::max(evidence.strain.busy_share, strain.busy_share);
-  evidence.strain.stalled = std::max(evidence.strain.stalled, strain.stalled);
+  evidence.strain.add(meter_.strain());
   evidence.shortages += bench_.dialer.shortages();
   evidence.http2 += bench_.http2_evidence;
   const Security& security = bench_.dialer.security();

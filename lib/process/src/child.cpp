@@ -17,6 +17,7 @@
 
 #include "keeper.hpp"
 #include "tandem/net/descriptor.hpp"
+#include "tandem/net/socket.hpp"
 
 namespace tandem::process {
 namespace {
@@ -95,6 +96,7 @@ struct Child::State {
   pid_t keeper = 0;
   net::Descriptor channel;
   net::Descriptor output;
+  net::Descriptor input;
   std::optional<Exit> exit;
   bool tree_ended = false;
   std::string unread;
@@ -117,12 +119,22 @@ Child::Child(const Launch& launch) : state_(std::make_unique<State>()) {
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start(launch, errno);
   state_->output.reset(ends[0]);
   const net::Descriptor output(ends[1]);
+  net::Descriptor input;
+  if (launch.takes_input) {
+    // A socket, since only that can be written to without the risk of a SIGPIPE.
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+      fail_to_start(launch, errno);
+    }
+    state_->input.reset(ends[0]);
+    input.reset(ends[1]);
+    net::set_io_timeout(ends[0], SO_SNDTIMEO, std::chrono::seconds(10));
+  }
   sigset_t all;
   sigset_t before;
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
   state_->keeper = ::fork();
-  if (state_->keeper == 0) keeper::become(launch, channel.get(), output.get());
+  if (state_->keeper == 0) keeper::become(launch, channel.get(), output.get(), input.get());
   const int fork_error = errno;
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (state_->keeper < 0) fail_to_start(launch, fork_error);
@@ -148,6 +160,20 @@ std::optional<std::string> Child::read_line(Duration patience) {
 }
 
 bool Child::output_ended() const { return state_->output_ended; }
+
+bool Child::write(std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t size = ::send(state_->input.get(), text.data(), text.size(), MSG_NOSIGNAL);
+    if (size < 0 && errno != EINTR) {
+      close_input();  // What came next would be joined to half a line.
+      return false;
+    }
+    if (size > 0) text.remove_prefix(static_cast<std::size_t>(size));
+  }
+  return true;
+}
+
+void Child::close_input() { ::shutdown(state_->input.get(), SHUT_WR); }
 
 void Child::signal(int number) { state_->order({number, false}); }
 

@@ -24,11 +24,11 @@ constexpr int channel_slot = 3;
 
 void report(Report value) { ::send(channel_slot, &value, sizeof value, MSG_NOSIGNAL); }
 
-void keep_only(int channel, int output) {
-  // Either may sit in one of the slots that are about to be filled.
+void keep_only(int channel, int output, int input) {
+  // Any may sit in one of the slots that are about to be filled.
   channel = ::fcntl(channel, F_DUPFD, channel_slot + 1);
   output = ::fcntl(output, F_DUPFD, channel_slot + 1);
-  ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
+  ::dup2(input, STDIN_FILENO);
   ::dup2(output, STDOUT_FILENO);
   ::dup2(output, STDERR_FILENO);
   ::dup3(channel, channel_slot, O_CLOEXEC);
@@ -174,14 +174,15 @@ class Keeper {
 
 }  // namespace
 
-void become(const Launch& launch, int channel, int output) {
+void become(const Launch& launch, int channel, int output, int input) {
   // Its own session and name keep it out of a kill that is meant for its parent's group or name.
   ::setsid();
   take_own_name();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::signal(SIGCHLD, SIG_DFL);
-  keep_only(channel, output);
+  keep_only(channel, output, launch.takes_input ? input : ::open("/dev/null", O_RDONLY));
   Keeper keeper(start_program(launch));
+  ::close(STDIN_FILENO);
   ::close(STDOUT_FILENO);
   ::close(STDERR_FILENO);
   keeper.serve();

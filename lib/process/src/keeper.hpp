@@ -17,6 +17,7 @@ struct Order {
 using Report = int;
 
 /// Call in the child of a fork, with all signals blocked. `channel` is a SOCK_SEQPACKET socket.
-[[noreturn]] void become(const Launch& launch, int channel, int output);
+/// `input` counts only where the launch takes one.
+[[noreturn]] void become(const Launch& launch, int channel, int output, int input);
 
 }  // namespace tandem::process::keeper

@@ -103,6 +103,8 @@ Options judging_options(LoadSpec& spec) {
        set_count(spec.seed, 0, UINT64_MAX)},
       {"engine", "native|wrk", "What makes the load (native)",
        set_either(spec.engine, {"native", "wrk"})},
+      {"launcher", "COMMAND", "Share the load out among ranks, as in 'mpirun --host one,two'",
+       set_text(spec.launcher)},
   };
 }
 

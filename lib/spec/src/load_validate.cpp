@@ -104,6 +104,7 @@ void validate_for_wrk(const LoadSpec& spec) {
   const std::vector<RequestSpec> requests = requests_of(spec);
   cannot(spec.http2, "--http2");
   cannot(!spec.cacert.empty(), "--cacert (it checks no certificate)");
+  cannot(!spec.launcher.empty(), "ranks (--launcher)");
   cannot(spec.find_capacity, "--find-capacity");
   cannot(spec.rate.has_value(), "open load (--rate)");
   cannot(!spec.stages.empty(), "--stages");

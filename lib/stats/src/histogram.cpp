@@ -41,6 +41,14 @@ void Histogram::merge(const Histogram& other) {
   max_ = std::max(max_, other.max_);
 }
 
+Histogram Histogram::unpack(const Packed& packed) {
+  Histogram histogram;
+  for (const auto& [value, count] : packed.buckets) histogram.record(value, count);
+  if (!histogram.empty()) histogram.min_ = static_cast<std::uint64_t>(packed.min.count());
+  histogram.sum_ = packed.sum;
+  return histogram;
+}
+
 void Histogram::clear() {
   counts_.clear();
   count_ = max_ = 0;

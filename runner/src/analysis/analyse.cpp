@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../hosts/notes.hpp"
 #include "../words.hpp"
 #include "comparison.hpp"
 #include "figures.hpp"
@@ -117,7 +118,7 @@ std::optional<double> mean_steal(std::span<const Trial> trials) {
 }
 
 std::vector<std::string> notes_on(const Results& results, std::span<const Trial> trials) {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = notes_on_hosts(trials);
   if (!results.complete) {
     notes.push_back(fmt::format(
         "The run was cut short after {} of {} trials. The same command with --resume goes on.",
@@ -126,7 +127,11 @@ std::vector<std::string> notes_on(const Results& results, std::span<const Trial>
   if (std::ranges::any_of(trials, &Trial::resumed)) {
     notes.emplace_back("The run was resumed, so the arms of one round may have run far apart.");
   }
-  if (results.machine.cpu_sets.server == results.machine.cpu_sets.generator) {
+  const auto ran_here = [](const Trial& trial) {
+    return !trial.outcome.measurement || !trial.outcome.measurement->server_host;
+  };
+  if (results.machine.cpu_sets.server == results.machine.cpu_sets.generator &&
+      std::ranges::any_of(trials, ran_here)) {
     notes.emplace_back("The servers shared their one CPU with the load generator.");
   }
   if (results.machine.steal_share > 0.02) {

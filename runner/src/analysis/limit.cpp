@@ -59,9 +59,11 @@ class Inquiry {
     const auto used = rounds_.mean(&Measurement::backend_cores);
     if (!used || server_flat_out()) return std::nullopt;
     const CpuSets& cpus = setting_.cpus;
-    const bool shared = cpus.backend == cpus.generator;
-    const double share =
-        *used / static_cast<double>(cpus.backend.size()) + (shared ? generator_share_ : 0);
+    const Measurement& first = *rounds_.measurements().front();
+    const bool shared =
+        cpus.backend == cpus.generator && !first.backend_host && !first.server_host && !first.ranks;
+    const std::size_t count = first.backend_host ? first.backend_host->cpus : cpus.backend.size();
+    const double share = *used / static_cast<double>(count) + (shared ? generator_share_ : 0);
     if (share < 0.9) return std::nullopt;
     return fmt::format("{} was held back by the backend: {} CPU was {} busy.", arm_,
                        shared ? "with the generator on it too, its" : "its", words::percent(share));
@@ -258,7 +260,7 @@ class Inquiry {
   /// No more than it has threads to run on them.
   double usable_cores() const {
     const Measurement& first = *rounds_.measurements().front();
-    std::size_t cores = setting_.cpus.server.size();
+    std::size_t cores = first.server_host ? first.server_host->cpus : setting_.cpus.server.size();
     if (first.server) cores = std::min<std::size_t>(cores, first.server->peak_threads);
     if (first.counters && !workers_) cores = std::min(cores, first.counters->loops.value_or(cores));
     return static_cast<double>(std::max<std::size_t>(cores, 1));

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <condition_variable>
 #include <thread>
 
@@ -126,7 +125,7 @@ void keep_database(const std::filesystem::path& setup) {
   const process::Tables tables(setup, environment_of(instance), [&] { return !interrupted; });
   std::string line = "export";
   for (const std::string& variable : with_schema(environment_of(instance), tables)) {
-    line += fmt::format(" '{}'", boost::replace_all_copy(variable, "'", "'\\''"));
+    line += ' ' + shell_word(variable);
   }
   fmt::print("{}\n", line);
   std::fflush(stdout);

@@ -16,7 +16,7 @@ BOOST_DESCRIBE_ENUM(Arm::Kind, model, command, url)
 }  // namespace tandem::spec
 
 namespace tandem::load {
-BOOST_DESCRIBE_ENUM(Limit, none, cpu, lateness, open_files, local_ports)
+BOOST_DESCRIBE_ENUM(Limit, none, cpu, lateness, open_files, local_ports, lost_rank)
 BOOST_DESCRIBE_STRUCT(Sample, (), (status, content_type, length, body_hash))
 }  // namespace tandem::load
 
@@ -63,11 +63,14 @@ BOOST_DESCRIBE_STRUCT(Backlog, (), (t_s, messages))
 BOOST_DESCRIBE_STRUCT(MessageFigures, (),
                       (counts, sent_per_s, finished_per_s, p50_us, p99_us, peak_backlog, drain_s,
                        backlog))
+BOOST_DESCRIBE_STRUCT(HostUse, (), (name, cpus))
+BOOST_DESCRIBE_STRUCT(RanksUse, (), (count, clock_skew_us, clock_skew_error_us))
 BOOST_DESCRIBE_STRUCT(Measurement, (),
                       (window_s, traffic, least_latency_us, first_byte_p99_us, event_gap_p99_us,
                        handshake_p50_us, capacity_rps, capacity_is_lower_bound, objective_met,
                        routes, slow_clients, generator, server, counters, backend_cores,
-                       steal_share, timeline, latency_buckets, messages))
+                       steal_share, server_host, backend_host, ranks, timeline, latency_buckets,
+                       messages))
 BOOST_DESCRIBE_STRUCT(Outcome, (), (status, reason, measurement))
 BOOST_DESCRIBE_STRUCT(Trial, (), (scenario, point, round, arm, seed, resumed, outcome))
 

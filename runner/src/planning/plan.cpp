@@ -71,7 +71,8 @@ PointPlan plan_point(const spec::Point& point, std::size_t server_cpus) {
   }
   plan.label = fmt::to_string(fmt::join(parts, ", "));
   for (const spec::Arm& arm : point.arms) {
-    if (const auto expectation = expectation_of(point, arm, plan.load, server_cpus)) {
+    const std::size_t cpus = arm.host.ssh.empty() ? server_cpus : arm.host.cpus;
+    if (const auto expectation = expectation_of(point, arm, plan.load, cpus)) {
       plan.expectations[arm.name] = *expectation;
     }
     if (arm.warmup && !arm.keep_running && arm.kind != spec::Arm::Kind::url) {

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "../companions/rabbitmq.hpp"
+#include "../hosts/site.hpp"
 #include "../messages/watch.hpp"
 #include "aim.hpp"
 #include "certificate.hpp"
@@ -32,6 +33,7 @@ struct Running {
   std::optional<Server> backend;
   std::optional<MessageWatch> messages;
   std::optional<Server> server;
+  std::string address;  ///< The server's.
 };
 
 /// What lasts over the rounds of one point.
@@ -87,19 +89,17 @@ class ProcessExecutor final : public Executor {
     if (state_->vain_waits[slot_.arm] >= most_vain_waits && !state_->has_been_ready[slot_.arm]) {
       throw TrialEnded(Status::failed, "was not started again, having twice failed to get ready");
     }
+    require_means_on_host(point(), arm());
     companions_.prepare(point(), arm(), cpus_.backend, log_for("tandem"));
     Running& running = state_->running[slot_.arm];
     const bool fresh = !running.server;
     if (fresh) start(running);
-    Loading loading{*running.server,
-                    running.backend ? &*running.backend : nullptr,
-                    arm(),
-                    aimed_at(running.server->url(), spec::load_for(arm(), point().load)),
-                    client_cpus(point().needs_backend || !companions_.in_use().empty()),
-                    scenario().redactor,
-                    watcher,
-                    companions_.in_use()};
-    if (arm().takes_certificate()) certificate().trust_in(loading.load);
+    Loading loading{
+        *running.server, running.backend ? &*running.backend : nullptr,
+        arm(),           aimed_at(running.server->url(), spec::load_for(arm(), point().load)),
+        cpus_for_load(), scenario().redactor,
+        watcher,         companions_.in_use()};
+    if (arm().takes_certificate()) certificate(running).trust_in(loading.load);
     loading.load.seed = seed_of(plan_, slot_);
     // A URL's server is as old as the run, so only its first round here finds it cold.
     const bool cold =
@@ -117,33 +117,44 @@ class ProcessExecutor final : public Executor {
     const Log log = log_for(file_name_for(arm().name, slot_.arm));
     if (arm().kind == spec::Arm::Kind::url) {
       running.server.emplace(arm().url);
-    } else if (arm().kind == spec::Arm::Kind::command) {
-      running.server.emplace(arm().takes_certificate() ? certificate().filled_into(arm()) : arm(),
-                             scenario().folder, cpus_.server, log, companions_.environment());
-    } else {
-      start_model(running, log);
+      return;
     }
+    Site site(point().hosts, arm().host, log);
+    running.address = site.address();
+    const auto environment = site.environment_of(arm(), companions_.environment());
+    if (arm().kind == spec::Arm::Kind::model) return start_model(running, site, log, environment);
+    spec::Arm settled = site.settled(arm());
+    if (arm().takes_certificate()) settled = certificate(running).filled_into(settled, site);
+    running.server.emplace(settled, scenario().folder, cpus_.server, log, environment,
+                           site.hand_over());
   }
 
-  void start_model(Running& running, const Log& log) {
+  void start_model(Running& running, Site& site, const Log& log,
+                   std::vector<std::string> environment) {
     // The file may hold passwords, so it lasts only until the server has read it.
     const Scratch folder;
     const std::string& text = arm().server_file;
-    std::vector<std::string> arguments = {"--scenario",
-                                          folder.write("server.toml", text, text.size()), "--seed",
-                                          std::to_string(seed_of(plan_, slot_))};
+    std::vector<std::string> arguments = {
+        "--scenario", site.path_of(folder.write("server.toml", text, text.size())), "--seed",
+        std::to_string(seed_of(plan_, slot_))};
     if (point().needs_backend) {
       start_backend(running);
       arguments.insert(arguments.end(), {"--backend", running.backend->url()});
     }
     if (point().database) arguments.emplace_back("--database");
-    if (!point().files.empty()) arguments.insert(arguments.end(), {"--files", files_folder()});
-    if (arm().tls) std::ranges::copy(certificate().server_arguments(), back_inserter(arguments));
-    std::vector<std::string> environment = companions_.environment();
+    if (!point().files.empty()) arguments.insert(arguments.end(), {"--files", files_folder(site)});
+    if (arm().tls) {
+      std::ranges::copy(certificate(running).server_arguments(site), back_inserter(arguments));
+    }
     if (!arm().server.service.stages.empty()) {
       environment.push_back(running.messages.emplace(arm().kill_consumer).variable());
     }
-    running.server.emplace(arguments, cpus_.server, log, environment);
+    const bool is_placed = !arm().host.ssh.empty() || !arm().host.address.empty();
+    if (is_placed && arm().server.host == spec::ServerSpec().host) {
+      arguments.insert(arguments.end(), {"--host", site.address()});
+    }
+    running.server.emplace(arguments, cpus_.server, log, environment, site.hand_over());
+    if (is_placed) running.server->reach_at(running.address);
     if (needs_rabbitmq({point(), arm(), cpus_.backend, log})) running.server->allow_to_finish();
     if (arm().kill_consumer) {
       running.messages->victim.emplace(arguments, cpus_.server, log_for("tandem.consumer"),
@@ -153,14 +164,18 @@ class ProcessExecutor final : public Executor {
 
   void start_backend(Running& running) {
     try {
-      running.backend.emplace(std::vector<std::string>{"--model", "reactive"}, cpus_.backend,
-                              log_for("tandem.backend"));
+      const Log log = log_for("tandem.backend");
+      Site site(point().hosts, point().hosts.backend, log);
+      const std::vector<std::string> arguments = {"--model", "reactive", "--host", site.address()};
+      running.backend.emplace(arguments, cpus_.backend, log, std::vector<std::string>(),
+                              site.hand_over());
     } catch (const TrialEnded& ending) {
       throw TrialEnded(Status::spoiled, fmt::format("the backend {}", ending.what()));
     }
   }
 
-  std::filesystem::path files_folder() {
+  std::filesystem::path files_folder(const Site& site) {
+    if (site.remote()) return site.remote()->generate(point().files);
     if (!state_->files) state_->files.emplace();
     for (const spec::GeneratedFile& file : point().files) {
       const std::filesystem::path path = state_->files->path() / file.name;
@@ -170,12 +185,25 @@ class ProcessExecutor final : public Executor {
     return state_->files->path();
   }
 
-  const Certificate& certificate() { return certificate_ ? *certificate_ : certificate_.emplace(); }
+  const Certificate& certificate(const Running& running) {
+    return certificates_.try_emplace(running.address, running.address).first->second;
+  }
 
   Log log_for(const std::string& name) const {
     const std::filesystem::path folder = logs_ / file_name_for(scenario().name, slot_.scenario);
     create_directories(folder);
     return {folder / (name + ".log"), describe(plan_, slot_), scenario().redactor};
+  }
+
+  /// With the CPUs that servers on other hosts leave free. Every arm gets the same.
+  std::vector<int> cpus_for_load() const {
+    const bool backend_is_here = point().needs_backend && point().hosts.backend.ssh.empty();
+    std::vector<int> cpus = client_cpus(backend_is_here || !companions_.in_use().empty());
+    const auto is_here = [](const spec::Arm& one) { return one.host.ssh.empty(); };
+    if (std::ranges::none_of(point().arms, is_here) && cpus_.server != cpus_.generator) {
+      cpus.insert(cpus.end(), cpus_.server.begin(), cpus_.server.end());
+    }
+    return cpus;
   }
 
   std::vector<int> client_cpus(bool with_backend) const {
@@ -196,7 +224,7 @@ class ProcessExecutor final : public Executor {
   const CpuSets& cpus_ = plan_.machine.cpu_sets;
   std::vector<int> own_cpus_ = net::allowed_cpus();
   Slot slot_;
-  std::optional<Certificate> certificate_;
+  std::map<std::string, Certificate> certificates_;
   Companions companions_;  ///< Outlives the servers.
   std::optional<PointState> state_;
 };

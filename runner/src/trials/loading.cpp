@@ -24,6 +24,7 @@ load::Result run_watched(const Loading& loading, const spec::LoadSpec& load,
   control.on_progress = [&](const load::Progress&) {
     if (!loading.watcher.keep_going() || loading.server.ending()) stop = true;
   };
+  control.on_wait = [&] { control.on_progress({}); };
   load::Result result = wrk::run_on_either_engine(load, control);
   if (!loading.watcher.keep_going()) throw Interrupted();
   return result;
@@ -97,7 +98,9 @@ void require_no_crash(const Loading& loading) {
 
 std::vector<pid_t> backend_keepers(const Loading& loading) {
   std::vector<pid_t> keepers;
-  if (loading.backend != nullptr) keepers.push_back(*loading.backend->keeper());
+  if (const auto keeper = loading.backend ? loading.backend->keeper() : std::nullopt) {
+    keepers.push_back(*keeper);
+  }
   for (const Companion* companion : loading.companions) {
     if (const auto keeper = companion->keeper()) keepers.push_back(*keeper);
   }
@@ -143,7 +146,8 @@ Measurement measure(const Loading& loading) {
   std::map<double, ServerSide> met_at;
   load::Control control;
   control.on_window_start = [&] {
-    window.emplace(loading.server, backend_keepers(loading));
+    window.emplace(loading.server, backend_keepers(loading),
+                   loading.backend ? loading.backend->remote() : nullptr);
     for (Companion* companion : loading.companions) companion->on_window_start();
   };
   control.on_window_end = [&] {
@@ -155,6 +159,9 @@ Measurement measure(const Loading& loading) {
   };
   load::Result result = run_watched(loading, loading.load, control);
   require_no_crash(loading);
+  if (result.generator.limit == load::Limit::lost_rank) {
+    throw TrialEnded(Status::spoiled, result.obstacle);
+  }
   if (fell_silent(result, loading.load)) require_sign_of_life(loading);
   if (result.engine == spec::Engine::wrk) {
     // wrk shows no reply, so one more request finds out whether the arms answer alike.

@@ -66,7 +66,9 @@ Measurement measurement_of(const load::Result& result, const ServerSide& side,
                           .server = side.usage,
                           .counters = side.counters,
                           .backend_cores = side.backend_cores,
-                          .steal_share = side.steal_share};
+                          .steal_share = side.steal_share,
+                          .server_host = side.server_host,
+                          .backend_host = side.backend_host};
   if (result.events > 0) measurement.first_byte_p99_us = percentile_us(result.first_byte, 99);
   measurement.event_gap_p99_us = percentile_us(result.event_gap, 99);
   if (result.tls) measurement.handshake_p50_us = percentile_us(result.tls->handshake, 50);
@@ -74,6 +76,10 @@ Measurement measurement_of(const load::Result& result, const ServerSide& side,
   if (result.capacity) {
     measurement.capacity_rps = result.capacity->rps;
     measurement.capacity_is_lower_bound = result.capacity->lower_bound;
+  }
+  if (!result.ranks.empty()) {
+    const auto [skew, error] = load::clock_skew_of(result.ranks);
+    measurement.ranks = {result.ranks.size(), *us_if(true, skew), *us_if(true, error)};
   }
   if (const auto& slow = result.slow_clients) {
     measurement.slow_clients = {slow->clients, traffic_of(*slow), slow->read_bytes,

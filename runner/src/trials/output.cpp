@@ -20,11 +20,13 @@ std::string presentable(std::string_view text, const spec::Redactor& redactor) {
   return clean;
 }
 
-ServerOutput::ServerOutput(process::Child& child, const Log& log, std::optional<std::string> prefix)
+ServerOutput::ServerOutput(process::Child& child, const Log& log, std::optional<std::string> prefix,
+                           Filter filter)
     : child_(child),
       redactor_(log.redactor),
       log_(log.file, std::ios::app),
-      prefix_(std::move(prefix)) {
+      prefix_(std::move(prefix)),
+      filter_(std::move(filter)) {
   log_ << "==== " << log.heading << '\n';
   thread_ = std::jthread([this](const std::stop_token& stop) { pump(stop); });
 }
@@ -60,7 +62,7 @@ void ServerOutput::pump(const std::stop_token& stop) {
       if (stop.stop_requested()) break;
       line = child_.read_line(std::chrono::milliseconds(200));
     }
-    if (line) keep(std::move(*line));
+    if (line && !(filter_ && filter_(*line))) keep(std::move(*line));
   }
   const std::scoped_lock lock(mutex_);
   if (logged_bytes_ > most_logged_bytes) {

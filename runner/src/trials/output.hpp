@@ -4,6 +4,7 @@
 #include <deque>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -32,8 +33,12 @@ class ServerOutput {
     std::chrono::steady_clock::time_point at;
   };
 
+  /// Sees each line first and may shorten it. Returns whether it has taken all of it.
+  using Filter = std::function<bool(std::string&)>;
+
   /// `child` must outlive this. `prefix` is as for `expect`.
-  ServerOutput(process::Child& child, const Log& log, std::optional<std::string> prefix);
+  ServerOutput(process::Child& child, const Log& log, std::optional<std::string> prefix,
+               Filter filter = {});
 
   /// Keeps the next line that starts with `prefix` out of the log, for `take`.
   void expect(std::string prefix);
@@ -57,6 +62,7 @@ class ServerOutput {
   std::optional<Line> expected_;
   std::deque<std::string> last_lines_;
   bool ended_ = false;
+  Filter filter_;
   std::jthread thread_;
 };
 

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 
+#include "../hosts/site.hpp"
 #include "tandem/net/socket.hpp"
 
 namespace tandem::runner {
@@ -30,10 +31,13 @@ std::filesystem::path server_program() {
 }
 
 Server::Server(const std::vector<std::string>& arguments, const std::vector<int>& cpus,
-               const Log& log, const std::vector<std::string>& environment)
-    : built_in_(true) {
+               const Log& log, const std::vector<std::string>& environment,
+               std::unique_ptr<Remote> remote)
+    : built_in_(true), remote_(std::move(remote)) {
   process::Launch launch{
-      .arguments = {server_program(), "--port", "0"}, .environment = environment, .cpus = cpus};
+      .arguments = {remote_ ? remote_->server_program() : server_program(), "--port", "0"},
+      .environment = environment,
+      .cpus = cpus};
   launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
   start(launch, log, "listening on ");
   if (const auto line = output_->take(patience_for_start)) {
@@ -43,13 +47,15 @@ Server::Server(const std::vector<std::string>& arguments, const std::vector<int>
   const std::string how = ending(std::chrono::seconds(1)).value_or("never listened");
   const std::string tail = output_->tail();
   const std::size_t forbidden = tail.find("io_uring is not available");
-  child_->stop({});
+  if (child_) child_->stop({});
   if (forbidden != std::string::npos) throw TrialEnded(Status::skipped, tail.substr(forbidden));
   throw failure("did not start: it " + how);
 }
 
 Server::Server(const spec::Arm& arm, const std::filesystem::path& folder,
-               const std::vector<int>& cpus, const Log& log, std::vector<std::string> environment) {
+               const std::vector<int>& cpus, const Log& log, std::vector<std::string> environment,
+               std::unique_ptr<Remote> remote)
+    : remote_(std::move(remote)) {
   url_ = arm.url.empty()
              ? fmt::format("{}://127.0.0.1:{}", arm.tls ? "https" : "http", net::free_port())
              : arm.url;
@@ -73,25 +79,37 @@ Server::~Server() {
 
 void Server::start(const process::Launch& launch, const Log& log,
                    std::optional<std::string> prefix) {
+  if (remote_) {
+    output_ = &remote_->output();
+    if (prefix) output_->expect(*prefix);
+    return remote_->start(launch, built_in_ ? std::chrono::seconds(0) : grace_for_command);
+  }
   try {
     child_.emplace(launch);
   } catch (const std::system_error& error) {
     throw TrialEnded(Status::spoiled, error.what());
   }
-  output_.emplace(*child_, log, std::move(prefix));
+  output_ = &own_output_.emplace(*child_, log, std::move(prefix));
 }
+
+void Server::reach_at(const std::string& address) { url_ = url_at(url_, address); }
 
 std::optional<pid_t> Server::keeper() const {
   return child_ ? std::optional(child_->keeper()) : std::nullopt;
 }
 
 std::optional<std::string> Server::ending(process::Duration patience) {
+  if (remote_) return remote_->ending(patience);
   const std::optional<process::Exit> exit = child_ ? child_->wait(patience) : std::nullopt;
   if (!exit || (exit->succeeded() && !child_->wait_for_tree(patience))) return std::nullopt;
   return exit->describe();
 }
 
 TrialEnded Server::failure(const std::string& reason) {
+  if (remote_ && remote_->is_lost()) {
+    return {Status::spoiled,
+            fmt::format("the connection to {} was lost{}", remote_->host().name, output_->tail())};
+  }
   return {Status::failed, reason + (output_ ? output_->tail() : "")};
 }
 
@@ -100,6 +118,7 @@ void Server::kill() { child_->signal(SIGKILL); }
 void Server::ask_for_counters() {
   if (!built_in_) return;
   output_->expect("stats ");
+  if (remote_) return remote_->ask_for_counters();
   child_->signal(SIGUSR1);
 }
 

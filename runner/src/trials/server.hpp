@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
+#include "../hosts/remote.hpp"
 #include "output.hpp"
 #include "tandem/net/address.hpp"
 #include "tandem/runner/trial.hpp"
@@ -23,15 +25,17 @@ std::filesystem::path server_program();
 bool is_listened_on(const net::Url& url);
 
 /// What a trial loads: a built-in model, a user's command, or a URL with no process of ours.
+/// Given a `remote`, the process runs there.
 class Server {
  public:
   /// Starts tandem-server with these arguments, and waits until it listens. Throws TrialEnded.
   Server(const std::vector<std::string>& arguments, const std::vector<int>& cpus, const Log& log,
-         const std::vector<std::string>& environment = {});
+         const std::vector<std::string>& environment = {}, std::unique_ptr<Remote> remote = {});
   /// Starts the arm's command on a free port or that of its URL, and returns at once.
   /// Throws TrialEnded.
   Server(const spec::Arm& arm, const std::filesystem::path& folder, const std::vector<int>& cpus,
-         const Log& log, std::vector<std::string> environment = {});
+         const Log& log, std::vector<std::string> environment = {},
+         std::unique_ptr<Remote> remote = {});
   explicit Server(std::string url) : url_(std::move(url)) {}
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
@@ -39,8 +43,11 @@ class Server {
 
   const std::string& url() const { return url_; }
   bool built_in() const { return built_in_; }
-  /// Absent for a URL.
+  /// Absent for a URL and on another host.
   std::optional<pid_t> keeper() const;
+  Remote* remote() const { return remote_.get(); }
+  /// Puts `address` into the URL, for a server that may listen on another or on all.
+  void reach_at(const std::string& address);
 
   /// How it ended, if it has. A command that leaves a daemon behind and succeeds has not ended.
   std::optional<std::string> ending(process::Duration patience = {});
@@ -63,7 +70,9 @@ class Server {
   bool built_in_ = false;
   process::Duration grace_{};
   std::optional<process::Child> child_;
-  std::optional<ServerOutput> output_;
+  std::optional<ServerOutput> own_output_;
+  std::unique_ptr<Remote> remote_;
+  ServerOutput* output_ = nullptr;
 };
 
 }  // namespace tandem::runner

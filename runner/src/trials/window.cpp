@@ -2,7 +2,8 @@
 
 namespace tandem::runner {
 
-Window::Window(Server& server, const std::vector<pid_t>& backend_keepers) : server_(server) {
+Window::Window(Server& server, const std::vector<pid_t>& backend_keepers, Remote* remote_backend)
+    : server_(server), remote_backend_(remote_backend) {
   using Switches = process::Meter::Switches;
   server_.ask_for_counters();
   if (const auto keeper = server_.keeper()) {
@@ -10,6 +11,9 @@ Window::Window(Server& server, const std::vector<pid_t>& backend_keepers) : serv
     meter_.emplace(*keeper, server_.built_in() ? Switches::skip : Switches::count);
   }
   for (const pid_t keeper : backend_keepers) backend_meters_.emplace_back(keeper, Switches::skip);
+  for (Remote* remote : {server_.remote(), remote_backend_}) {
+    if (remote) remote->open_window();
+  }
   counters_ = server_.take_counters();
 }
 
@@ -19,6 +23,14 @@ ServerSide Window::close() {
   if (meter_) side.usage = meter_->finish();
   for (process::Meter& meter : backend_meters_) {
     side.backend_cores = side.backend_cores.value_or(0) + meter.finish().cores();
+  }
+  if (Remote* remote = server_.remote()) {
+    side.usage = remote->close_window();
+    side.server_host = remote->host();
+  }
+  if (const auto usage = remote_backend_ ? remote_backend_->close_window() : std::nullopt) {
+    side.backend_cores = side.backend_cores.value_or(0) + usage->cores();
+    side.backend_host = remote_backend_->host();
   }
   const MachineTime now = read_machine_time();
   if (now.total > machine_time_.total) {

@@ -15,16 +15,19 @@ struct ServerSide {
   std::optional<ServerCounters> counters;
   std::optional<double> backend_cores;
   std::optional<double> steal_share;
+  std::optional<HostUse> server_host;
+  std::optional<HostUse> backend_host;
 };
 
 /// Watches a server, and whatever it calls, from construction until `close`.
 class Window {
  public:
-  Window(Server& server, const std::vector<pid_t>& backend_keepers);
+  Window(Server& server, const std::vector<pid_t>& backend_keepers, Remote* remote_backend);
   ServerSide close();
 
  private:
   Server& server_;
+  Remote* remote_backend_;
   MachineTime machine_time_ = read_machine_time();
   std::optional<process::Meter> meter_;
   std::list<process::Meter> backend_meters_;

@@ -3,6 +3,7 @@ tandem_test(load CONCURRENT
     capacity_test.cpp
     diagnosis_test.cpp
     json_test.cpp
+    ranks_test.cpp
     reply_reader_test.cpp
     run_test.cpp
     schedule_test.cpp
@@ -11,6 +12,7 @@ tandem_test(load CONCURRENT
     Boost::json
     tandem::http
     tandem::net
+    tandem::process
     tandem::tls
 )
 target_include_directories(load_test PRIVATE ${PROJECT_SOURCE_DIR}/clients/load/src)

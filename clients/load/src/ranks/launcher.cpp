@@ -8,6 +8,7 @@
 #include <csignal>
 #include <sstream>
 
+#include "tandem/load/rank.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::load {
@@ -42,16 +43,16 @@ std::vector<std::string> launch_command(const std::string& launcher, const std::
     throw spec::UsageError(
         "--launcher takes Open MPI's mpirun or Slurm's srun, as in 'mpirun --host one,two'");
   }
-  words.insert(words.end(), {program, "rank"});
+  words.insert(words.end(), {program, "load", std::string(as_rank)});
   return words;
 }
 
 Launcher::Launcher(const std::string& launcher, const std::vector<int>& cpus)
-    : child_({.arguments =
-                  launch_command(launcher, std::filesystem::read_symlink("/proc/self/exe")),
-              .cpus = cpus,
-              .parting_signal = SIGTERM,
-              .takes_input = true}) {}
+    : child_(
+          {.arguments = launch_command(launcher, std::filesystem::read_symlink("/proc/self/exe")),
+           .cpus = cpus,
+           .parting_signal = SIGTERM,
+           .takes_input = true}) {}
 
 Launcher::~Launcher() {
   tell("quit");

@@ -58,6 +58,7 @@ class Leader {
     follow(spec, start());
 
     std::vector<RankReport> reports;
+    reports.reserve(members_.size());
     for (std::size_t rank = 0; rank < members_.size(); ++rank) reports.push_back(collect(rank));
     Result result = merge_reports(spec, reports);
     for (std::size_t rank = 0; rank < members_.size(); ++rank) {
@@ -94,7 +95,8 @@ class Leader {
 
   void require_fit(const spec::LoadSpec& spec) const {
     const std::size_t ranks = members_.size();
-    if (std::min<std::uint64_t>(spec::connections_of(spec), spec.requests.value_or(ranks)) < ranks) {
+    if (std::min<std::uint64_t>(spec::connections_of(spec), spec.requests.value_or(ranks)) <
+        ranks) {
       throw spec::UsageError(
           fmt::format("{0} ranks need at least {0} connections and {0} requests", ranks));
     }
@@ -262,7 +264,8 @@ Result spoiled_by(const RankLost& loss) {
   Result result;
   result.valid = false;
   result.generator.limit = Limit::lost_rank;
-  result.problems = {fmt::format("A rank was lost, so there are no figures ({}).", loss.what())};
+  result.obstacle = fmt::format("a rank was lost ({})", loss.what());
+  result.problems = {fmt::format("There are no figures, since {}.", result.obstacle)};
   return result;
 }
 

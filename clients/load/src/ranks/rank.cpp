@@ -37,8 +37,8 @@ class RankProcess final : public Conductor {
                           }};
     for (;;) {
       await("load");
-      const spec::LoadSpec whole = decode_load(std::exchange(parts_, {}));
-      run_conducted(part_for_rank(whole, place_.rank, place_.ranks), control, *this);
+      const RankLoad whole = decode_load(std::exchange(parts_, {}));
+      run_conducted(part_for_rank(whole.spec, place_.rank, place_.ranks), control, *this);
     }
   }
 

@@ -1,6 +1,12 @@
 #include "report.hpp"
 
+#include <sys/mman.h>
+
+#include <fstream>
+#include <sstream>
+
 #include "../diagnosis.hpp"
+#include "tandem/spec/error.hpp"
 #include "wire.hpp"
 
 namespace tandem::load {
@@ -15,8 +21,8 @@ void carry(auto& wire, RankReport& report) {
   bool slow = r.slow_clients.has_value();
   wire(report.evidence, report.slices, report.late, figures_of(r), r.duration, r.quickest, r.status,
        r.io_errors, r.connections_opened, r.connections_starved, r.read_bytes, r.sent_bytes,
-       r.idle_connections, r.generator, r.interrupted, r.unfinished, r.valid, r.problems, routes,
-       slow);
+       r.idle_connections, r.generator, r.interrupted, r.unfinished, r.valid, r.problems,
+       r.obstacle, r.tls, routes, slow);
   r.routes.resize(routes);
   for (RouteResult& route : r.routes) {
     wire(figures_of(route), route.name, route.background, route.sample);
@@ -55,6 +61,8 @@ void add_rank(Result& total, const Result& part) {
   total.read_bytes += part.read_bytes;
   total.sent_bytes += part.sent_bytes;
   total.interrupted = total.interrupted || part.interrupted;
+  if (part.tls) (total.tls ? *total.tls : total.tls.emplace()).merge(*part.tls);
+  if (total.obstacle.empty()) total.obstacle = part.obstacle;
   total.unfinished += part.unfinished;
   total.generator.threads += part.generator.threads;
   total.generator.cpu_share = std::max(total.generator.cpu_share, part.generator.cpu_share);
@@ -115,11 +123,13 @@ spec::LoadSpec part_for_rank(spec::LoadSpec whole, std::size_t rank, std::size_t
 
 Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>& reports) {
   Result total;
+  total.http2 = whole.http2;
   Evidence evidence;
   for (const RankReport& report : reports) {
     add_rank(total, report.result);
     evidence.strain.add(report.evidence.strain);
     evidence.shortages += report.evidence.shortages;
+    evidence.http2 += report.evidence.http2;
     evidence.stray_replies += report.evidence.stray_replies;
   }
   // Rates add up only over one window, and a number of requests gives each rank its own.
@@ -134,8 +144,12 @@ Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>&
 }
 
 std::string encode(const spec::LoadSpec& spec) {
+  std::ostringstream authorities;
+  if (!spec.cacert.empty() && !(authorities << std::ifstream(spec.cacert).rdbuf())) {
+    throw spec::UsageError(fmt::format("cannot read '{}'", spec.cacert));
+  }
   wire::Writer writer;
-  writer(spec);
+  writer(spec, authorities.str());
   return std::move(writer.text);
 }
 
@@ -145,11 +159,16 @@ std::string encode(RankReport report) {
   return std::move(writer.text);
 }
 
-spec::LoadSpec decode_load(std::string_view text) {
-  spec::LoadSpec spec;
+RankLoad decode_load(std::string_view text) {
+  RankLoad load;
+  std::string authorities;
   wire::Reader reader(text);
-  reader(spec);
-  return spec;
+  reader(load.spec, authorities);
+  if (load.spec.cacert.empty()) return load;
+  load.cacert.reset(::memfd_create("cacert", MFD_CLOEXEC));
+  load.spec.cacert = fmt::format("/proc/self/fd/{}", load.cacert.get());
+  std::ofstream(load.spec.cacert) << authorities;
+  return load;
 }
 
 RankReport decode_report(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "../worker.hpp"
+#include "tandem/net/descriptor.hpp"
 
 // What goes out to the ranks, and what comes back from each.
 namespace tandem::load {
@@ -14,6 +15,11 @@ struct PackedSlice {
   std::uint64_t ok = 0;
   std::uint64_t errors = 0;
   stats::Histogram::Packed latency;
+};
+
+struct RankLoad {
+  spec::LoadSpec spec;
+  net::Descriptor cacert;  ///< A copy in memory, which the spec names: the file is another host's.
 };
 
 struct RankReport {
@@ -32,7 +38,7 @@ Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>&
 
 std::string encode(const spec::LoadSpec& spec);
 std::string encode(RankReport report);
-spec::LoadSpec decode_load(std::string_view text);
+RankLoad decode_load(std::string_view text);
 RankReport decode_report(std::string_view text);
 
 /// Differs between builds that could misread each other.

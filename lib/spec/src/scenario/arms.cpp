@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "hosts_reader.hpp"
 #include "service_reader.hpp"
 #include "text.hpp"
 
@@ -161,7 +162,7 @@ std::vector<Value> arm_names(const Value& root) {
 }
 
 Options arm_options(Arm& arm) {
-  return {
+  Options options = {
       {"ready", "PATH", "Poll this path until a server answers (the first request's)",
        set_text(arm.ready)},
       {"ready-timeout", "DURATION", "How long a server may take to start (60s)",
@@ -173,6 +174,8 @@ Options arm_options(Arm& arm) {
       {"multiplex", "N", "Make each N connections into streams of one HTTP/2 connection",
        set_count(arm.multiplex, 1, 100'000)},
   };
+  for (Option& option : host_options(arm.host)) options.push_back(std::move(option));
+  return options;
 }
 
 Arm read_arm(Reader& reader, const Value& root, const Value& name, const Service& service) {

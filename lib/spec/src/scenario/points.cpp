@@ -9,6 +9,7 @@
 #include "binding_reader.hpp"
 #include "database_reader.hpp"
 #include "edit.hpp"
+#include "hosts_reader.hpp"
 #include "service_reader.hpp"
 #include "text.hpp"
 
@@ -101,6 +102,7 @@ Point read_point(Reader& reader, const Value& root, Metric metric) {
     }
   }
   point.database = database_of(reader, root, point);
+  read_hosts(reader, root, point);
   return point;
 }
 
@@ -140,9 +142,9 @@ Param param_of(const Reader& reader, const Value& value) {
 }
 
 void check_axis(const Value& axis) {
-  static const std::vector<std::string> tables = {"load",    "server",     "arm",  "resource",
-                                                  "route",   "step",       "auth", "files",
-                                                  "binding", "destination"};
+  static const std::vector<std::string> tables = {"load",    "server",      "arm",  "resource",
+                                                  "route",   "step",        "auth", "files",
+                                                  "binding", "destination", "hosts"};
   const std::string table = axis.key.substr(0, axis.key.find('.'));
   if (std::ranges::count(tables, table) == 0) {
     axis.refuse("a swept key starts with a table's name" + text::nearest_hint(table, tables));

@@ -8,6 +8,7 @@
 #include "binding_reader.hpp"
 #include "database_reader.hpp"
 #include "edit.hpp"
+#include "hosts_reader.hpp"
 #include "points.hpp"
 #include "service_reader.hpp"
 #include "text.hpp"
@@ -48,7 +49,7 @@ void read_heading(Reader& reader, const Value& root, Scenario& scenario) {
   }
   reader.apply(root, heading_options(scenario),
                {"format", "title", "question", "arms", "arm", "server", "resource", "auth", "route",
-                "database", "binding", "destination", "files", "load", "sweep"});
+                "database", "binding", "destination", "files", "hosts", "load", "sweep"});
 }
 
 /// `root` has a flat sweep.
@@ -211,6 +212,10 @@ Options comparison_options(Comparison& comparison) {
     const std::string key = document::key_of(option);
     if (key == "warmup") option.name = "first-warmup";
     options.push_back(noting(option, key, comparison.arm_settings));
+  }
+  Hosts hosts;
+  for (const Option& option : document::ssh_options(hosts)) {
+    options.push_back(noting(option, "hosts." + document::key_of(option), comparison.settings));
   }
   LoadSpec load;
   for (Option option : load_options(load)) {

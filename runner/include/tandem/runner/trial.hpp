@@ -80,6 +80,18 @@ struct ServerCounters {
   std::optional<double> context_switches_per_s;
 };
 
+/// Another host, on which a server ran.
+struct HostUse {
+  std::string name;
+  std::size_t cpus = 0;
+};
+
+struct RanksUse {
+  std::size_t count = 0;
+  double clock_skew_us = 0;
+  double clock_skew_error_us = 0;
+};
+
 struct Measurement {
   double window_s = 0;
   Traffic traffic;
@@ -97,6 +109,9 @@ struct Measurement {
   std::optional<ServerCounters> counters;
   std::optional<double> backend_cores;
   std::optional<double> steal_share;
+  std::optional<HostUse> server_host;
+  std::optional<HostUse> backend_host;
+  std::optional<RanksUse> ranks;
   std::vector<Moment> timeline;
   std::vector<std::array<std::uint64_t, 2>> latency_buckets;  ///< Nanoseconds, and how often.
   std::optional<MessageFigures> messages;

@@ -97,7 +97,7 @@ struct Tls {
 };
 
 /// What held the generator itself back. A server that keeps all connections busy is `none`.
-enum class Limit { none, cpu, lateness, open_files, local_ports };
+enum class Limit { none, cpu, lateness, open_files, local_ports, lost_rank };
 std::string_view name_of(Limit limit);
 
 struct Generator {
@@ -110,6 +110,22 @@ struct Generator {
   /// Open load: requests that fell due while all connections were busy.
   std::uint64_t waited_for_connection = 0;
 };
+
+/// One of the processes that a launcher started.
+struct Rank {
+  std::string host;
+  Duration clock_offset{};  ///< Ahead of the clock of the host that started the launcher.
+  Duration clock_error{};   ///< The most by which that offset can be wrong.
+  std::uint64_t scheduled = 0;
+  double cpu_share = 0;
+};
+
+struct ClockSkew {
+  Duration skew{};   ///< Between the two ranks whose clocks are furthest apart.
+  Duration error{};  ///< The most by which that can be wrong.
+};
+/// There must be a rank.
+ClockSkew clock_skew_of(const std::vector<Rank>& ranks);
 
 struct SloOutcome {
   struct Term {
@@ -137,6 +153,7 @@ struct Capacity {
 /// A run's figures; the inherited ones are those of all the normal clients. From wrk there are
 /// only `duration`, `goodput_rps`, `latency`, `generator`'s limit, threads and CPU, and `requests`
 /// without `bad_body` and `unsent`. Its `scheduled` is the sum of the outcomes that it saw.
+/// A new member also needs carrying and merging in src/ranks/report.cpp.
 struct Result : Figures {
   spec::Engine engine = spec::Engine::native;
   bool http2 = false;
@@ -155,6 +172,7 @@ struct Result : Figures {
   std::optional<SlowClients> slow_clients;
   std::optional<IdleConnections> idle_connections;
   Generator generator;
+  std::vector<Rank> ranks;  ///< Empty without a launcher.
   std::optional<SloOutcome> slo;
   std::optional<Capacity> capacity;
   bool interrupted = false;
@@ -164,6 +182,9 @@ struct Result : Figures {
   /// Among the problems, one that trying again cannot mend, such as a certificate not trusted.
   std::string obstacle;
 };
+
+/// Works out each `goodput_rps` from `ok_in_window` and the duration.
+void set_goodputs(Result& result);
 
 /// Adds a problem if the window is under twenty times the quickest reply.
 void note_short_window(Result& result);

@@ -26,6 +26,7 @@ struct Control {
   std::function<void()> on_window_start;
   std::function<void()> on_window_end;  ///< Follows each `on_window_start`, also after a stop.
   std::function<void(const Progress&)> on_progress;  ///< A few times a second.
+  std::function<void()> on_wait;                     ///< As often, while ranks get ready.
   std::function<void(const Capacity::Step&)> on_capacity_step;
 
   bool stopped() const { return stop != nullptr && stop->load(); }
@@ -35,6 +36,7 @@ struct Control {
 /// that meets the objective. A search calls the window's callbacks for each rate that it tries, and
 /// returns the result of the best. With a warm-up, closed load opens its connections spread over
 /// the first half of it. Raises the soft limit on open files. Throws UsageError before any load.
+/// With a launcher, its ranks make the load: see rank.hpp.
 Result run(const spec::LoadSpec& spec, const Control& control = {});
 
 /// The bytes of the first request that `run` would send.

@@ -29,6 +29,7 @@ struct Launch {
   int parting_signal = 0;
   /// A folder that is removed once the tree has ended, even if this process has been killed.
   std::filesystem::path remove_at_end;
+  bool takes_input = false;  ///< It reads what `Child::write` sends, rather than /dev/null.
 };
 
 struct Exit {
@@ -61,6 +62,10 @@ class Child {
   /// or once `output_ended()`.
   std::optional<std::string> read_line(Duration patience);
   bool output_ended() const;
+
+  /// Needs `takes_input`. False where the program has gone, or has read nothing for ten seconds.
+  bool write(std::string_view text);
+  void close_input();
 
   /// Sends a signal to the program alone, unless it has ended.
   void signal(int number);

@@ -62,6 +62,10 @@ struct LoadSpec {
   bool find_capacity = false;
   std::uint64_t seed = 1;
   Engine engine = Engine::native;
+
+  std::string launcher;  ///< `mpirun ...` or `srun ...`. Empty: this process makes the load.
+  std::size_t rank = 0;  ///< Which turns this process takes, at the schedule and at `{seq}`.
+  std::size_t ranks = 1;
 };
 
 /// The options of `tandem load`, `tandem compare` and a scenario's `[load]` table, bound to `spec`.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tandem/spec/database.hpp"
+#include "tandem/spec/hosts.hpp"
 #include "tandem/spec/load.hpp"
 #include "tandem/spec/redactor.hpp"
 #include "tandem/spec/server.hpp"
@@ -45,6 +46,9 @@ struct Arm {
   std::string command;  ///< `Kind::command`: a shell command line, in which `{port}` may stand.
   /// The base that the routes' paths are added to. A command has one if its port is fixed.
   std::string url;
+
+  Host host;
+  std::vector<std::string> variables;  ///< On another host: the `${NAME}`s that it needs there.
 
   std::string ready;  ///< A path to poll. Empty: the path of the first request.
   Duration ready_timeout = std::chrono::seconds(60);
@@ -82,6 +86,7 @@ struct Point {
   std::vector<Arm> arms;      ///< The same names at every point; the first is the baseline.
   LoadSpec load;              ///< With the routes as its mix, and no URL.
   std::vector<GeneratedFile> files;
+  Hosts hosts;
   bool needs_backend = false;        ///< Some route has a `call` step.
   std::optional<Database> database;  ///< Present where PostgreSQL is needed.
 };

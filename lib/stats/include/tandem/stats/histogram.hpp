@@ -22,6 +22,16 @@ class Histogram {
     std::uint64_t count;
   };
 
+  /// All that a histogram knows, without its empty buckets.
+  struct Packed {
+    std::vector<Bucket> buckets;
+    Duration min{};
+    double sum = 0;
+  };
+
+  Packed pack() const { return {buckets(), min(), sum_}; }
+  static Histogram unpack(const Packed& packed);
+
   /// A negative value counts as zero. `times` must be at least 1.
   void record(Duration value, std::uint64_t times = 1) {
     const auto ticks = static_cast<std::uint64_t>(std::max<Duration::rep>(value.count(), 0));
