@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include <array>
+#include <set>
 #include <stdexcept>
 
 #include "amqp.hpp"
@@ -67,8 +68,11 @@ class BareLoop {
         {{amqp_get_sockfd(out_), POLLIN}, {amqp_get_sockfd(in_), POLLIN}}};
     Tally tally(course_);
     for (publish(tally.take_room()); !tally.over(); publish(tally.take_room())) {
-      expect(::poll(sockets.data(), sockets.size(), 10'000) > 0, "wait");
-      if (sockets[0].revents != 0) read_confirms(tally);
+      // A publish that had to wait may have read confirms already.
+      const bool read_ahead = amqp_frames_enqueued(out_) || amqp_data_in_buffer(out_);
+      expect(::poll(sockets.data(), sockets.size(), read_ahead ? 0 : 10'000) > 0 || read_ahead,
+             "wait");
+      if (read_ahead || sockets[0].revents != 0) read_confirms(tally);
       if (sockets[1].revents != 0) read_messages(tally);
     }
     return tally.per_second();
@@ -93,8 +97,13 @@ class BareLoop {
     for_each_frame(out_, [&](const amqp_frame_t& frame) {
       expect(frame.payload.method.id == AMQP_BASIC_ACK_METHOD, "confirm");
       const auto* confirm = static_cast<amqp_basic_ack_t*>(frame.payload.method.decoded);
-      tally.confirmed = confirm->multiple != 0 ? std::max(tally.confirmed, confirm->delivery_tag)
-                                               : tally.confirmed + 1;
+      const std::uint64_t tag = confirm->delivery_tag;
+      if (confirm->multiple != 0) tally.confirmed = std::max(tally.confirmed, tag);
+      if (confirm->multiple == 0) early_.insert(tag);
+      for (; !early_.empty() && *early_.begin() <= tally.confirmed + 1;
+           early_.erase(early_.begin())) {
+        tally.confirmed = std::max(tally.confirmed, *early_.begin());
+      }
     });
   }
 
@@ -115,6 +124,7 @@ class BareLoop {
   amqp_connection_state_t out_ = log_in(course_.url);
   amqp_connection_state_t in_ = log_in(course_.url);
   std::uint64_t bytes_read_ = 0;
+  std::set<std::uint64_t> early_;  ///< Confirmed ahead of an older message.
 };
 
 }  // namespace
