@@ -34,13 +34,12 @@ class AsioStream final
   }
 
   void read() override {
-    const std::span<char> room = buffer_.prepare();
-    socket_.async_receive(asio::buffer(room.data(), room.size()),
-                          [self = Ref(this)](Code error, std::size_t size) {
-                            if (self->listener_ == nullptr) return;
-                            if (error == asio::error::eof) error = {};
-                            self->listener_->on_read(self->buffer_.commit(size), plain(error));
-                          });
+    if (is_proactor) return receive();
+    // A reactor tries each read at once, and right after a reply that finds nothing. Behind the
+    // other connections' turns it mostly finds the next request, which saves a system call.
+    asio::post(socket_.get_executor(), [self = Ref(this)] {
+      if (self->listener_ != nullptr) self->receive();
+    });
   }
 
   bool write(net::Outgoing& outgoing) override {
@@ -79,6 +78,16 @@ class AsioStream final
 
   static std::error_code plain(const Code& error) {
     return {error.value(), std::generic_category()};
+  }
+
+  void receive() {
+    const std::span<char> room = buffer_.prepare();
+    socket_.async_receive(asio::buffer(room.data(), room.size()),
+                          [self = Ref(this)](Code error, std::size_t size) {
+                            if (self->listener_ == nullptr) return;
+                            if (error == asio::error::eof) error = {};
+                            self->listener_->on_read(self->buffer_.commit(size), plain(error));
+                          });
   }
 
   void send_later(net::Outgoing& outgoing) {
