@@ -14,11 +14,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("TANDEM_BIN", ROOT / "build" / "bin")).resolve()
 SANITIZED = BIN.parent.name in ("build-asan", "build-tsan")
+# A sanitizer build has only the servers. The optimised `tandem` drives them.
+TOOLS = ROOT / "build" / "bin" if SANITIZED else BIN
 
 
 def tandem(*args, timeout=120, **options):
     """Runs `tandem` to its end and returns the CompletedProcess, with text output."""
-    command = [BIN / "tandem", *map(str, args)]
+    command = [TOOLS / "tandem", *map(str, args)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 

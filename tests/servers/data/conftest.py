@@ -41,7 +41,7 @@ def no_database_of_the_user():
 
 @pytest.fixture(scope="session")
 def database(no_database_of_the_user):
-    programs = harness.ROOT / "build/bin" if harness.SANITIZED else harness.BIN
+    programs = harness.TOOLS
     if not (programs / "tandem").exists():
         pytest.skip("a sanitizer build has no runner to start PostgreSQL; run scripts/build")
     with subprocess.Popen([programs / "tandem", "database"], stdout=subprocess.PIPE,

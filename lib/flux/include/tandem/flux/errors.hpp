@@ -65,7 +65,7 @@ inline Error to_error(Error error) {
 }
 
 template <class E>
-Error to_error(E exception) {
+Error to_error(E exception) {  // NOLINT(performance-unnecessary-value-param): most E can move
   return std::make_exception_ptr(std::move(exception));
 }
 
