@@ -54,6 +54,12 @@ TEST(Verdict, FollowsTheIntervalAndTheMargin) {
   EXPECT_EQ(comparison_of(with_ratios({1.09, 1.11, 1.07})).verdict, Verdict::better);
 }
 
+TEST(Verdict, LosingMessagesIsWorseThanBeingSlow) {
+  Measurement lossy = serving(2000);
+  lossy.messages = MessageFigures{.counts = {.sent = 4000, .lost = 20}};
+  EXPECT_EQ(comparison_of(results_of(two_arms(), serving(1000), lossy)).verdict, Verdict::worse);
+}
+
 TEST(Verdict, LessLatencyIsBetter) {
   const auto results = results_of(two_arms(spec::Metric::p99), with_p99(9000), with_p99(3000));
   EXPECT_EQ(comparison_of(results).sentence,

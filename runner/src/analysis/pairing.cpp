@@ -36,10 +36,20 @@ double failures_of_server(const Measurement& m) {
   return static_cast<double>(m.generator.valid ? m.traffic.failed() : m.traffic.wrong_replies());
 }
 
+/// A message that is lost or given up is work that failed after its request had been answered.
+double failed_messages(const Measurement& m) {
+  return m.messages ? static_cast<double>(m.messages->counts.lost + m.messages->counts.failed) : 0;
+}
+
 double failure_share(const Outcome& outcome) {
   if (!outcome.measurement) return 1;
-  const auto scheduled = std::max<std::uint64_t>(outcome.measurement->traffic.scheduled, 1);
-  return failures_of_server(*outcome.measurement) / static_cast<double>(scheduled);
+  const Measurement& m = *outcome.measurement;
+  const auto share = [](double part, std::uint64_t whole) {
+    return part / static_cast<double>(std::max<std::uint64_t>(whole, 1));
+  };
+  const double of_requests = share(failures_of_server(m), m.traffic.scheduled);
+  const double of_messages = m.messages ? share(failed_messages(m), m.messages->counts.sent) : 0;
+  return of_requests + (1 - of_requests) * of_messages;
 }
 
 std::optional<ErrorGap> gap_against(const Rounds& suspect, const Rounds& other, double margin) {
@@ -51,7 +61,9 @@ std::optional<ErrorGap> gap_against(const Rounds& suspect, const Rounds& other, 
     own.push_back(failure_share(*mine));
     theirs.push_back(failure_share(*others));
     excess.push_back(own.back() - theirs.back());
-    failures += mine->measurement ? failures_of_server(*mine->measurement) : least_failures;
+    const auto& measured = mine->measurement;
+    failures +=
+        measured ? failures_of_server(*measured) + failed_messages(*measured) : least_failures;
   }
   if (failures < least_failures) return std::nullopt;
   const ErrorGap gap{suspect.arm, stats::summarise(own).mean, stats::summarise(theirs).mean};
