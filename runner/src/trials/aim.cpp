@@ -5,7 +5,7 @@
 namespace tandem::runner {
 
 std::string path_below(const std::string& url, const std::string& path) {
-  const std::string base = net::parse_url(url).target;
+  std::string base = net::parse_url(url).target;
   if (path.empty() || path == "/") return base;
   return base == "/" ? path : base + path;
 }
