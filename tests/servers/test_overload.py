@@ -61,7 +61,8 @@ def test_a_reader_that_never_stalls_does_not_starve_the_others(model):
 @every_model
 def test_a_handler_that_is_busy_stops_the_upload(model):
     with serving(model) as server, Connection(server) as connection:
-        connection.send(request("/delay/800") + request("/echo", "POST", "Content-Length: 99000000"))
+        connection.send(request("/delay/800"))
+        connection.send(request("/echo", "POST", "Content-Length: 99000000"))
         connection.socket.settimeout(0.2)
         with pytest.raises(TimeoutError):
             connection.send(bytes(15_000_000))
@@ -128,6 +129,7 @@ def test_slow_clients_hold_a_worker_only_where_io_blocks(model, is_held, slow):
             other.send(request("/json")).socket.settimeout(0.3 if is_held else 20)
             with pytest.raises(TimeoutError) if is_held else contextlib.nullcontext():
                 assert other.reply().status == 200
+        assert not is_held or server.stats()["worker_busy_us"] > 100_000
 
 
 @every_model

@@ -161,7 +161,8 @@ def test_one_seed_fails_the_same_requests_in_every_model(backend):
     outcomes = set()
     for model in MODELS[:-1]:
         with service(model, backend, "--seed", 7) as server, Connection(server) as connection:
-            outcomes.add(tuple(connection.send(request("/coin")).reply().status for _ in range(100)))
+            connection.send(request("/coin") * 100)
+            outcomes.add(tuple(connection.reply().status for _ in range(100)))
     (statuses,) = outcomes
     assert 35 < statuses.count(500) < 67 and statuses.count(500) + statuses.count(200) == 100
 

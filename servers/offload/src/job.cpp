@@ -127,7 +127,8 @@ void Job::forward(std::vector<Bytes> parts) {
   };
   const auto taken = [self = shared_from_this()](const Bytes&) {
     const std::lock_guard lock(self->mutex_);
-    if (self->untaken_ > 0 && --self->untaken_ == 0) self->changed_.notify_one();
+    if (self->untaken_ > 0) --self->untaken_;  // The last batch is not counted: nobody awaits it.
+    if (self->untaken_ == 0) self->changed_.notify_one();
   };
   respond(
       {reply_->head, {flux::create<Bytes>(subscribed) | flux::do_on_next(taken), length_, true}});

@@ -73,7 +73,7 @@ blocking::Router::Route dropping_body_first(blocking::Router::Route route) {
 }  // namespace
 
 std::unique_ptr<app::Server> serve_on_loops_and_pool(app::Application& app, app::Listener& listener,
-                                                     blocking::Router router) {
+                                                     const blocking::Router& router) {
   const auto workers = std::make_shared<Workers>(app);
   auto adapted = router.adapt<reactive::Side>([&](blocking::Router::Route route) {
     if (app.spec().blocking_io) route = dropping_body_first(std::move(route));

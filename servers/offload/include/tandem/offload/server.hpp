@@ -13,6 +13,6 @@ namespace tandem::offload {
 /// A worker is taken once the request's body has come, and is free once the handler returns. With
 /// `--io blocking` it is taken at the head, and held until the reply's last byte has been sent.
 std::unique_ptr<app::Server> serve_on_loops_and_pool(app::Application& app, app::Listener& listener,
-                                                     blocking::Router router);
+                                                     const blocking::Router& router);
 
 }  // namespace tandem::offload
