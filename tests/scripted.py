@@ -38,21 +38,23 @@ CLOSE = object()
 class Server:
     """Calls `handle(request)`, which returns bytes to send, CLOSE, or None after sending its own.
 
-    With `workers`, only so many connections are served at once, each until it closes.
+    With `workers`, only so many connections are served at once, each until it closes. `tls` is an
+    SSLContext.
     """
 
     def __init__(self, handle=lambda request: reply(), host="127.0.0.1", workers=100_000,
-                 reads_bodies=True):
+                 reads_bodies=True, tls=None):
         self.requests = []
         self.connections = 0
         self._handle = handle
         self._reads_bodies = reads_bodies
+        self._tls = tls
         self._workers = threading.Semaphore(workers)
         self._lock = threading.Lock()
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self._listener = socket.create_server((host, 0), family=family, backlog=1024)
         self.port = self._listener.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}/"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/"
 
     def __enter__(self):
         threading.Thread(target=self._accept, daemon=True).start()
@@ -72,12 +74,17 @@ class Server:
                                  daemon=True).start()
 
     def _serve(self, peer, connection):
-        with self._workers, peer, peer.makefile("rb") as stream, contextlib.suppress(OSError):
-            while line := stream.readline():
-                answer = self._handle(self._read(line, stream, peer, connection))
-                if answer is CLOSE:
-                    return
-                peer.sendall(answer or b"")
+        with self._workers, peer, contextlib.suppress(OSError):
+            with self._tls.wrap_socket(peer, server_side=True) if self._tls else peer as channel:
+                with channel.makefile("rb") as stream:
+                    self._converse(stream, channel, connection)
+
+    def _converse(self, stream, peer, connection):
+        while line := stream.readline():
+            answer = self._handle(self._read(line, stream, peer, connection))
+            if answer is CLOSE:
+                return
+            peer.sendall(answer or b"")
 
     def _read(self, line, stream, peer, connection):
         arrived = time.monotonic()
