@@ -45,6 +45,8 @@ def command_line() -> argparse.ArgumentParser:
     add("--seed", type=int, default=1, metavar="N", help="for the order within rounds (1)")
     add("--bin", type=Path, default=ROOT / "build/bin", metavar="DIR",
         help="take Tandem's programs from here, and install and build nothing")
+    add("--before", type=Path, metavar="DIR",
+        help="also time the tandem of an earlier build on plain HTTP/1.1")
     add("--list", action="store_true", help="name the cases and their contestants, and stop")
     return parser
 
@@ -61,7 +63,8 @@ def select(options: argparse.Namespace) -> list[tuple[str, Case]]:
         raise ValueError("two CPUs are needed: one for the server, one for the generator")
     if options.rounds < 1:
         raise ValueError("--rounds must be at least 1")
-    settings = Settings(options.bin, options.seconds, options.jvm_warmup, cpus[0], cpus[1])
+    settings = Settings(options.bin, options.seconds, options.jvm_warmup, cpus[0], cpus[1],
+                        options.before)
     check_names("section", options.sections, list(SECTIONS))
     found = [(section, case) for section in options.sections or SECTIONS
              for case in SECTIONS[section](settings)]

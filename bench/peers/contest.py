@@ -26,6 +26,7 @@ class Settings:
     jvm_warmup: float
     server_cpu: int
     client_cpu: int
+    earlier_programs: Path | None = None
 
 
 Measure = Callable[[], float]

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from . import clients, protocols
@@ -12,6 +13,8 @@ from .contest import Ahead, AtMost, Case, Contestant, Failure, Measure, Settings
 from .processes import Command, run, serve, start
 
 FLOORS = ("floor-epoll", "floor-uring")
+# Two builds of equal speed differ by this much from run to run.
+NO_SLOWER = 0.97
 MIB = 1 << 20
 # wrk opens its connections inside its window, which must be long enough to hide that.
 LEAST_SECONDS_PER_CONNECTION = 1 / 2500
@@ -56,8 +59,13 @@ def throughput(settings: Settings, name: str, title: str, load: Load, ratio: flo
             settings, options, partial(drive, settings, load=load, seconds=seconds))
         for generator, drive in generators.items()}
     # Where the aim is only not to be behind wrk, the floor is no excuse.
-    target = Ahead(["tandem"], "wrk", ratio, FLOORS if ratio > 1 else ())
-    return Case(name, title, "requests/s", contestants, [target], reference="wrk")
+    targets = [Ahead(["tandem"], "wrk", ratio, FLOORS if ratio > 1 else ())]
+    if settings.earlier_programs:
+        earlier = replace(settings, programs=settings.earlier_programs)
+        contestants["before"] = against_floor(
+            settings, options, partial(generators["tandem"], earlier, load=load, seconds=seconds))
+        targets.append(Ahead(["tandem"], "before", NO_SLOWER))
+    return Case(name, title, "requests/s", contestants, targets, reference="wrk")
 
 
 def against_floor(
