@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <condition_variable>
+#include <utility>
 
 namespace tandem::runner {
 namespace {
