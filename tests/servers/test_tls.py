@@ -172,6 +172,7 @@ def test_bad_certificate_options_name_their_cause():
     own, other = certificate(), certificate("DNS:other.test")
     for options, cause in [
         (["--cert", own.cert], "--cert and --key"),
+        ([*own.options, "--binder", "http"], "takes no --cert"),
         (["--cert", "missing.pem", "--key", own.key], "missing.pem: No such file"),
         (["--cert", own.key, "--key", own.key], "cannot read a PEM certificate"),
         (["--cert", own.cert, "--key", own.cert], "cannot read a PEM key"),

@@ -29,6 +29,10 @@ Application::Application(spec::ServerSpec settings)
     throw spec::UsageError("TLS needs both --cert and --key");
   }
   if (!spec_.cert.empty()) {
+    if (spec_.binder == spec::BinderKind::http) {
+      throw spec::UsageError(
+          "--binder http calls this server in plain HTTP, so it takes no --cert");
+    }
     tls_ = tls::Context::server({spec_.cert, spec_.key, {tls::http2, tls::http1}});
   }
   spec_.database = spec_.database || !spec::queries_of(spec_.service).empty();
