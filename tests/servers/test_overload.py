@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import resource
+import select
 import socket
 import subprocess
 import time
@@ -138,7 +139,8 @@ def test_running_out_of_files_refuses_and_then_recovers(model):
         assert is_served(server)
         resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (40, 40))
         with many(server, 60, b"") as connections:
-            assert connections[-1].rest() == b""
+            sockets = [connection.socket for connection in connections]
+            harness.wait_until(lambda: len(select.select(sockets, [], [], 0)[0]) >= 20)
             before = cpu_ticks(server)
             time.sleep(0.3)
             assert cpu_ticks(server) - before < 10

@@ -16,6 +16,7 @@ bool Listener::accept_ready(Sockets kind, const std::function<void(net::Descript
   constexpr int batch = 256;
   const int flags = SOCK_CLOEXEC | (kind == Sockets::non_blocking ? SOCK_NONBLOCK : 0);
   for (int taken = 0; taken < batch; ++taken) {
+    if (!spare_) spare_.reset(::eventfd(0, EFD_CLOEXEC));
     net::Descriptor socket(::accept4(socket_.get(), nullptr, nullptr, flags));
     if (socket) {
       try {
