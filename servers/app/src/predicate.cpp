@@ -1,6 +1,7 @@
 #include "tandem/app/predicate.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/pchars.hpp>
 #include <stdexcept>
@@ -23,10 +24,10 @@ std::string_view Request::variable(std::string_view name) const {
 
 Predicate::Predicate(std::string method, std::string_view pattern) : method_(std::move(method)) {
   // Read as a request's path is, so that both are decoded alike.
-  constexpr auto kept = boost::urls::pchars + '/' + '%';
+  std::string encoded = boost::urls::encode(pattern, boost::urls::pchars + '/');
+  boost::replace_all(encoded, "%25", "%");
   http::Target target;
-  if (!pattern.starts_with('/') ||
-      !http::parse_target(boost::urls::encode(pattern, kept), target)) {
+  if (!pattern.starts_with('/') || !http::parse_target(encoded, target)) {
     throw std::invalid_argument("'" + std::string(pattern) + "' is not a path pattern");
   }
   segments_ = std::move(target.segments);
