@@ -156,7 +156,7 @@ TEST_F(WebClients, TheReactiveOneSendsAFluxAndGivesTheExchange) {
   std::string echoed;
   for (const Bytes& part :
        on_loop<Bytes>(reactive_->exchange(*loop_, {"POST", "/echo"}, body) |
-                      flux::concat_map([](Exchange exchange) { return exchange.body; }))) {
+                      flux::concat_map([](const Exchange& exchange) { return exchange.body; }))) {
     echoed += part.view();
   }
   EXPECT_EQ(echoed, "abc");
