@@ -133,6 +133,7 @@ def test_slow_clients_hold_a_worker_only_where_io_blocks(model, is_held, slow):
         assert not is_held or server.stats()["worker_busy_us"] > 100_000
 
 
+@pytest.mark.skipif(harness.SANITIZED, reason="UBSan's check of a virtual call needs two files")
 @every_model
 def test_running_out_of_files_refuses_and_then_recovers(model):
     with serving(model, "--loops", 1) as server:
