@@ -9,12 +9,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from . import broker, database, flux, generator, servers, table
+from . import broker, database, flux, generator, scale, servers, table
 from .contest import Case, Settings, Unavailable, play
 from .processes import ROOT
 
 SECTIONS = {"generator": generator.cases, "servers": servers.cases, "flux": flux.cases,
-            "database": database.cases, "broker": broker.cases}
+            "database": database.cases, "broker": broker.cases, "scale": scale.cases}
 
 
 def names(text: str) -> list[str]:
@@ -42,6 +42,8 @@ def command_line() -> argparse.ArgumentParser:
         help="length of a run (2); generators round it up, as wrk takes whole seconds")
     add("--jvm-warmup", type=above_zero, default=20, metavar="S",
         help="seconds of load that a JVM server gets first (20); RxJava gets a fifth")
+    add("--size", type=above_zero, default=1, metavar="SHARE",
+        help="of the scale section's connections, bodies, points and minutes (1)")
     add("--seed", type=int, default=1, metavar="N", help="for the order within rounds (1)")
     add("--bin", type=Path, default=ROOT / "build/bin", metavar="DIR",
         help="take Tandem's programs from here, and install and build nothing")
@@ -64,7 +66,7 @@ def select(options: argparse.Namespace) -> list[tuple[str, Case]]:
     if options.rounds < 1:
         raise ValueError("--rounds must be at least 1")
     settings = Settings(options.bin, options.seconds, options.jvm_warmup, cpus[0], cpus[1],
-                        options.before)
+                        options.before, options.size)
     check_names("section", options.sections, list(SECTIONS))
     found = [(section, case) for section in options.sections or SECTIONS
              for case in SECTIONS[section](settings)]
@@ -80,7 +82,7 @@ def select(options: argparse.Namespace) -> list[tuple[str, Case]]:
 def run(cases: list[tuple[str, Case]], rounds: int, order: random.Random) -> int:
     met = judged = failed = 0
     for section, case in cases:
-        figures = play(case.contestants, rounds, order)
+        figures = play(case.contestants, 1 if case.once else rounds, order)
         outcomes = [outcome for target in case.targets if (outcome := target.judge(figures))]
         print(table.render(section, case, figures, outcomes), flush=True)
         met += sum(outcome.met for outcome in outcomes)

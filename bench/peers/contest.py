@@ -4,7 +4,7 @@ import random
 import statistics
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,11 +27,22 @@ class Settings:
     server_cpu: int
     client_cpu: int
     earlier_programs: Path | None = None
+    size: float = 1
+
+    def sized(self, full: int) -> int:
+        return max(1, round(full * self.size))
 
 
-Measure = Callable[[], float]
+# Several figures of one run, by the heading of their column, which may hold more than one.
+Reading = Mapping[str, Sequence[float]]
+Measure = Callable[[], float | Reading]
 # Entering starts and warms whatever stays up between rounds.
 Contestant = Callable[[], AbstractContextManager[Measure]]
+
+
+def afresh(measure: Measure) -> Contestant:
+    """For a contestant that keeps nothing up between rounds."""
+    return lambda: nullcontext(measure)
 
 
 @dataclass
@@ -40,6 +51,14 @@ class Figures:
 
     rounds: dict[str, list[float]] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
+    readings: dict[str, list[Reading]] = field(default_factory=dict)
+
+    def add(self, name: str, result: float | Reading) -> None:
+        """The first figure of a reading stands for it in ratios and targets."""
+        if isinstance(result, Mapping):
+            self.readings.setdefault(name, []).append(result)
+            result = next(iter(result.values()))[0]
+        self.rounds[name].append(result)
 
     def median(self, name: str) -> float:
         return statistics.median(self.rounds[name])
@@ -106,6 +125,7 @@ class Case:
     contestants: Mapping[str, Contestant]
     targets: Sequence[Ahead | AtMost] = ()
     reference: str | None = None  # The table's ratios are to this contestant.
+    once: bool = False  # Too long for more than one round.
 
 
 def play(contestants: Mapping[str, Contestant], rounds: int, order: random.Random) -> Figures:
@@ -124,7 +144,7 @@ def play(contestants: Mapping[str, Contestant], rounds: int, order: random.Rando
             for name in order.sample(list(figures.rounds), len(figures.rounds)):
                 show_progress(f"round {number} of {rounds}: {name}")
                 try:
-                    figures.rounds[name].append(ready[name]())
+                    figures.add(name, ready[name]())
                 except Failure as failure:
                     figures.failures[name] = failure
                     del figures.rounds[name]

@@ -1,9 +1,11 @@
 """Starts pinned programs that cannot outlive the harness, and reads their memory."""
 
+import ctypes
 import re
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from .contest import Failure, Unavailable
 
 ROOT = Path(__file__).resolve().parents[2]
 GRACE_SECONDS = 20
+TIED = ("setpriv", "--pdeathsig", "TERM")
 
 Command = Sequence[object]
 
@@ -52,13 +55,24 @@ class Child:
         rollup = Path(f"/proc/{self.process.pid}/smaps_rollup").read_text()
         return int(find(r"Rss:\s+(\d+) kB", rollup)) * 1024
 
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(find(r"VmHWM:\s+(\d+) kB", status)) * 1024
+
+    def cpu_seconds(self) -> float:
+        """From the process's own clock, since /proc counts in ticks of 10 ms."""
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock)):
+            self.fail()
+        return time.clock_gettime(clock.value)
+
 
 @contextmanager
 def start(command: Command, cpus: Sequence[int]) -> Iterator[Child]:
     words = [str(word) for word in command]
     if not shutil.which(words[0]):
         raise Failure(f"{words[0]} is missing")
-    tied = ["setpriv", "--pdeathsig", "TERM", "taskset", "-c", ",".join(map(str, cpus)), *words]
+    tied = [*TIED, "taskset", "-c", ",".join(map(str, cpus)), *words]
     with tempfile.TemporaryFile("w+") as errors, subprocess.Popen(
             tied, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors,
             text=True) as process:
@@ -75,6 +89,21 @@ def start(command: Command, cpus: Sequence[int]) -> Iterator[Child]:
 def run(command: Command, cpus: Sequence[int], seconds: float) -> str:
     with start(command, cpus) as child:
         return child.output(seconds)
+
+
+@dataclass(frozen=True)
+class Cost:
+    output: str
+    seconds: float
+    peak_bytes: int  # Of the largest process.
+
+
+def cost_of(command: Command, cpus: Sequence[int], seconds: float = 0) -> Cost:
+    """Through GNU time, as a child of this process would inherit its peak."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        began = time.perf_counter()
+        output = run(["time", "-f", "%M", "-o", peak.name, *TIED, *command], cpus, seconds)
+        return Cost(output, time.perf_counter() - began, int(peak.read()) * 1024)
 
 
 @dataclass(frozen=True)

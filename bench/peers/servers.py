@@ -4,15 +4,15 @@ import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from string import Template
 
 from . import clients
 from .clients import Load
-from .contest import Ahead, AtMost, Case, Contestant, Failure, Measure, Settings
-from .processes import ROOT, Server, serve, start
+from .contest import Ahead, AtMost, Case, Contestant, Failure, Measure, Settings, afresh
+from .processes import ROOT, Command, Server, serve, start
 
 MODELS = ("reactive", "reactive-uring", "blocking", "threads", "offload", "fibers")
 JVMS = ("netty", "tomcat")
@@ -37,8 +37,9 @@ def cases(settings: Settings) -> list[Case]:
     ]
 
 
-def model(settings: Settings, name: str) -> AbstractContextManager[Server]:
-    return serve([settings.programs / "tandem-server", "--model", name], settings.server_cpu)
+def model(settings: Settings, name: str, options: Command = ()) -> AbstractContextManager[Server]:
+    command = [settings.programs / "tandem-server", "--model", name, *options]
+    return serve(command, settings.server_cpu)
 
 
 @contextmanager
@@ -87,10 +88,7 @@ def on_fresh_models(settings: Settings, probe: Callable[[Server], float]) -> dic
             except OSError as error:
                 raise Failure(str(error)) from error
 
-    def contestant(name: str) -> AbstractContextManager[Measure]:
-        return nullcontext(partial(measure, name))
-
-    return {name: partial(contestant, name) for name in MODELS}
+    return {name: afresh(partial(measure, name)) for name in MODELS}
 
 
 def idle_bytes(server: Server) -> float:

@@ -1,14 +1,15 @@
 """A case's figures and targets as Markdown, which also reads well on a terminal."""
 
+import statistics
 from collections.abc import Sequence
 
-from .contest import Case, Figures, Outcome, Unavailable
+from .contest import Case, Figures, Outcome, Reading, Unavailable
 
 
 def render(section: str, case: Case, figures: Figures, outcomes: Sequence[Outcome]) -> str:
     lines = [f"### {section} {case.name}: {case.title}", ""]
     if figures.rounds:
-        lines += [*aligned(rows(case, figures)), ""]
+        lines += [*aligned((reading_rows if figures.readings else rows)(case, figures)), ""]
     for name, failure in figures.failures.items():
         word = "skipped" if isinstance(failure, Unavailable) else "FAILED"
         lines.append(f"- {word}: {name}: {failure}")
@@ -25,10 +26,22 @@ def rows(case: Case, figures: Figures) -> list[list[str]]:
     return table
 
 
+def reading_rows(case: Case, figures: Figures) -> list[list[str]]:
+    def cell(readings: Sequence[Reading], column: str) -> str:
+        by_figure = zip(*(reading[column] for reading in readings if column in reading))
+        return " / ".join(number(statistics.median(rounds)) for rounds in by_figure)
+
+    kept = {name: figures.readings[name] for name in figures.rounds}
+    columns = dict.fromkeys(column for readings in kept.values() for column in readings[0])
+    return [[case.unit, *columns],
+            *([name, *(cell(readings, column) for column in columns)]
+              for name, readings in kept.items())]
+
+
 def number(value: float) -> str:
     if value >= 1e6:
         return f"{value / 1e6:,.2f}M"
-    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.{2 if 0 < value < 1 else 1}f}"
 
 
 def aligned(table: list[list[str]]) -> list[str]:

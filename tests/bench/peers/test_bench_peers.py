@@ -40,3 +40,11 @@ def test_a_wrong_name_is_refused_with_the_right_ones():
     done = bench_peers("generator", "--only", "wrk2")
     assert done.returncode == 2
     assert "choose from tandem, wrk, h2load" in done.stderr
+
+
+def test_the_scale_section_fills_each_kind_of_table():
+    done = bench_peers("scale", "--size", "0.001", "--seconds", "0.05", "--only",
+                       "load,offload,varied-heads,up-tls,chunked,point,soak")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.findall(r"^\| ([\w-]+) +\| +[\d.,]*[1-9]", done.stdout, re.MULTILINE) == [
+        "load", "offload", "varied-heads", "offload", "up-tls", "chunked", "point", "soak"]

@@ -64,3 +64,12 @@ def test_a_target_without_its_figures_is_not_judged():
     assert Ahead(["a"], "peer", 1).judge(figures) is None
     assert AtMost("b", 3).judge(figures) is None
     assert [AtMost("a", limit).judge(figures).met for limit in (2.9, 3)] == [False, True]
+
+
+def test_a_reading_of_several_figures_gets_the_median_of_each():
+    readings = iter([{"time": [1, 30], "size": [7]}, {"time": [9, 10], "size": [7]},
+                     {"time": [2, 20], "size": [8]}])
+    case = Case("c", "title", "unit", {"a": lambda: nullcontext(lambda: next(readings))})
+    figures = play(case.contestants, 3, random.Random(1))
+    assert table.reading_rows(case, figures) == [
+        ["unit", "time", "size"], ["a", "2.0 / 20.0", "7.0"]]
