@@ -3,11 +3,9 @@
 #include <array>
 #include <thread>
 
-#include "framers.hpp"
+#include "premises.hpp"
 #include "tandem/app/workers.hpp"
-#include "tandem/blocking/roster.hpp"
 #include "tandem/blocking/servers.hpp"
-#include "tandem/wait/threads.hpp"
 
 namespace tandem::blocking {
 namespace {
@@ -16,32 +14,23 @@ class PoolServer final : public app::Server {
  public:
   PoolServer(app::Application& app, app::Listener& listener, Router router)
       : app_(app),
-        router_(std::move(router)),
-        context_(app.spec().fanout_pool),
         room_(app.capacity()),
         epoll_(net::checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")),
-        workers_(app::make_worker_pool(app)),
-        framers_({app, router_, context_, *workers_, &room_}) {
+        premises_(app, std::move(router), app::make_worker_pool(app), &room_) {
     control(EPOLL_CTL_ADD, listener.descriptor(), EPOLLIN, nullptr);
     poller_ =
         std::jthread([this, &listener](const std::stop_token& stop) { poll(listener, stop); });
   }
 
-  void close_idle() override {
-    roster_.close_idle();
-    framers_.drain();
-  }
+  void close_idle() override { premises_.close_idle(); }
 
  private:
   using Admission = Connection::Admission;
 
   /// Owns itself. While idle it is the poller's; once readable, it is one worker's.
-  struct Client final : flux::Task {
+  struct Client final : Guest {
     Client(PoolServer& owner, net::Descriptor accepted)
-        : server(owner),
-          socket(server.app_, std::move(accepted)),
-          connection(server.app_, server.router_, socket.channel(), server.context_),
-          entry(server.roster_, connection, socket.descriptor()) {}
+        : Guest(owner.premises_, std::move(accepted)), server(owner) {}
 
     void run() noexcept override {
       const app::WorkerTurn turn(server.app_.counters(), queued_at);
@@ -69,7 +58,7 @@ class PoolServer final : public app::Server {
       if (had_room && server.app_.spec().shed) server.app_.dismiss();
       place.release();
       if (stays_open && watch(EPOLL_CTL_MOD)) return;
-      server.framers_.adopt_or_close(std::unique_ptr<Client>(this));
+      premises.framers.adopt_or_close(std::unique_ptr<Client>(this));
     }
 
     bool watch(int operation) {
@@ -82,9 +71,6 @@ class PoolServer final : public app::Server {
     }
 
     PoolServer& server;
-    Socket socket;
-    Connection connection;
-    Roster::Entry entry;
     wait::Lease place;
     app::TimePoint queued_at;
     app::TimePoint idle_since;
@@ -109,7 +95,7 @@ class PoolServer final : public app::Server {
       }
       // Only once the ready ones have all been taken, or a request could be mistaken for idleness.
       if (now >= next_sweep && count < std::ssize(events)) {
-        roster_.close_idle(now - app_.spec().idle_timeout);
+        premises_.roster.close_idle(now - app_.spec().idle_timeout);
         next_sweep = now + app_.sweep_period();
       }
     }
@@ -135,19 +121,15 @@ class PoolServer final : public app::Server {
         return client.end_turn(client.serve(Admission::refused), false);
       }
     } else if (app_.spec().queue) {
-      client.place = context_.lease(room_);  // Meanwhile requests stay in the kernel.
+      client.place = premises_.context.lease(room_);  // Meanwhile requests stay in the kernel.
     }
-    workers_->post(client);
+    premises_.workers->post(client);
   }
 
   app::Application& app_;
-  Router router_;
-  wait::ThreadContext context_;
   wait::Semaphore room_;
-  Roster roster_;
   net::Descriptor epoll_;
-  std::unique_ptr<flux::Scheduler> workers_;
-  Framers framers_;
+  Premises premises_;
   std::jthread poller_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "steps.hpp"
 #include "tandem/app/authorisation.hpp"
-#include "tandem/app/builtin.hpp"
+#include "tandem/app/route_table.hpp"
 
 namespace tandem::blocking {
 namespace {
@@ -41,26 +41,16 @@ Router::Filter authorisation(app::Application& app) {
 
 Router make_router(app::Application& app, const Extensions& extensions) {
   const auto interpreter = std::make_shared<Interpreter>(app, extensions.query, extensions.send);
-  Router router;
-  for (const spec::ServedRoute& route : app.spec().service.routes) {
-    const app::Phases phases(route.steps);
-    router.add(
-        {route.method, route.path},
-        [interpreter, phases](Exchange& exchange) { interpreter->answer(exchange, phases); },
-        phases.handling());
-  }
-  for (const auto& add_routes : extensions.routes) add_routes(router);
-  app::add_routes_that_never_wait(router, app);
-  router.add(app::get("/delay/{ms}"), delayed(app::delay_of))
-      .add(app::get("/backend"), delayed(app::backend_delay_of))
-      .add(app::post("/echo"), echo, app::Handling::reads_body)
-      .add(app::get("/stream"), [interpreter](Exchange& exchange) {
-        const spec::step::Stream events = app::stream_of(exchange.request());
-        exchange.start({.content_type = app::event_stream});
-        interpreter->stream(exchange, events);
-      });
-  if (!app.spec().service.authorisation.rules.empty()) router.filter(authorisation(app));
-  return router;
+  const auto steps = [interpreter](const app::Phases& phases) {
+    return [interpreter, phases](Exchange& exchange) { interpreter->answer(exchange, phases); };
+  };
+  const auto stream = [interpreter](Exchange& exchange) {
+    const spec::step::Stream events = app::stream_of(exchange.request());
+    exchange.start({.content_type = app::event_stream});
+    interpreter->stream(exchange, events);
+  };
+  return app::route_table<Side>(app, {steps, delayed, echo, stream, authorisation},
+                                extensions.routes);
 }
 
 StepRunner make_step_runner(app::Application& app) {

@@ -2,7 +2,7 @@
 
 #include "steps.hpp"
 #include "tandem/app/authorisation.hpp"
-#include "tandem/app/builtin.hpp"
+#include "tandem/app/route_table.hpp"
 #include "tandem/flux/operators/concat.hpp"
 #include "tandem/flux/operators/map.hpp"
 #include "tandem/flux/sources/delay.hpp"
@@ -53,27 +53,18 @@ Router::Filter authorisation(app::Application& app) {
 
 Router make_router(app::Application& app, const Extensions& extensions) {
   const auto interpreter = std::make_shared<Interpreter>(app, extensions.query, extensions.send);
-  Router router;
-  for (const spec::ServedRoute& route : app.spec().service.routes) {
-    const app::Phases phases(route.steps);
-    const auto handler = [interpreter, phases](Exchange& exchange) {
+  const auto steps = [interpreter](const app::Phases& phases) {
+    return [interpreter, phases](Exchange& exchange) {
       return interpreter->answer(exchange.loop(), phases);
     };
-    router.add({route.method, route.path}, handler, phases.handling());
-  }
-  for (const auto& add_routes : extensions.routes) add_routes(router);
-  app::add_routes_that_never_wait(router, app);
-  router.add(app::get("/delay/{ms}"), delayed(app::delay_of))
-      .add(app::get("/backend"), delayed(app::backend_delay_of))
-      .add(app::post("/echo"), echo, app::Handling::reads_body)
-      .add(app::get("/stream"), [interpreter](Exchange& exchange) {
-        Flux<Bytes> events =
-            interpreter->stream(exchange.loop(), app::stream_of(exchange.request()));
-        return Mono<Response>::just(
-            {{.content_type = app::event_stream}, {.items = std::move(events), .gathers = true}});
-      });
-  if (!app.spec().service.authorisation.rules.empty()) router.filter(authorisation(app));
-  return router;
+  };
+  const auto stream = [interpreter](Exchange& exchange) {
+    Flux<Bytes> events = interpreter->stream(exchange.loop(), app::stream_of(exchange.request()));
+    return Mono<Response>::just(
+        {{.content_type = app::event_stream}, {.items = std::move(events), .gathers = true}});
+  };
+  return app::route_table<Side>(app, {steps, delayed, echo, stream, authorisation},
+                                extensions.routes);
 }
 
 StepRunner make_step_runner(app::Application& app) {

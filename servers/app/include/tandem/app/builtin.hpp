@@ -1,8 +1,8 @@
 #pragma once
 
 #include "tandem/app/application.hpp"
-#include "tandem/app/files.hpp"
-#include "tandem/app/router.hpp"
+#include "tandem/app/reply.hpp"
+#include "tandem/app/request.hpp"
 
 // The built-in routes, as far as they do not wait. A bad parameter is HttpError 400.
 namespace tandem::app {
@@ -39,19 +39,5 @@ inline constexpr std::size_t echo_gathers = std::size_t{16} << 20;
 
 /// The length of the request's body, unless it is chunked.
 std::optional<std::uint64_t> body_length(const Request& request);
-
-template <class Side>
-void add_routes_that_never_wait(Router<Side>& router, Application& app) {
-  router.add_reply(get("/plaintext"), plaintext_reply, Handling::instant)
-      .add_reply(get("/json"), json_reply, Handling::instant)
-      .add_reply(get("/bytes/{n}"), bytes_reply, Handling::instant)
-      .add_reply(get("/cpu/{us}"), cpu_reply)
-      .add_reply(get("/stats"), [&app](const Request&) {
-        return Reply{{.content_type = json_text}, app.stats_json()};
-      });
-  if (!app.spec().files.empty()) {
-    router.add_reply(get("/files/**"), FileRoute(app.spec().files, app.spec().file_mode));
-  }
-}
 
 }  // namespace tandem::app
