@@ -196,6 +196,17 @@ TEST(Warnings, NotForABodyThatAlwaysChangesOrACharset) {
               IsEmpty());
 }
 
+TEST(Warnings, ARandomBodyOnlyIfItsLengthIsFarOff) {
+  const auto against_31_bytes = [](std::uint64_t length) {
+    return reply_warnings([length](const Slot& slot) {
+      return load::Sample{200, "a/b", slot.arm == old_arm ? 31 : length, slot.arm, true};
+    });
+  };
+  EXPECT_THAT(against_31_bytes(31), IsEmpty());
+  EXPECT_THAT(against_31_bytes(29), IsEmpty());
+  EXPECT_THAT(against_31_bytes(600), ElementsAre(HasSubstr("600 bytes against 31")));
+}
+
 TEST(Warnings, AWarmUpUnderTwiceTheMeanLatency) {
   Measurement slow = serving(100);
   slow.traffic.mean_us = 600'000;

@@ -85,7 +85,8 @@ json::value describe(const Sample& sample) {
       .add("status", sample.status)
       .add("content_type", json::string(sample.content_type))
       .add("length", sample.length)
-      .add("body_hash", json::string(fmt::format("{:016x}", sample.body_hash)));
+      .add("body_hash", json::string(fmt::format("{:016x}", sample.body_hash)))
+      .add("varies", sample.varies);
 }
 
 json::value describe(const SlowClients& slow) {

@@ -85,6 +85,18 @@ void Tally::close() {
   timeline_->leave(thread_);
 }
 
+void Tally::give_sample(std::size_t route, std::optional<Sample> sample) {
+  sampling_[route].is_claimed = false;
+  if (!sample) return;
+  --sampling_[route].left;
+  std::optional<Sample>& first = routes_[route].sample;
+  if (!first) {
+    first = std::move(sample);
+  } else if (sample->status == first->status && sample->body_hash != first->body_hash) {
+    first->varies = true;
+  }
+}
+
 void Tally::add_to(Result& result) const {
   result.routes.resize(routes_.size());
   for (std::size_t i = 0; i < routes_.size(); ++i) {

@@ -61,12 +61,10 @@ class Tally {
   /// Whether the caller is to sample this reply. If so, it ends with `give_sample`, even of
   /// nothing.
   bool claim_sample(std::size_t route) {
-    return !routes_[route].sample && std::exchange(sampling_[route], 1) == 0;
+    Sampling& sampling = sampling_[route];
+    return sampling.left != 0 && !std::exchange(sampling.is_claimed, true);
   }
-  void give_sample(std::size_t route, std::optional<Sample> sample) {
-    routes_[route].sample = std::move(sample);
-    sampling_[route] = 0;
-  }
+  void give_sample(std::size_t route, std::optional<Sample> sample);
 
   /// Hands the intervals that have ended to the timeline.
   void advance_to(Time now) {
@@ -82,6 +80,12 @@ class Tally {
   void add_to(Result& result) const;
 
  private:
+  /// The first reply is kept, and the others show whether a route's body changes.
+  struct Sampling {
+    std::uint8_t left = 4;
+    bool is_claimed = false;
+  };
+
   bool counts(const Request& request, Time now) const {
     return request.due >= rules_.window.start ||
            (rules_.adopts_stragglers && now >= rules_.window.end);
@@ -90,7 +94,7 @@ class Tally {
 
   Rules rules_;
   std::vector<RouteResult> routes_;
-  std::vector<std::uint8_t> sampling_ = std::vector<std::uint8_t>(routes_.size());
+  std::vector<Sampling> sampling_ = std::vector<Sampling>(routes_.size());
   std::array<std::uint64_t, 1000> statuses_{};
   std::map<std::string, std::uint64_t, std::less<>> causes_;
   std::uint64_t under_way_ = 0;

@@ -41,8 +41,8 @@ std::optional<std::string> short_warmup(const Setting& setting, const Rounds& ro
       words::seconds(warmup_s), rounds.arm, words::microseconds(*mean_us));
 }
 
-/// The parts of a route's reply that stayed the same over an arm's rounds. The others hold a time
-/// or a counter, and cannot be compared.
+/// The parts of a route's reply that stayed the same over an arm's rounds. The others hold a time,
+/// a counter or a random draw, and cannot be compared.
 struct SteadyReply {
   std::optional<unsigned> status;
   std::optional<std::string> media_type;
@@ -65,6 +65,7 @@ std::optional<SteadyReply> steady_reply(const Rounds& rounds, std::size_t route)
     keep_if_same(steady->media_type, media_type);
     keep_if_same(steady->length, sample->length);
     keep_if_same(steady->body_hash, sample->body_hash);
+    if (sample->varies) steady->body_hash.reset();
   }
   return steady;
 }
@@ -76,7 +77,10 @@ std::optional<std::string> difference_between(const SteadyReply& one, const Stea
   if (differ(&SteadyReply::status)) {
     return fmt::format("status {} against {}", *one.status, *other.status);
   }
-  if (differ(&SteadyReply::length)) {
+  // A body that changes may change its length a little too, and a few rounds need not show that.
+  const std::uint64_t leeway = one.body_hash && other.body_hash ? 1 : 2;
+  if (differ(&SteadyReply::length) &&
+      std::max(*one.length, *other.length) > leeway * std::min(*one.length, *other.length)) {
     return fmt::format("a body of {} bytes against {}", *one.length, *other.length);
   }
   if (differ(&SteadyReply::body_hash)) return "the bodies have one length but different bytes";

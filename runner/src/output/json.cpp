@@ -17,7 +17,7 @@ BOOST_DESCRIBE_ENUM(Arm::Kind, model, command, url)
 
 namespace tandem::load {
 BOOST_DESCRIBE_ENUM(Limit, none, cpu, lateness, open_files, local_ports, lost_rank)
-BOOST_DESCRIBE_STRUCT(Sample, (), (status, content_type, length, body_hash))
+BOOST_DESCRIBE_STRUCT(Sample, (), (status, content_type, length, body_hash, varies))
 }  // namespace tandem::load
 
 namespace tandem::process {

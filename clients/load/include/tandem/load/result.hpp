@@ -52,6 +52,7 @@ struct Sample {
   std::string content_type;
   std::uint64_t length = 0;
   std::uint64_t body_hash = 0;  ///< FNV-1a of the first MiB.
+  bool varies = false;          ///< One of the next few replies had another body.
 
   bool operator==(const Sample&) const = default;
 };
