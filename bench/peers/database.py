@@ -3,14 +3,14 @@
 import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 
 from . import clients
 from .contest import Ahead, Case, Contestant, Measure, Settings
-from .processes import find, run, serve, start
+from .processes import Command, find, run, serve, start
 
 POOL = 8
 WARMUP_SECONDS = 0.2
@@ -37,8 +37,9 @@ def cases(settings: Settings) -> list[Case]:
     single = {way: partial(tandem, settings, way, Work()) for way in WAYS}
     return [
         Case("db", f"/db on {POOL} connections", "requests/s",
-             {**single, "pgbench": partial(pgbench, settings)},
-             [Ahead(["blocking"], "pgbench", 0.7)], reference="pgbench"),
+             {**single, "floor": partial(floor, settings, Work()),
+              "pgbench": partial(pgbench, settings)},
+             [Ahead(["blocking"], "pgbench", 0.7, ["floor"])], reference="pgbench"),
         pipelining(settings, "queries-one", "one connection", Work(rows=20, clients=1)),
         pipelining(settings, "queries", f"{POOL} connections", Work(rows=20)),
     ]
@@ -51,6 +52,8 @@ def pipelining(settings: Settings, name: str, title: str, work: Work) -> Case:
         contestants[way] = partial(tandem, settings, way, work)
         contestants[f"{way}-pipelined"] = partial(
             tandem, settings, way, replace(work, pipelined=True))
+    contestants["floor"] = partial(floor, settings, work)
+    contestants["floor-pipelined"] = partial(floor, settings, replace(work, pipelined=True))
     return Case(name, f"/queries?queries=20 on {title}", "requests/s", contestants,
                 [Ahead([f"{way}-pipelined"], way, 2) for way in ways], reference="blocking")
 
@@ -79,15 +82,24 @@ class SharedDatabase:
 DATABASE = SharedDatabase()
 
 
+def tandem(settings: Settings, way: str, work: Work) -> AbstractContextManager[Measure]:
+    return under_load(settings, work, [
+        settings.programs / "tandem-server", *WAYS[way], "--database", "--database-pool",
+        work.clients, *(["--database-pipeline"] if work.pipelined else [])])
+
+
+def floor(settings: Settings, work: Work) -> AbstractContextManager[Measure]:
+    return under_load(settings, work, [
+        settings.programs / "floor-database", "--connections", work.clients, "--rows", work.rows,
+        *(["--pipeline"] if work.pipelined else [])])
+
+
 @contextmanager
-def tandem(settings: Settings, way: str, work: Work) -> Iterator[Measure]:
+def under_load(settings: Settings, work: Work, program: Command) -> Iterator[Measure]:
     """The server and the generator share the CPU that pgbench has to itself."""
-    options = [*WAYS[way], "--database", "--database-pool", work.clients,
-               *(["--database-pipeline"] if work.pipelined else [])]
     path = "/db" if work.rows == 1 else f"/queries?queries={work.rows}"
     with DATABASE.use(settings) as variables, serve(
-            ["env", *variables, settings.programs / "tandem-server", *options],
-            settings.server_cpu) as server:
+            ["env", *variables, *program], settings.server_cpu) as server:
         def measure(seconds: float) -> float:
             load = ["-c", work.clients, "--expect-body", "randomNumber"]
             command = clients.tandem_command(settings, server.port, seconds, load, path)

@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <system_error>
+
+#include "tandem/net/limits.hpp"
+#include "tandem/net/socket.hpp"
 
 namespace tandem::floor {
 namespace {
@@ -27,17 +27,6 @@ std::size_t length_of(const std::string& start) {
   if (strcasestr(head.c_str(), "chunked") == nullptr) return head.size();
   const std::size_t last_chunk = start.find("\r\n0\r\n\r\n");
   return last_chunk == std::string::npos ? 0 : last_chunk + 7;
-}
-
-int open_socket() {
-  const int socket = checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");
-  const int on = 1;
-  setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);  // Accepted sockets inherit it.
-  return socket;
-}
-
-sockaddr_in loopback(std::uint16_t port) {
-  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
 }  // namespace
@@ -60,46 +49,46 @@ std::size_t Exchange::take(Stream& stream, std::string_view bytes) const {
   return messages;
 }
 
-std::string reply_with(std::uint64_t body_bytes, bool close) {
-  std::string body = "Hello, World!";
-  body.resize(body_bytes, 'x');
+std::string reply_with(std::string_view body, bool close) {
   return fmt::format(
       "HTTP/1.1 200 OK\r\nServer: floor\r\nDate: Thu, 01 Jan 1970 00:00:00 GMT\r\n"
       "Content-Type: text/plain\r\nContent-Length: {}\r\n{}\r\n{}",
       body.size(), close ? "Connection: close\r\n" : "", body);
 }
 
-int checked(int result, const char* what) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), what);
-  return result;
+std::string reply_with(std::uint64_t body_bytes, bool close) {
+  std::string body = "Hello, World!";
+  body.resize(body_bytes, 'x');
+  return reply_with(body, close);
 }
 
 int listen_on(std::uint16_t& port) {
-  const int socket = open_socket();
-  sockaddr_in address = loopback(port);
-  socklen_t size = sizeof address;
+  const int socket = net::listen_on("127.0.0.1", port).release();
+  net::set_blocking(socket, true);
   // Where BBR is the default, its pacing of large replies would make the server the limit.
   setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
-  checked(bind(socket, reinterpret_cast<sockaddr*>(&address), size), "bind");
-  checked(listen(socket, 65535), "listen");
-  checked(getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size), "getsockname");
-  port = ntohs(address.sin_port);
+  port = net::local_address(socket).port();
   return socket;
 }
 
+// Not net::connect_to, whose extra calls would slow the floor where each request connects.
 int connect_to(std::uint16_t port) {
-  const int socket = open_socket();
-  const sockaddr_in address = loopback(port);
+  const int socket = checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");
+  const int on = 1;
+  setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
   checked(connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address), "connect");
   return socket;
 }
 
+void announce(std::string_view scheme, std::uint16_t port) {
+  fmt::print("listening on {}://127.0.0.1:{}\n", scheme, port);
+  std::fflush(stdout);
+}
+
 int run_program(const std::function<void()>& body) {
   try {
-    rlimit files{};
-    checked(getrlimit(RLIMIT_NOFILE, &files), "getrlimit");
-    files.rlim_cur = files.rlim_max;
-    checked(setrlimit(RLIMIT_NOFILE, &files), "setrlimit");
+    net::raise_open_file_limit();
     body();
     return 0;
   } catch (const std::exception& error) {

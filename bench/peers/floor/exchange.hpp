@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "tandem/net/descriptor.hpp"
+
 // The floor: the least that a program must do to keep HTTP traffic going. Server and generator do
 // the same thing: for each whole message that comes in, they send a fixed one out. They look at a
 // connection's first message for its length, and from then on only count bytes.
@@ -57,6 +59,7 @@ class Exchange {
 };
 
 /// The head is as long as a real server's, so that the generators have as much to read.
+std::string reply_with(std::string_view body, bool close);
 std::string reply_with(std::uint64_t body_bytes, bool close);
 
 void run_on_epoll(const Exchange& exchange);
@@ -65,11 +68,12 @@ void run_on_uring(const Exchange& exchange);
 /// For the server only.
 void run_on_threads(const Exchange& exchange);
 
-/// `result`, unless it is negative: then it throws std::system_error with `errno`.
-int checked(int result, const char* what);
-/// A TCP socket that sends without delay, bound or connected to a loopback port.
+using net::checked;
+/// A blocking TCP socket that sends without delay, bound or connected to a loopback port.
 int listen_on(std::uint16_t& port);
 int connect_to(std::uint16_t port);
+/// Prints the line by which the harness finds a server.
+void announce(std::string_view scheme, std::uint16_t port);
 /// Runs `body` with the limit on open files raised; prints what it throws and returns 2.
 int run_program(const std::function<void()>& body);
 

@@ -176,8 +176,7 @@ void serve_frames(const std::vector<std::string>& arguments) {
   std::optional<tls::Context> context;
   if (!secrets.certificate_file.empty()) context = tls::Context::server(secrets);
   FramingServer server(listen_on(port), context, http2);
-  fmt::print("listening on {}://127.0.0.1:{}\n", context ? "https" : "http", port);
-  std::fflush(stdout);
+  announce(context ? "https" : "http", port);
   server.run();
 }
 

@@ -1,7 +1,4 @@
-#include <fmt/core.h>
-
 #include <array>
-#include <cstdio>
 #include <utility>
 #include <vector>
 
@@ -33,10 +30,7 @@ void serve(const std::vector<std::string>& arguments) {
   exchange.single_use = close;
   // From inside the loop, so that a forbidden io_uring fails before the announcement.
   exchange.goes_on = [port, announced = false](std::uint64_t) mutable {
-    if (!std::exchange(announced, true)) {
-      fmt::print("listening on http://127.0.0.1:{}\n", port);
-      std::fflush(stdout);
-    }
+    if (!std::exchange(announced, true)) announce("http", port);
     return true;
   };
   loops.at(mode)(exchange);

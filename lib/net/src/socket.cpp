@@ -11,16 +11,16 @@
 namespace tandem::net {
 namespace {
 
-void switch_on(int socket, int level, int option) {
-  const int on = 1;
-  ::setsockopt(socket, level, option, &on, sizeof on);
+void set_switch(int socket, int level, int option, bool on) {
+  const int value = on ? 1 : 0;
+  ::setsockopt(socket, level, option, &value, sizeof value);
 }
 
 }  // namespace
 
 Descriptor open_socket(int family) {
   Descriptor socket(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (socket) switch_on(socket.get(), IPPROTO_TCP, TCP_NODELAY);
+  if (socket) set_switch(socket.get(), IPPROTO_TCP, TCP_NODELAY, true);
   return socket;
 }
 
@@ -28,7 +28,7 @@ Descriptor listen_on(const std::string& host, std::uint16_t port) {
   const Address address = resolve(host, port).front();
   const std::string what = "cannot listen on " + address.to_string();
   Descriptor socket = open_socket(address.family());  // Accepted sockets inherit TCP_NODELAY.
-  switch_on(checked(socket.get(), what.c_str()), SOL_SOCKET, SO_REUSEADDR);
+  set_switch(checked(socket.get(), what.c_str()), SOL_SOCKET, SO_REUSEADDR, true);
   checked(::bind(socket.get(), address.get(), address.size), what.c_str());
   checked(::listen(socket.get(), std::numeric_limits<int>::max()), what.c_str());
   return socket;
@@ -81,6 +81,8 @@ void set_blocking(int descriptor, bool blocking) {
   int non_blocking = blocking ? 0 : 1;
   checked(::ioctl(descriptor, FIONBIO, &non_blocking), "ioctl");
 }
+
+void set_corked(int socket, bool corked) { set_switch(socket, IPPROTO_TCP, TCP_CORK, corked); }
 
 void set_io_timeout(int socket, int option, std::chrono::nanoseconds timeout) {
   const std::int64_t us = std::max<std::int64_t>(timeout.count() / 1000, 1);  // 0 is no limit.

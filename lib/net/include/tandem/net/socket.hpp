@@ -35,6 +35,9 @@ bool wait_for(int descriptor, short events, std::chrono::nanoseconds timeout);
 
 void set_blocking(int descriptor, bool blocking);
 
+/// While a socket is corked, small writes share packets. On a Unix socket this does nothing.
+void set_corked(int socket, bool corked);
+
 /// Bounds each blocking read (`SO_RCVTIMEO`) or write (`SO_SNDTIMEO`) on the socket.
 void set_io_timeout(int socket, int option, std::chrono::nanoseconds timeout);
 
