@@ -7,6 +7,7 @@ import functools
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -42,6 +43,26 @@ def in_background(function, *args):
         future.result()
 
 
+def first_point(folder):
+    """Of the first scenario, in the results that a run left in `folder`."""
+    return json.loads((folder / "results.json").read_text())["scenarios"][0]["points"][0]
+
+
+def family_of(pid):
+    """The process's children, theirs, and so on."""
+    children = [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children")
+                for child in file.read_text().split()]
+    return children + [each for child in children for each in family_of(child)]
+
+
+@contextlib.contextmanager
+def refusing_port():
+    """A loopback port that is held, so that nobody else can listen on it."""
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        yield unheard.getsockname()[1]
+
+
 @functools.cache
 def has_io_uring():
     """Asks the kernel, so that a broken reactive-uring fails its tests rather than skips them."""
@@ -62,6 +83,15 @@ class Server:
         """The counters, read by signal, which works under any load."""
         self.process.send_signal(signal.SIGUSR1)
         return json.loads(self.process.stdout.readline().removeprefix("stats "))
+
+    def status(self, field):
+        """A number in the kernel's /proc/PID/status."""
+        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(field))
+
+    def cpu_seconds(self):
+        ticks = Path(f"/proc/{self.process.pid}/stat").read_text().split()[13:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 class CannotStart(Exception):

@@ -1,9 +1,8 @@
 """`tandem compare` on servers that are not ours, sound and faulty."""
 
 import os
-import socket
 
-from harness import server
+from harness import refusing_port, server
 
 
 def test_a_command_is_awaited_pinned_and_measured_with_its_children(trials):
@@ -74,9 +73,8 @@ def test_a_command_that_cannot_start_shows_its_log(trials):
 
 
 def test_an_arm_that_is_never_ready_is_waited_for_twice(trials):
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+    with refusing_port() as port:
+        url = f"http://127.0.0.1:{port}"
         trials.compare("--arm", "a=reactive", "--arm", f"b={url}", "--path", "/json",
                        "--rounds", "3", "--ready-timeout", "50ms")
     reasons = [failure["reason"] for failure in trials.point()["arms"]["b"]["failures"]]

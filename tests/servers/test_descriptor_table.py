@@ -1,6 +1,4 @@
-import re
 import resource
-from pathlib import Path
 
 from harness import server
 
@@ -9,5 +7,4 @@ def test_the_table_is_large_before_the_first_connection():
     """Growing it under load stalls a server with threads, which would count as its latency."""
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with server("blocking") as running:
-        status = Path(f"/proc/{running.process.pid}/status").read_text()
-    assert int(re.search(r"FDSize:\s+(\d+)", status)[1]) >= min(hard, 10_000)
+        assert running.status("FDSize") >= min(hard, 10_000)

@@ -18,15 +18,6 @@ from servers.wire import Connection, every_model, fetch, many, request, serving,
 unsanitized = pytest.mark.skipif(harness.SANITIZED, reason="sanitizers change memory and speed")
 
 
-def status_of(server, field):
-    lines = Path(f"/proc/{server.process.pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(field))
-
-
-def cpu_ticks(server):
-    return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]))
-
-
 def is_served(server):
     with contextlib.suppress(OSError, IndexError):
         return fetch(server, "/plaintext").status == 200
@@ -142,9 +133,9 @@ def test_running_out_of_files_refuses_and_then_recovers(model):
         with many(server, 60, b"") as connections:
             sockets = [connection.socket for connection in connections]
             harness.wait_until(lambda: len(select.select(sockets, [], [], 0)[0]) >= 20)
-            before = cpu_ticks(server)
+            before = server.cpu_seconds()
             time.sleep(0.3)
-            assert cpu_ticks(server) - before < 10
+            assert server.cpu_seconds() - before < 0.1
         harness.wait_until(lambda: is_served(server))
 
 
@@ -154,7 +145,7 @@ def test_running_out_of_stacks_refuses_or_queues_and_then_recovers(model):
     one_arena = {**os.environ, "MALLOC_ARENA_MAX": "1"}
     with serving(model, "--loops", 1, env=one_arena) as server:
         assert is_served(server)
-        room = (status_of(server, "VmSize") + 6 * 1024) * 1024
+        room = (server.status("VmSize") + 6 * 1024) * 1024
         resource.prlimit(server.process.pid, resource.RLIMIT_AS, (room, room))
         answered = 0
         with many(server, 40, request("/delay/100")) as connections:

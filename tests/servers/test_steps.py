@@ -62,14 +62,10 @@ def test_steps_run_one_after_another(server):
 
 
 def test_a_cpu_step_costs_its_cpu_time_however_many_threads_share_the_cpus(server):
-    def cpu_seconds():
-        fields = Path(f"/proc/{server.process.pid}/stat").read_text().split()
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-    before = cpu_seconds()
+    before = server.cpu_seconds()
     with many(server, 8, request("/cpu")) as connections:
         assert [connection.reply().status for connection in connections] == [200] * 8
-    assert 0.37 <= cpu_seconds() - before < 0.7
+    assert 0.37 <= server.cpu_seconds() - before < 0.7
 
 
 def test_a_resource_serves_one_at_a_time(server):

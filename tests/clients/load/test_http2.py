@@ -192,9 +192,8 @@ def test_a_server_of_http_1_is_named_and_a_closed_port_is_an_io_error():
         result = multiplexed(server, 3, "-n", 3)
     assert result["io_errors"] == {"the server does not speak HTTP/2": 3}
     assert says(result, "leave out --http2")
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        result = load(f"http://127.0.0.1:{closed.getsockname()[1]}", "--http2", "--streams", 3,
+    with harness.refusing_port() as port:
+        result = load(f"http://127.0.0.1:{port}", "--http2", "--streams", 3,
                       "-n", 50)
     assert result["io_errors"] == {"Connection refused": 50}
 

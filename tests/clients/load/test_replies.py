@@ -5,6 +5,7 @@ import struct
 import time
 
 import pytest
+from harness import refusing_port
 from scripted import CLOSE, Server, after, load, outcomes, reply, says
 
 
@@ -129,9 +130,8 @@ def test_a_reset_does_not_end_a_body():
 
 
 def test_a_refused_connection_is_an_io_error():
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        result = load(f"http://localhost:{reserved.getsockname()[1]}/", "-n20")
+    with refusing_port() as port:
+        result = load(f"http://localhost:{port}/", "-n20")
     assert result["io_errors"] == {"Connection refused": 20}
     assert (result["exit"], result["valid"], result["connections"]["opened"]) == (1, True, 0)
 
@@ -169,6 +169,12 @@ def test_large_bodies_are_counted_exactly(flags):
     with Server(lambda r: reply(b"x" * (3_000_000 + r.number) + b"end")) as server:
         result = load(server.url, "-c1", "-n6", *flags)
     assert (outcomes(result), result["body_bytes"]) == ({"ok": 6}, 6 * 3_000_003 + 21)
+
+
+@pytest.mark.parametrize("changes", [False, True])
+def test_the_sample_says_whether_the_body_changes(changes):
+    with Server(lambda r: reply(b"b" if changes and r.number == 3 else b"a")) as server:
+        assert load(server.url, "-c1", "-n5")["routes"][0]["sample"]["varies"] is changes
 
 
 def test_a_header_that_is_not_text_leaves_the_json_readable():

@@ -3,13 +3,12 @@
 import contextlib
 import json
 import re
-import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from harness import server, tandem
+from harness import refusing_port, server, tandem
 
 CHECKS = """plaintext json delay cpu bytes echo stream stats not-found keep-alive close pipelining
 chunked head""".split()
@@ -113,9 +112,8 @@ def test_fails_the_check_of_each_fault(fault):
 
 
 def test_cannot_start_without_a_server():
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        result = tandem("verify", f"http://me:hush@127.0.0.1:{unheard.getsockname()[1]}")
+    with refusing_port() as port:
+        result = tandem("verify", f"http://me:hush@127.0.0.1:{port}")
     assert (result.returncode, result.stdout) == (2, "")
     assert "refused" in result.stderr and "hush" not in result.stderr
 

@@ -1,6 +1,5 @@
 """The runner with a private PostgreSQL, with the user's own, and with none."""
 
-import json
 import os
 import re
 import shutil
@@ -57,7 +56,15 @@ def schemas(owner):
 
 
 def arms_of(folder):
-    return json.loads((folder / "results.json").read_text())["scenarios"][0]["points"][0]["arms"]
+    return harness.first_point(folder)["arms"]
+
+
+def test_random_rows_are_not_taken_for_different_answers(database, tmp_path):
+    done = harness.tandem("compare", "--arm", "a=blocking", "--arm", "b=reactive", "--path", "/db",
+                          "--rounds", 1, "--warmup", "0s", "-d", "200ms", "--no-report",
+                          "--out", tmp_path, env=database.environment)
+    assert [arm["error_rate"]["mean"] for arm in arms_of(tmp_path).values()] == [0, 0], done.stderr
+    assert "differently" not in done.stdout
 
 
 def test_a_restart_costs_errors_and_service_resumes(database, temporary, tmp_path):

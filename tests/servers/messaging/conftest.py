@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import BIN, SANITIZED, wait_until
+from harness import BIN, SANITIZED, family_of, wait_until
 
 
 @dataclass
@@ -21,11 +21,7 @@ class Broker:
         return self.url.split(":")[2].partition("@")[0]
 
     def processes(self):
-        found = [self.process.pid]
-        for pid in found:
-            for children in Path(f"/proc/{pid}/task").glob("*/children"):
-                found += map(int, children.read_text().split())
-        return found
+        return [self.process.pid, *family_of(self.process.pid)]
 
     def folder(self):
         [port_mapper] = [pid for pid in self.processes()

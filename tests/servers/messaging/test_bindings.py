@@ -6,7 +6,7 @@ import subprocess
 import urllib.request
 
 import pytest
-from harness import BIN, ROOT, SANITIZED, server, tandem, wait_until
+from harness import BIN, ROOT, SANITIZED, first_point, server, tandem, wait_until
 
 needs_all_programs = pytest.mark.skipif(SANITIZED, reason="only the server is built")
 
@@ -37,7 +37,7 @@ def run(tmp_path, text, *options):
     (tmp_path / "it.toml").write_text(text)
     done = tandem("run", tmp_path / "it.toml", "--rounds", 1, "--out", tmp_path / "out", *options)
     assert done.returncode == 0, done.stderr
-    return json.loads((tmp_path / "out/results.json").read_text())["scenarios"][0]["points"][0]
+    return first_point(tmp_path / "out")
 
 
 @pytest.mark.parametrize("binder", ["in-process", "http"])

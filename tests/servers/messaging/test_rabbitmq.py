@@ -1,17 +1,12 @@
 """The RabbitMQ binder and the scenarios that need it, against a real broker."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
 
-from harness import BIN, tandem
+from harness import BIN, first_point, tandem
 
 SHORT = ["--rounds", 1, "--set", "load.warmup=100ms", "--set", "load.rate=200"]
-
-
-def arms_of(folder):
-    return json.loads((folder / "results.json").read_text())["scenarios"][0]["points"][0]["arms"]
 
 
 def written(folder):
@@ -48,7 +43,7 @@ def test_a_killed_consumer_loses_nothing_and_the_run_leaves_nothing(broker, tmp_
                   "--set", "load.duration=1s", "--set", "arm.killed.kill_consumer=500ms",
                   env=broker.environment)
     assert done.returncode == 0, done.stderr
-    arm = arms_of(tmp_path)["killed"]
+    arm = first_point(tmp_path)["arms"]["killed"]
     counts = arm["messages"]["counts"]
     assert counts["sent"] >= 200 and counts["lost"] == counts["undrained"] == 0
     # The work takes 200 ms, and what the dead consumer had nearly finished was begun again.
