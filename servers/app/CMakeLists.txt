@@ -1,3 +1,5 @@
+find_package(OpenSSL 3 REQUIRED)
+
 tandem_library(app
   SOURCES
     src/application.cpp
@@ -13,4 +15,4 @@ tandem_library(app
     src/work.cpp
     src/workers.cpp
   PUBLIC tandem::http tandem::net tandem::spec tandem::wait tandem::web
-  PRIVATE Boost::json Boost::url fmt::fmt)
+  PRIVATE Boost::json Boost::url fmt::fmt OpenSSL::Crypto)

@@ -1,7 +1,5 @@
 // rabbitmq-c alone, on one thread with no queue or lock, and with the binder's batching.
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 
 #include <array>
@@ -10,6 +8,7 @@
 
 #include "amqp.hpp"
 #include "race.hpp"
+#include "tandem/net/socket.hpp"
 
 namespace tandem::peer {
 namespace {
@@ -80,17 +79,14 @@ class BareLoop {
 
  private:
   void publish(std::uint64_t count) {
-    const auto cork = [&](int on) {
-      if (count > 1) ::setsockopt(amqp_get_sockfd(out_), IPPROTO_TCP, TCP_CORK, &on, sizeof on);
-    };
     const amqp_basic_properties_t persistent{._flags = AMQP_BASIC_DELIVERY_MODE_FLAG,
                                              .delivery_mode = AMQP_DELIVERY_PERSISTENT};
     const amqp_bytes_t body{body_.size(), body_.data()};
-    cork(1);
+    if (count > 1) net::set_corked(amqp_get_sockfd(out_), true);
     for (std::uint64_t i = 0; i < count; ++i) {
       expect(amqp_basic_publish(out_, 1, name_, key_, 0, 0, &persistent, body) == 0, "publish");
     }
-    cork(0);
+    if (count > 1) net::set_corked(amqp_get_sockfd(out_), false);
   }
 
   void read_confirms(Tally& tally) {

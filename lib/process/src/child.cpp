@@ -31,13 +31,7 @@ Clock::time_point deadline_after(Duration patience) {
 }
 
 bool readable_by(int descriptor, Clock::time_point deadline) {
-  for (;;) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-    pollfd event{descriptor, POLLIN, 0};
-    const auto milliseconds = std::clamp<std::int64_t>(left.count(), 0, 60'000);
-    if (::poll(&event, 1, static_cast<int>(milliseconds)) > 0) return true;
-    if (Clock::now() >= deadline) return false;
-  }
+  return net::wait_for(descriptor, POLLIN, deadline - Clock::now());
 }
 
 [[noreturn]] void fail_to_start(const Launch& launch, int cause) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -45,9 +45,7 @@ Body filler_body(std::uint64_t size) {
 /// Letters are raised: servers would turn `post` down, and nobody means that.
 std::string parse_method(std::string_view text) {
   if (!http::is_token(text)) throw UsageError(fmt::format("'{}' is not an HTTP method", text));
-  std::string method(text);
-  for (char& c : method) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return method;
+  return boost::to_upper_copy(std::string(text));
 }
 
 StatusRange parse_status_range(std::string_view text) {

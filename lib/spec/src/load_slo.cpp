@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 
 #include "load_text.hpp"
@@ -34,8 +34,7 @@ double percent_named(std::string name, std::string_view term) {
 SloTerm parse_term(std::string_view text) {
   const std::size_t sign = text.find('<');
   if (sign == std::string_view::npos) refuse_term(text);
-  std::string name(load_text::trim(text.substr(0, sign)));
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const auto name = boost::to_lower_copy(std::string(load_text::trim(text.substr(0, sign))));
 
   SloTerm term;
   term.inclusive = text.substr(sign).starts_with("<=");

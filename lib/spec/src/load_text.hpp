@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-// The small grammars of the load options share these.
+// The small grammars of the load options and of scenario files share these.
 namespace tandem::spec::load_text {
 
 inline std::string_view trim(std::string_view text) {
@@ -23,14 +23,14 @@ inline std::optional<std::pair<std::string_view, std::string_view>> cut(
   return std::pair(trim(text.substr(0, at)), trim(text.substr(at + separator.size())));
 }
 
-/// The items between commas, trimmed. There is always one, even if empty.
-inline std::vector<std::string_view> split_list(std::string_view text) {
+/// The items between separators, trimmed. There is always one, even if empty.
+inline std::vector<std::string_view> split_list(std::string_view text, char separator = ',') {
   std::vector<std::string_view> items;
-  while (const auto halves = cut(text, ",")) {
-    items.push_back(halves->first);
-    text = halves->second;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    items.push_back(trim(text.substr(start, end - start)));
+    start = end + 1;
   }
-  items.push_back(trim(text));
   return items;
 }
 

@@ -2,7 +2,7 @@
 
 #include <poll.h>
 
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <stdexcept>
 #include <utility>
 
@@ -15,9 +15,7 @@ namespace {
 Reply reply_with(const http::Head& head) {
   Reply reply{.status = head.status, .keep_alive = head.keep_alive};
   for (const http::Field& field : head.fields) {
-    std::string name(field.name);
-    for (char& c : name) c = static_cast<char>(std::tolower(c));
-    reply.fields[name] = field.value;
+    reply.fields[boost::to_lower_copy(std::string(field.name))] = field.value;
   }
   return reply;
 }

@@ -1,5 +1,7 @@
 #include "tandem/app/authorisation.hpp"
 
+#include <openssl/crypto.h>
+
 #include <algorithm>
 
 #include "tandem/net/address.hpp"
@@ -17,10 +19,7 @@ std::string_view basic_token(std::string_view header) {
 
 /// Takes as long whichever byte differs.
 bool same_secret(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  unsigned difference = 0;
-  for (std::size_t at = 0; at < a.size(); ++at) difference |= static_cast<unsigned>(a[at] ^ b[at]);
-  return difference == 0;
+  return a.size() == b.size() && ::CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
 }  // namespace

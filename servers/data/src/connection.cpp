@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 #include <libpq-fe.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -50,13 +48,6 @@ pg_conn* open_handle(const Address& address) {
   return PQconnectdbParams(keys.data(), values.data(), 1);
 }
 
-/// libpq writes at every sync. Corked, a batch still leaves as one packet and wakes the database
-/// once. On a Unix socket this does nothing.
-void set_corked(int socket, bool corked) {
-  const int value = corked ? 1 : 0;
-  ::setsockopt(socket, IPPROTO_TCP, TCP_CORK, &value, sizeof value);
-}
-
 }  // namespace
 
 void Connection::Finish::operator()(pg_conn* handle) const { PQfinish(handle); }
@@ -91,11 +82,12 @@ void Connection::begin(Batch batch) {
 
 void Connection::send_more() {
   const std::size_t end = pipelined_ ? batch_.size() : sent_ + 1;
+  // libpq writes at every sync. Corked, a batch is still one packet, and wakes the database once.
   const bool corks = end - sent_ > 1;
-  if (corks) set_corked(descriptor(), true);
+  if (corks) net::set_corked(descriptor(), true);
   while (sent_ < end) send(batch_[sent_++]);
   flush();
-  if (corks) set_corked(descriptor(), false);
+  if (corks) net::set_corked(descriptor(), false);
   PQsetSingleRowMode(handle_.get());
 }
 
@@ -200,10 +192,7 @@ bool Connection::is_reusable() const {
   return !is_busy() && PQtransactionStatus(handle_.get()) == PQTRANS_IDLE;
 }
 
-bool Connection::was_closed() const {
-  pollfd event{descriptor(), POLLIN, 0};
-  return ::poll(&event, 1, 0) > 0;
-}
+bool Connection::was_closed() const { return net::wait_for(descriptor(), POLLIN, {}); }
 
 Result Connection::checked(pg_result* result) {
   Result owned(result);

@@ -88,17 +88,17 @@ bool Connection::pass_to_http2() {
 
 bool Connection::skip_body(Phase then) {
   const Progress progress = session_.skip_body(input_);
-  if (progress == Progress::need_more) return await_body();
-  if (progress == Progress::failed) {
-    session_.refuse_input();
-    return give_up();
-  }
+  if (progress != Progress::ready) return await_body(progress);
   deadline_ = app::TimePoint::max();
   phase_ = then;
   return true;
 }
 
-bool Connection::await_body() {
+bool Connection::await_body(Progress progress) {
+  if (progress == Progress::failed) {
+    session_.refuse_input();
+    return give_up();
+  }
   session_.prompt_for_body();
   if (session_.has_output()) return flush();
   if (input_has_ended_) {

@@ -102,11 +102,7 @@ bool Connection::send_parts() {
 bool Connection::await_pipeline() {
   if (reader_ && !reader_.cancelled()) {
     const Progress progress = session_.read_body(input_, gathered_, wanted_);
-    if (progress == Progress::need_more) return await_body();
-    if (progress == Progress::failed) {
-      session_.refuse_input();
-      return give_up();
-    }
+    if (progress != Progress::ready) return await_body(progress);
     deadline_ = app::TimePoint::max();
     reader_.success(std::exchange(gathered_, {}));
     return true;

@@ -1,6 +1,7 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <numeric>
 
@@ -31,20 +32,11 @@ double unlikeness(std::string_view typed, std::string_view valid) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
+std::string lower_case(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
 
 std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    parts.emplace_back(trim(text.substr(start, end - start)));
-    start = end + 1;
-  }
-  return parts;
+  const std::vector<std::string_view> parts = load_text::split_list(text, separator);
+  return {parts.begin(), parts.end()};
 }
 
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }

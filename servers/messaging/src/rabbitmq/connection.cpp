@@ -1,12 +1,10 @@
 #include "connection.hpp"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
-
 #include <array>
 #include <span>
 #include <vector>
+
+#include "tandem/net/socket.hpp"
 
 namespace tandem::messaging::rabbitmq {
 namespace {
@@ -184,10 +182,7 @@ void Connection::close_channel(amqp_channel_t channel) {
   check_outcome(amqp_channel_close(state_.get(), channel, AMQP_REPLY_SUCCESS));
 }
 
-void Connection::cork(bool on) {
-  const int value = on ? 1 : 0;
-  ::setsockopt(socket(), IPPROTO_TCP, TCP_CORK, &value, sizeof value);
-}
+void Connection::cork(bool on) { net::set_corked(socket(), on); }
 
 std::optional<amqp_frame_t> Connection::next_frame() {
   if (last_read_) amqp_maybe_release_buffers_on_channel(state_.get(), *last_read_);

@@ -68,7 +68,7 @@ class Connection final : Exchange, loop::Stream::Listener, flux::Task {
   bool send_parts();
   bool end_reply();
   bool await_pipeline();
-  bool await_body();
+  bool await_body(app::Session::Progress progress);
   bool flush();
   bool close_gently();
   bool give_up();
