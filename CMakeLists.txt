@@ -1,15 +1,30 @@
 cmake_minimum_required(VERSION 3.25)
-project(tandem VERSION 0.1.0 LANGUAGES CXX)
 
-option(TANDEM_BENCH "Build tandem-bench and the floor programs" ON)
-option(TANDEM_TESTS "Build the tests and the examples" OFF)
-set(TANDEM_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/defaults.cmake)
+endif()
+project(tandem LANGUAGES CXX)
+# Given to project(), this would also become the version of an enclosing project that has none.
+set(PROJECT_VERSION 0.1.0)
+
+# Inside another project, as through FetchContent, there is Flux and nothing else.
+if(NOT PROJECT_IS_TOP_LEVEL OR TANDEM_FLUX_ONLY)
+  add_subdirectory(lib/flux SYSTEM)
+  if(PROJECT_IS_TOP_LEVEL OR TANDEM_INSTALL_FLUX)
+    include(cmake/install_flux.cmake)
+  endif()
+  return()
+endif()
 
 include(cmake/targets.cmake)
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context json url)
 find_package(fmt REQUIRED)
+# The sources take fmt::format from the lighter fmt/core.h, where newer versions have it on request.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 add_subdirectory(lib/flux)
 add_subdirectory(lib/spec)
@@ -35,3 +50,7 @@ if(TANDEM_TESTS)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
+
+include(cmake/install_flux.cmake)
+include(cmake/install_programs.cmake)
+include(cmake/debian_package.cmake)

@@ -1,6 +1,7 @@
 tandem_library(process
   SOURCES
     src/child.cpp
+    src/installation.cpp
     src/keeper.cpp
     src/meter.cpp
     src/procfs.cpp

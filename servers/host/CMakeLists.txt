@@ -1,7 +1,7 @@
 tandem_library(host
   SOURCES src/run.cpp
   PUBLIC tandem::blocking tandem::messaging_server tandem::reactive
-  PRIVATE tandem::fibers tandem::offload fmt::fmt)
+  PRIVATE tandem::fibers tandem::offload tandem::process fmt::fmt)
 if(TARGET tandem::data)
   target_link_libraries(tandem_host PRIVATE tandem::data)
   add_dependencies(tandem_host tandem-tables)

@@ -3,11 +3,13 @@
 #include <csignal>
 #include <cstdio>
 
+#include "tandem/process/installation.hpp"
+
 namespace tandem::process {
 namespace {
 
 Launch launch_of_tables(const std::filesystem::path& setup, std::vector<std::string> environment) {
-  Launch launch{.arguments = {Tables::program()},
+  Launch launch{.arguments = {Tables::program(), "--"},
                 .environment = std::move(environment),
                 .parting_signal = SIGTERM};
   if (!setup.empty()) launch.arguments.push_back(setup);
@@ -16,9 +18,7 @@ Launch launch_of_tables(const std::filesystem::path& setup, std::vector<std::str
 
 }  // namespace
 
-std::filesystem::path Tables::program() {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename("tandem-tables");
-}
+std::filesystem::path Tables::program() { return sibling_program("tandem-tables"); }
 
 Tables::Tables(const std::filesystem::path& setup, std::vector<std::string> environment,
                const std::function<bool()>& keep_waiting)

@@ -118,8 +118,11 @@ RunFolder::RunFolder(fs::path path, Plan plan, Mode mode)
     : path_(std::move(path)), plan_(std::move(plan)) {
   std::error_code error;
   create_directories(path_, error);
-  if (error)
-    throw spec::UsageError(fmt::format("cannot make {}: {}", path_.string(), error.message()));
+  if (error) {
+    throw spec::UsageError(
+        fmt::format("cannot make {}: {}. Name a folder that you can write to with --out",
+                    path_.string(), error.message()));
+  }
   const bool resuming = mode == Mode::resume && exists(path_ / "plan.json");
   if (!resuming) refuse_earlier_results(path_);
   const fs::path file = path_ / "trials.jsonl";
@@ -169,7 +172,8 @@ void complete_results(const fs::path& folder) {
 fs::path new_folder_for(const std::string& name) {
   for (std::time_t time = std::time(nullptr);; ++time) {
     fs::path path = default_parent / fmt::format("{}-{:%Y%m%d-%H%M%S}", name, fmt::gmtime(time));
-    if (!exists(path)) return path;
+    std::error_code unreadable;  // Making the folder will say so.
+    if (!exists(path, unreadable)) return path;
   }
 }
 

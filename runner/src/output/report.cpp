@@ -4,13 +4,13 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "tandem/process/child.hpp"
-#include "tandem/spec/catalogue.hpp"
+#include "tandem/process/installation.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::runner {
 
 std::string draw_report(const std::vector<std::string>& arguments) {
-  process::Launch launch{{spec::bundled_folder().parent_path() / "reports" / "tandem-report"}};
+  process::Launch launch{{process::data_folder("reports") / "tandem-report"}};
   launch.arguments.insert(launch.arguments.end(), arguments.begin(), arguments.end());
   const process::Finished finished = process::run(launch, std::chrono::hours(1));
   std::string output = boost::trim_copy(finished.output);

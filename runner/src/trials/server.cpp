@@ -7,6 +7,7 @@
 
 #include "../hosts/site.hpp"
 #include "tandem/net/socket.hpp"
+#include "tandem/process/installation.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -26,9 +27,7 @@ bool is_listened_on(const net::Url& url) {
   }
 }
 
-std::filesystem::path server_program() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "tandem-server";
-}
+std::filesystem::path server_program() { return process::sibling_program("tandem-server"); }
 
 Server::Server(const std::vector<std::string>& arguments, const std::vector<int>& cpus,
                const Log& log, const std::vector<std::string>& environment,

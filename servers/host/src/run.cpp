@@ -5,7 +5,6 @@
 #include <sys/prctl.h>
 
 #include <csignal>
-#include <filesystem>
 
 #include "optional_parts.hpp"
 #include "tandem/blocking/routes.hpp"
@@ -14,6 +13,7 @@
 #include "tandem/net/limits.hpp"
 #include "tandem/net/socket.hpp"
 #include "tandem/offload/server.hpp"
+#include "tandem/process/installation.hpp"
 #include "tandem/reactive/routes.hpp"
 #include "tandem/reactive/server.hpp"
 #include "tandem/spec/command_line.hpp"
@@ -34,9 +34,8 @@ std::optional<spec::ServerSpec> read_settings(const std::vector<std::string>& ar
       .summary = "Serves the built-in routes, and a scenario's, with one way of waiting.",
       .options = spec::server_options(settings),
       .examples =
-          "Examples:\n"
-          "  tandem-server --model blocking --pool 50\n"
-          "  tandem-server --model reactive --port 0 --scenario checkout.toml --trace"};
+          "tandem-server --model blocking --pool 50\n"
+          "tandem-server --model reactive --port 0 --scenario checkout.toml --trace"};
   command.options.push_back({"scenario", "FILE",
                              "Serve this file's routes, with its [server] table as defaults",
                              spec::set_text(scenario)});
@@ -51,7 +50,7 @@ std::optional<spec::ServerSpec> read_settings(const std::vector<std::string>& ar
 
 void become_twin(char** argv) {
   constexpr std::string_view suffix = "-uring";
-  std::string twin = std::filesystem::read_symlink("/proc/self/exe");
+  std::string twin = process::own_program();
   if (!loop::uses_io_uring()) {
     twin += suffix;
   } else if (twin.ends_with(suffix)) {

@@ -33,7 +33,8 @@ def test_a_mistake_is_refused_with_the_nearest_name(tmp_path):
 def test_an_installed_program_finds_its_scenarios_and_new_ones_join_all(tmp_path):
     (tmp_path / "prefix/bin").mkdir(parents=True)
     program = shutil.copy(BIN / "tandem", tmp_path / "prefix/bin")
-    assert "neither in" in subprocess.run([program, "list"], capture_output=True, text=True).stderr
+    alone = subprocess.run([program, "list"], capture_output=True, text=True)
+    assert f"cannot read {tmp_path}/prefix/share/tandem/scenarios" in alone.stderr
     folder = shutil.copytree(ROOT / "scenarios", tmp_path / "prefix/share/tandem/scenarios")
     (folder / "added.toml").write_text(MINE)
     assert "Mine?" in subprocess.check_output([program, "list", "all"], text=True)

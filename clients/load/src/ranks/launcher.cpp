@@ -1,6 +1,7 @@
 #include "launcher.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
@@ -9,6 +10,7 @@
 #include <sstream>
 
 #include "tandem/load/rank.hpp"
+#include "tandem/process/installation.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::load {
@@ -48,11 +50,10 @@ std::vector<std::string> launch_command(const std::string& launcher, const std::
 }
 
 Launcher::Launcher(const std::string& launcher, const std::vector<int>& cpus)
-    : child_(
-          {.arguments = launch_command(launcher, std::filesystem::read_symlink("/proc/self/exe")),
-           .cpus = cpus,
-           .parting_signal = SIGTERM,
-           .takes_input = true}) {}
+    : child_({.arguments = launch_command(launcher, process::own_program()),
+              .cpus = cpus,
+              .parting_signal = SIGTERM,
+              .takes_input = true}) {}
 
 Launcher::~Launcher() {
   tell("quit");

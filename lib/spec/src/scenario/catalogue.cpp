@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reader.hpp"
+#include "tandem/process/installation.hpp"
 #include "text.hpp"
 
 namespace tandem::spec {
@@ -52,16 +53,7 @@ std::vector<fs::path> files_named(const std::string& name) {
 
 }  // namespace
 
-fs::path bundled_folder() {
-  const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
-  const fs::path installed = programs.parent_path() / "share/tandem/scenarios";
-  const fs::path checkout = programs.parent_path().parent_path() / "scenarios";
-  for (const fs::path& folder : {installed, checkout}) {
-    if (fs::is_directory(folder / "suites")) return folder;
-  }
-  throw UsageError(fmt::format("the bundled scenarios are neither in {} nor in {}",
-                               installed.string(), checkout.string()));
-}
+fs::path bundled_folder() { return process::data_folder("scenarios"); }
 
 std::vector<Suite> list_suites(const fs::path& folder) {
   std::vector<Suite> suites;

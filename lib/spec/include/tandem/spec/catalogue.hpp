@@ -13,7 +13,7 @@ struct Suite {
   std::vector<std::string> scenarios;
 };
 
-/// The folder of the bundled scenarios, found from the running program. Throws UsageError.
+/// The folder of the bundled scenarios, found from the running program. Throws if it is absent.
 std::filesystem::path bundled_folder();
 
 /// The suites, shortest first. The last is `all`.
