@@ -16,6 +16,6 @@ tandem_program(tandem-bench
     pipeline.cpp
     schedulers.cpp
     threads.cpp
-  LINK tandem::flux_asio benchmark::benchmark)
+  LINK tandem::flux_asio tandem::spec benchmark::benchmark)
 # In one source with its callers, the counting operator new would be inlined into what is timed.
 set_source_files_properties(allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

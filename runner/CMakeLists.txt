@@ -92,4 +92,3 @@ tandem_program(tandem
     tandem::tls
     tandem::wrk
 )
-target_compile_definitions(tandem PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

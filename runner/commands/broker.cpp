@@ -9,8 +9,8 @@ namespace tandem::commands {
 int broker(Arguments arguments) {
   const spec::Command command{
       .name = "tandem broker",
-      .summary =
-          "Starts a private RabbitMQ on loopback, prints its URL, and removes it at Ctrl-C."};
+      .summary = "Starts a private RabbitMQ on loopback, prints its URL, and removes it at Ctrl-C.",
+      .examples = "tandem broker"};
   if (spec::parse_command_line(command, arguments)) runner::keep_broker();
   return spec::exit_status::done;
 }

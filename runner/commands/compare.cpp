@@ -17,6 +17,7 @@ int compare(Arguments arguments) {
           "Compares HTTP servers, each given as a command or a URL. The first is the baseline.",
       .options = spec::comparison_options(comparison),
       .examples =
+          "tandem compare --arm blocking --arm reactive --path /delay/50 -c 400\n"
           "tandem compare --arm 'old=./old --port {port}' --arm 'new=./new --port {port}'\n"
           "tandem compare --arm a=http://127.0.0.1:8080 --arm b=http://127.0.0.1:8081 -c64"};
   std::ranges::copy(runner::run_options(options), std::back_inserter(command.options));

@@ -14,7 +14,7 @@ int database(Arguments arguments) {
           "Starts a private PostgreSQL with Tandem's tables, or makes them in the one that "
           "TANDEM_DATABASE names, and removes it all at Ctrl-C.",
       .options = {{"setup", "FILE", "SQL to run in Tandem's schema", spec::set_text(setup)}},
-      .examples = "tandem database --setup orders.sql"};
+      .examples = "tandem database\ntandem database --setup orders.sql"};
   if (spec::parse_command_line(command, arguments)) runner::keep_database(setup);
   return spec::exit_status::done;
 }

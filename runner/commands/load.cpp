@@ -50,10 +50,9 @@ spec::Command load_command(LoadArguments& given) {
           std::move(options),
           {{"url", "URL", "As in http://localhost:8080/items/{random:1..1000}",
             spec::set_text(given.spec.url)}},
-          "Examples:\n"
-          "  tandem load http://localhost:8080/ -c 100 -d 30s\n"
-          "  tandem load http://localhost:8080/ -R 5k --slo 'p99<50ms' --json result.json\n"
-          "  tandem load http://localhost:8080/ --slo 'p99<50ms' --find-capacity"};
+          "tandem load http://localhost:8080/ -c 100 -d 30s\n"
+          "tandem load http://localhost:8080/ -R 5k --slo 'p99<50ms' --json result.json\n"
+          "tandem load http://localhost:8080/ --slo 'p99<50ms' --find-capacity"};
 }
 
 void write_output(const std::string& path, std::string_view text,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::commands {
@@ -30,9 +31,14 @@ const std::vector<Entry> entries = {
     {"broker", "Keep a private RabbitMQ, to try things by hand", broker},
 };
 
+constexpr std::string_view first_steps =
+    "tandem run quick\n"
+    "tandem list\n"
+    "tandem load http://localhost:8080/ -R 5k --slo 'p99<50ms'";
+
 void print_usage(std::FILE* stream) {
   fmt::print(stream, "Blocking or reactive, for your service, and why?\n\n");
-  fmt::print(stream, "Usage: tandem COMMAND [OPTIONS]\n\nCommands:\n");
+  fmt::print(stream, "Usage: tandem COMMAND [OPTIONS]\n       tandem --version\n\nCommands:\n");
   for (const Entry& entry : entries) fmt::print(stream, "  {:10}{}\n", entry.name, entry.summary);
   fmt::print(stream, "\n`tandem COMMAND --help` describes one. Start with `tandem run quick`.\n");
 }
@@ -43,12 +49,15 @@ int dispatch(Arguments arguments) {
     return spec::exit_status::cannot_start;
   }
   const std::string& name = arguments.front();
+  if (name == "help" && arguments.size() > 1 && arguments[1] != "help")
+    return dispatch(std::vector<std::string>{arguments[1], "--help"});
   if (name == "--help" || name == "-h" || name == "help") {
     print_usage(stdout);
+    spec::print_examples(first_steps);
     return spec::exit_status::done;
   }
   if (name == "--version") {
-    fmt::print("tandem {}\n", TANDEM_VERSION);
+    spec::print_version();
     return spec::exit_status::done;
   }
   const auto entry = std::ranges::find(entries, name, &Entry::name);

@@ -23,7 +23,9 @@ int report(Arguments arguments) {
                        .set = [&](std::string_view path,
                                   spec::Source) { inputs.emplace_back(path); },
                        .repeatable = true}},
-      .examples = "tandem report results/monday results/tuesday --out results/both"};
+      .examples =
+          "tandem report results/monday\n"
+          "tandem report results/monday results/tuesday --out results/both"};
   if (!spec::parse_command_line(command, arguments)) return spec::exit_status::done;
   if (inputs.empty()) throw spec::UsageError("name a run's folder or a benchmark's JSON file");
 

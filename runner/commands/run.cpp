@@ -26,6 +26,7 @@ int run(Arguments arguments) {
                        .repeatable = true}},
       .examples =
           "tandem run quick\n"
+          "tandem run cpu-bound --arms blocking,fibers --rounds 8\n"
           "tandem run checkout.toml --arms blocking,reactive --set load.rate=5k"};
   std::ranges::copy(runner::run_options(options), std::back_inserter(command.options));
   if (!spec::parse_command_line(command, arguments)) return spec::exit_status::done;

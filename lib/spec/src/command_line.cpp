@@ -1,8 +1,12 @@
 #include "tandem/spec/command_line.hpp"
 
+#include <fmt/core.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 
 #include "tandem/spec/error.hpp"
 
@@ -37,16 +41,27 @@ void declare(CLI::App& app, const Option& option, const std::string& label) {
 
 }  // namespace
 
+void print_version() { fmt::print("tandem {}\n", TANDEM_VERSION); }
+
+void print_examples(std::string_view examples) {
+  if (examples.empty()) return;
+  fmt::print("\nExamples:\n  {}\n", boost::replace_all_copy(std::string(examples), "\n", "\n  "));
+}
+
 bool parse_command_line(const Command& command, std::span<const std::string> arguments) {
   CLI::App app(command.summary, command.name);
-  app.set_version_flag("--version", "tandem " TANDEM_VERSION);
-  app.footer(command.examples);
+  app.set_version_flag("--version", "");
   for (const Option& option : command.options) declare(app, option, "--" + option.name);
   for (const Option& option : command.positionals) declare(app, option, option.name);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::Success& request) {
-    app.exit(request);
+  } catch (const CLI::CallForVersion&) {
+    print_version();
+    return false;
+  } catch (const CLI::CallForHelp&) {
+    // Not as CLI11's footer, whose long lines it breaks.
+    fmt::print("{}\n", boost::trim_copy(app.help()));
+    print_examples(command.examples);
     return false;
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + " (see " + command.name + " --help)");

@@ -1,6 +1,5 @@
-// tandem-tables [SETUP.sql]: makes a schema with Tandem's tables in $TANDEM_DATABASE, prints
-// `schema NAME`, and drops it at SIGTERM. As a process of its own, it can still do that after the
-// server or the runner that started it has been killed.
+// tandem-tables is a process of its own so that it can still drop its schema after the server or
+// the runner that started it has been killed.
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include <thread>
 
 #include "tandem/data/connection.hpp"
+#include "tandem/spec/command_line.hpp"
 #include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
 
@@ -105,12 +105,23 @@ void keep_tables(const char* setup) {
 }  // namespace tandem::data
 
 int main(int argc, char** argv) {
+  using namespace tandem;
   try {
-    if (!tandem::spec::named_database()) throw std::runtime_error("TANDEM_DATABASE is not set");
-    tandem::data::keep_tables(argc > 1 ? argv[1] : nullptr);
-    return tandem::spec::exit_status::done;
+    std::optional<std::string> setup;
+    const spec::Command command{
+        .name = "tandem-tables",
+        .summary =
+            "Makes a schema with Tandem's tables in the PostgreSQL that TANDEM_DATABASE names, "
+            "prints its name, and drops it at Ctrl-C. Tandem starts this when it needs tables.",
+        .positionals = {{"setup", "FILE", "SQL to run in the schema", spec::set_text(setup)}},
+        .examples = "TANDEM_DATABASE=postgresql://localhost/shop tandem-tables orders.sql"};
+    if (spec::parse_command_line(command, std::vector<std::string>(argv + 1, argv + argc))) {
+      if (!spec::named_database()) throw std::runtime_error("TANDEM_DATABASE is not set");
+      data::keep_tables(setup ? setup->c_str() : nullptr);
+    }
+    return spec::exit_status::done;
   } catch (const std::exception& error) {
-    tandem::data::report(error);
-    return tandem::spec::exit_status::cannot_start;
+    data::report(error);
+    return spec::exit_status::cannot_start;
   }
 }
