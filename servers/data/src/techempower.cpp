@@ -38,7 +38,7 @@ void append_escaped(std::string& page, std::string_view text) {
   constexpr std::string_view special = "&<>\"'";
   constexpr std::array entities = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
   for (std::size_t at = 0; (at = text.find_first_of(special)) != text.npos;) {
-    page.append(text.substr(0, at)).append(entities[special.find(text[at])]);
+    page.append(text.substr(0, at)).append(entities.at(special.find(text[at])));
     text.remove_prefix(at + 1);
   }
   page += text;
