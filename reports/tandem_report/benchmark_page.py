@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,7 +13,10 @@ from .document import (BREAK, Block, Bullets, Document, Gallery, Heading, Paragr
                        Text, bullets, details, faint, strong)
 
 MOST_ROWS_IN_A_CHART = 40
+MOST_SERIES = 10
+MOST_CHARTS = 200
 LARGEST_CHANGES = 5
+COLOURS = " Colours: the case's last argument."
 NOT_INTERLEAVED = (
     "These runs were not interleaved, so part of a change may be the machine's. The ratios are "
     "measurements, not verdicts: with --benchmark_repetitions, the spread shows beside them.")
@@ -21,6 +25,7 @@ NOT_INTERLEAVED = (
 def page(files: dict[str, Benchmarks]) -> Document:
     (label, first), *_ = files.items()
     document = single(label, first) if len(files) == 1 else comparison(files)
+    trim_charts(document)
     document.blocks.extend([
         Heading("How it was measured", "method"),
         overview.facts_table({label: facts(file) for label, file in files.items()}),
@@ -28,6 +33,19 @@ def page(files: dict[str, Benchmarks]) -> Document:
                   "of one iteration. With repetitions, a figure is their median, and whiskers run "
                   "from the least to the most.", "faint")])
     return document
+
+
+def trim_charts(document: Document) -> None:
+    """Each family keeps its first charts, as far as there is room."""
+    galleries = {at: each for at, each in enumerate(document.blocks) if isinstance(each, Gallery)}
+    ranked = sorted((rank, at) for at in galleries for rank in range(len(galleries[at].charts)))
+    kept = Counter(at for _, at in ranked[:MOST_CHARTS])
+    for at, gallery in galleries.items():
+        document.blocks[at] = replace(gallery, charts=gallery.charts[:kept[at]])
+    if len(ranked) > MOST_CHARTS:
+        document.blocks.insert(0, Paragraph(
+            f"Only {MOST_CHARTS} of {len(ranked):,} charts are drawn. The tables hold every case.",
+            "warning"))
 
 
 def facts(file: Benchmarks) -> dict[str, str]:
@@ -84,6 +102,9 @@ def row_and_size(case: Case) -> tuple[str, str]:
 
 def dot_charts(template: Rows, marks: Sequence[tuple[str, str, Mark]]) -> Iterator[Chart]:
     """Fills `template` with marks by row and series, over several charts if they are many."""
+    if len({label for _, label, _ in marks}) > MOST_SERIES:
+        marks = [(f"{row}/{label}".removesuffix("/"), "", mark) for row, label, mark in marks]
+        template = replace(template, subtitle=template.subtitle.removesuffix(COLOURS.strip()))
     rows = list(dict.fromkeys(row for row, _, _ in marks))
     labels = list(dict.fromkeys(label for _, label, _ in marks))
     styles = palette.assign([labels])
@@ -101,7 +122,7 @@ def family_charts(family: str, per_item: bool, cases: Sequence[Case]) -> Iterato
         return Rows(name=title, title=f"{family}: {title}", subtitle=subtitle, wide=True, rows=[],
                     series=[], x=Values("", show, may_be_log=True))
 
-    sizes = " Colours: the case's last argument." * any(row_and_size(case)[1] for case in cases)
+    sizes = COLOURS * any(row_and_size(case)[1] for case in cases)
     yield from dot_charts(
         template(time_name(per_item).lower(), units.nanoseconds, "Lower is better." + sizes),
         [(*row_and_size(case), time_mark(case)) for case in cases])

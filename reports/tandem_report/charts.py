@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from .palette import Style
 from .units import Format
 
+MOST_WHISKERS = 30
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -56,6 +58,11 @@ class Lines(Chart):
     y: Values
     series: list[Series]
     shaded: tuple[float, float] | None = None
+
+    @property
+    def banded(self) -> bool:
+        """Too many intervals for whiskers, which would hide the lines."""
+        return self.x.ordered and any(len(each.marks) > MOST_WHISKERS for each in self.series)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from typing import Literal
 from .charts import Chart
 
 MOST_OPEN_ITEMS = 4
+MOST_OPEN_ROWS = 60
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,12 @@ def bullets(items: Sequence[Text], tone: Literal["plain", "warning"] = "plain") 
     rest = items[MOST_OPEN_ITEMS:]
     return [Bullets(items[:MOST_OPEN_ITEMS], tone),
             Details(f"{len(rest)} more warnings", [Bullets(rest, tone)])]
+
+
+def folded_if_long(blocks: Sequence[Block]) -> list[Block]:
+    """For tables that would push the charts away."""
+    rows = sum(len(block.rows) for block in blocks if isinstance(block, Table))
+    return details(f"The figures, in {rows:,} rows", blocks) if rows > MOST_OPEN_ROWS else [*blocks]
 
 
 def details(summary: str, blocks: Sequence[Block]) -> list[Block]:

@@ -35,7 +35,7 @@ WIDTH, WIDE, PLOT_HEIGHT, LETTER, LEGEND_ROW = 5.4, 11.0, 2.2, 0.072, 0.2
 # For each variant of a style: its line, how its marker is filled, and its bar's hatching.
 VARIANTS = (("-", "full", ""), ("--", "left", "////"), (":", "top", "...."), ("-.", "right", "xxx"))
 LOG_FROM_SPAN = 20
-MOST_MARKERS = 12
+MOST_MARKERS = MOST_TICKS = 12
 WORSE_TO_BETTER = LinearSegmentedColormap.from_list("gain", ["#E8955A", "#f7f7f7", "#5BA8D4"])
 
 
@@ -118,13 +118,14 @@ def scale_values(axes: Any, which: str, values: Values, series: Sequence[Series]
         unit = 1024 ** int(math.log(max(most, 1), 1024)) if values.format is units.size else 1
         ticks = ticker.MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, most * 1.08 / unit)
         axis.set_major_locator(ticker.FixedLocator(ticks * unit))
-    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: values.format(value)))
+    axis.set_major_formatter(ticker.FuncFormatter(
+        lambda value, _: units.along_axis(values.format, axis.get_view_interval()[1])(value)))
     axis.set_label_text(label)
     axis.grid(True)
 
 
 def plot_marks(axes: Any, series: Series, places: Sequence[float], across: bool,
-               **line: Any) -> None:
+               banded: bool = False, **line: Any) -> None:
     """Draws the marks at `places`, with values along x when `across`."""
     def plot(at: Sequence[float], values: Sequence[float | None], **options: Any) -> None:
         numbers = [math.nan if value is None else value for value in values]
@@ -132,13 +133,19 @@ def plot_marks(axes: Any, series: Series, places: Sequence[float], across: bool,
 
     pairs = list(zip(places, series.marks))
     plot(places, [mark.value for mark in series.marks], clip_on=False, **line)
-    if spans := [(at, mark) for at, mark in pairs if mark.low is not None]:
+    spans = [(at, mark) for at, mark in pairs if mark.low is not None]
+    if spans and banded:
+        axes.fill_between(
+            places, [math.nan if mark.low is None else mark.low for mark in series.marks],
+            [mark.high or 0 for mark in series.marks],
+            color=series.style.colour, alpha=0.2, linewidth=0)
+    elif spans:
         plot([at for at, _ in spans for _ in range(3)],
              [end for _, mark in spans for end in (mark.low, mark.high, None)],
              linestyle="-", linewidth=1, marker="|" if across else "_")
     if hollow := [(at, mark) for at, mark in pairs if mark.hollow]:
         plot([at for at, _ in hollow], [mark.value for _, mark in hollow],
-             linestyle="none", markerfacecolor="white", markersize=7)
+             linestyle="none", markerfacecolor="white", markersize=4 if banded else 7)
 
 
 def dodge(index: int, count: int, room: float) -> float:
@@ -158,7 +165,7 @@ def lines(chart: Lines) -> Any:
         if not chart.x.ordered:
             places = [at + dodge(index, len(chart.series), 0.5) for at in places]
             line = {"linestyle": "none"}
-        plot_marks(axes, series, places, across=False, **line)
+        plot_marks(axes, series, places, across=False, banded=chart.banded, **line)
     scale_values(axes, "y", chart.y, chart.series)
     axes.set_xlabel(short(chart.x.label, 50) + (" (log scale)" if chart.x.log else ""))
     if chart.x.log:
@@ -177,11 +184,15 @@ def lines(chart: Lines) -> Any:
 def legible_ticks(places: Places) -> list[tuple[float, str]]:
     """Leaves out each tick whose label would run into the one before."""
     ticks = sorted(places.ticks)
+    if places.ordered and not places.log:
+        # Round strides, so that a sweep of 10, 20 and so on is labelled 200, 400 and so on.
+        stride = next((n for n in (1, 2, 5, 10, 20, 50) if len(ticks) <= n * MOST_TICKS), 100)
+        ticks = ticks[stride - 1::stride]
     spots = [math.log(at) if places.log else at for at, _ in ticks]
     kept: list[tuple[float, str]] = []
     end = -math.inf
     for spot, tick in zip(spots, ticks):
-        half = len(tick[1]) * (spots[-1] - spots[0]) / 100
+        half = (len(tick[1]) + 1) * (spots[-1] - spots[0]) / 100
         if spot - half >= end or not places.ordered:
             kept.append(tick)
             end = spot + half
@@ -256,19 +267,27 @@ def scale_ratios(axes: Any, chart: Rows) -> None:
 
 
 def heat_map(chart: HeatMap) -> Any:
+    """A tile shows as many lines of its text as stay legible."""
     labels = [short(text, 14) for _, text in chart.y.ticks]
-    columns = [short(text, 60 // len(chart.x.ticks) + 2) for _, text in chart.x.ticks]
-    axes = frame(chart, max(1.4, 0.5 * len(labels)), 0.25 + margin_for(labels))
+    across, down = len(chart.x.ticks), len(labels)
+    letters = 130 if chart.wide else 60
+    columns = [short(text, max(7, letters // across + 2)) for _, text in chart.x.ticks]
+    shown = 2 if across <= 14 and down <= 14 else 1 if across <= 26 and down <= 40 else 0
+    height = min(max(1.4, (0.15, 0.25, 0.5)[shown] * down), 10)
+    axes = frame(chart, height, 0.25 + margin_for(labels))
     for row, tiles in enumerate(chart.tiles):
         for column, tile in enumerate(tiles):
             # One scale for every map, so that a colour always means the same: full at 4 times.
             colour = WORSE_TO_BETTER(0.5 + math.log2(tile.gain) / 4) if tile.gain else "white"
-            axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=colour,
-                                     edgecolor=RULE))
-            axes.text(column, row, tile.text, ha="center", va="center",
-                      size=min(8.5, 44 / len(tiles)))
-    axes.set_xticks(range(len(columns)), columns, color=INK)
-    axes.set_yticks(range(len(labels)), labels, color=INK)
+            axes.add_artist(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=colour,
+                                      edgecolor=RULE))
+            if shown:
+                axes.text(column, row, "\n".join(tile.text.split("\n")[:shown]), ha="center",
+                          va="center", size=min(8.5, letters * (0.73, 1.2)[shown == 1] / across))
+    step = math.ceil(across * max(1, max(map(len, columns)) - 1) / (0.9 * letters + across))
+    axes.set_xticks(range(0, across, step), columns[::step], color=INK)
+    step = math.ceil(down * 0.14 / height)
+    axes.set_yticks(range(0, down, step), labels[::step], color=INK)
     axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(-0.5, len(labels) - 0.5),
              xlabel=short(chart.x.label, 50), ylabel=short(chart.y.label, 24))
     axes.tick_params(length=0)

@@ -37,7 +37,8 @@ def when(run: Run) -> str:
 
 def hardware(run: Run) -> str:
     cpus = units.several(run.machine.cpus, "CPU") if run.machine.cpus else ""
-    return ", ".join(filter(None, [run.machine.cpu, cpus]))
+    quota = f"a CPU quota of {units.plain(run.machine.cpu_quota)}" if run.machine.cpu_quota else ""
+    return ", ".join(filter(None, [run.machine.cpu, cpus, quota]))
 
 
 def alarms(run: Run) -> list[str]:

@@ -232,6 +232,7 @@ class Machine:
     open_files: int | None = None
     versions: dict[str, Any] = field(default_factory=dict)
     cpu_sets: dict[str, list[int] | None] = field(default_factory=dict)
+    cpu_quota: float | None = None
     steal_share: float | None = None
 
 

@@ -1,5 +1,6 @@
 """Chooses a scenario's charts, and fills them with its figures."""
 
+import heapq
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +17,8 @@ Styles = Mapping[str, Style]
 
 MOST_SLICES = 6
 MOST_CURVES = 12
+MOST_ROUTES = 25
+MOST_NARROW_COLUMNS = 7
 COSTS = (metrics.CPU, metrics.MEMORY)
 HELD_BACK = ("generator", "backend")
 HOLLOW_NOTE = "Hollow: the generator or the backend was the limit, so the server may do better"
@@ -110,11 +113,12 @@ def explained(chart: Lines | Bars, metric: Metric, part: sweeps.Slice) -> Chart:
     marks = [mark for series in chart.series for mark in series.marks]
     drawn = {series.label for series in chart.series}
     missing = ", ".join(name for name in part.points[0].arms if name not in drawn)
+    intervals = "Bands" if isinstance(chart, Lines) and chart.banded else "Whiskers"
     return replace(
         chart,
         subtitle=sentences(
             at_label(part.label), f"{'Higher' if metric.higher_is_better else 'Lower'} is better",
-            "Whiskers: 95% interval" * any(mark.low is not None for mark in marks)),
+            f"{intervals}: 95% interval" * any(mark.low is not None for mark in marks)),
         note=sentences(HOLLOW_NOTE * any(mark.hollow for mark in marks),
                        f"No figure for {missing}" * bool(missing)))
 
@@ -187,15 +191,21 @@ def backlog(point: Point, styles: Styles) -> Iterator[Chart]:
 
 
 def routes(point: Point, styles: Styles) -> Iterator[Chart]:
-    names = list(dict.fromkeys(route.name for arm in point.arms.values() for route in arm.routes))
     for metric in (metrics.GOODPUT, metrics.P99):
-        series = [Series(name, styles[name],
-                         [mark(names.index(route.name), metric.of(route)) for route in arm.routes])
+        highest: dict[str, float] = {}
+        for route in (route for arm in point.arms.values() for route in arm.routes):
+            highest[route.name] = max(highest.get(route.name, 0),
+                                      mark(0, metric.of(route)).value or 0)
+        kept = set(heapq.nlargest(MOST_ROUTES, highest, highest.__getitem__))
+        rows = [name for name in highest if name in kept]
+        series = [Series(name, styles[name], [mark(rows.index(route.name), metric.of(route))
+                                              for route in arm.routes if route.name in kept])
                   for name, arm in point.arms.items() if arm.routes]
         if has_values(series):
+            cut = f"The {len(rows)} highest of {len(highest):,}" * (len(rows) < len(highest))
             yield Rows(name=f"routes {metric.name}", title=f"{metric.name} by route",
-                       subtitle=sentences(at_label(point.label)), x=values_of(metric), rows=names,
-                       series=series)
+                       subtitle=sentences(at_label(point.label), cut), x=values_of(metric),
+                       rows=rows, series=series)
 
 
 def heat_maps(scenario: Scenario) -> Iterator[Chart]:
@@ -212,9 +222,11 @@ def heat_maps(scenario: Scenario) -> Iterator[Chart]:
                 tiles[row][column] = tile(point.comparison(arm), metric)
             yield HeatMap(
                 name=f"map {arm} {part.label}", title=f"{metric.name}: {arm} over {baseline}",
-                subtitle=sentences(at_label(part.label), f"Blue: {arm} is better", "Orange: worse"),
+                subtitle=sentences(at_label(part.label), f"Blue: {arm} is better", "Orange: worse",
+                                   "White: no verdict"),
                 x=replace(sweeps.places(x), label=sweeps.name_of(x.key)),
-                y=replace(sweeps.places(y), label=sweeps.name_of(y.key)), tiles=tiles)
+                y=replace(sweeps.places(y), label=sweeps.name_of(y.key)), tiles=tiles,
+                wide=len(x.values) > MOST_NARROW_COLUMNS)
 
 
 def tile(comparison: Comparison | None, metric: Metric) -> Tile:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from . import scenario_tables as tables
 from . import units
 from .document import (Block, Heading, Listing, Paragraph, Span, Table, Text, bullets, details,
-                       faint, strong)
+                       faint, folded_if_long, strong)
 from .results import Point, Scenario
 from .scenario_charts import Styles, further_charts, leading_charts
 
+MOST_LABELS = 12
 ARM_KINDS = {"model": "built-in model", "command": "command", "url": "URL"}
 
 
@@ -22,7 +23,7 @@ def answer(scenario: Scenario) -> Iterator[Block]:
 def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
     yield from bullets(cautions(scenario), "warning")
     yield from leading_charts(scenario, styles)
-    yield from tables.main_figures(scenario, styles)
+    yield from folded_if_long(tables.main_figures(scenario, styles))
     focus = scenario.focus()
     if focus and (why := reasons(focus, styles, told=scenario.summary)):
         yield Heading("Limits and predictions" + f" at {focus.label}" * bool(focus.label), level=3)
@@ -31,7 +32,7 @@ def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
                          ("By route", tables.route_figures(scenario, styles)),
                          ("The slow clients, in the last round",
                           tables.slow_client_figures(scenario, styles))):
-        yield from [Heading(title, level=3), *table] if table else []
+        yield from [Heading(title, level=3), *folded_if_long(table)] if table else []
     yield from further_charts(scenario, styles)
     yield from details("Every verdict in words, with its reasons", in_words(scenario, styles))
     yield from details("What the failed arms printed last", log_ends(scenario, styles))
@@ -46,9 +47,15 @@ def cautions(scenario: Scenario) -> list[str]:
         for sentence in dict.fromkeys(point_cautions(point)):
             places.setdefault(sentence, []).append(point.label)
     said = [sentence if len(labels) == len(scenario.points)
-            else f"At {'; '.join(labels)}: {sentence}" for sentence, labels in places.items()]
+            else f"At {some_of(labels)}: {sentence}" for sentence, labels in places.items()]
     by_wrk = ["The load was made by wrk, which leaves unanswered requests out of its figures."]
     return [*scenario.warnings, *said, *by_wrk * (scenario.engine == "wrk")]
+
+
+def some_of(labels: Sequence[str]) -> str:
+    if len(labels) <= MOST_LABELS:
+        return "; ".join(labels)
+    return f"{len(labels):,} points, from {labels[0]} to {labels[-1]}"
 
 
 def point_cautions(point: Point) -> Iterator[str]:

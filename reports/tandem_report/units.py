@@ -23,7 +23,16 @@ def scaled(value: float, units: Sequence[str], step: int = 1000) -> str:
 
 
 def count(value: float) -> str:
-    return plain(value) if abs(value) < 99_950 else scaled(value, ["", "k", "M", "G"])
+    return plain(value) if abs(value) < 99_950 else brief(value)
+
+
+def brief(value: float) -> str:
+    return scaled(value, ["", "k", "M", "G"])
+
+
+def along_axis(show: Format, top: float) -> Format:
+    """An axis that reaches 100k says 50k too."""
+    return brief if show is count and count(top) != plain(top) else show
 
 
 def nanoseconds(value: float) -> str:

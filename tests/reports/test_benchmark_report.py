@@ -1,9 +1,12 @@
 """The report of Google Benchmark's JSON."""
 
 import math
+from pathlib import Path
 
 from reports import samples
 from reports.samples import benchmark
+from tandem_report import benchmark_page
+from tandem_report.benchmarks import read_benchmarks
 
 
 def draw(tmp_path, **files):
@@ -53,3 +56,15 @@ def test_a_benchmark_file_and_a_result_folder_are_not_mixed(tmp_path):
                           samples.save(tmp_path / "run", samples.run()))
     assert done.returncode == 2
     assert "a report each" in done.stderr
+
+
+def test_a_large_file_gets_a_bounded_number_of_charts_and_every_family_its_first():
+    def page(names):
+        content = {"benchmarks": [benchmark(name, 5) for name in names]}
+        return benchmark_page.page({"new": read_benchmarks(content, Path())})
+
+    document = page([*(f"sort/random/{size}" for size in range(8400)), "copy/small"])
+    sort, copy = document.galleries()
+    assert (len(sort.charts), len(copy.charts)) == (199, 1)
+    assert sort.charts[0].rows[:2] == ["random/0", "random/1"]
+    assert "Only 200 of 211 charts" in document.blocks[0].text

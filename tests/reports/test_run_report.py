@@ -8,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from reports import samples
+from tandem_report import units
 
 SWEEP = {"server.pool": [10, 200], "load.connections": [10, 100, 1000]}
 
@@ -169,3 +170,16 @@ def test_without_matplotlib_it_says_what_to_install(tmp_path):
     assert done.returncode == 3
     assert "python3-matplotlib" in done.stderr
     assert os.listdir(tmp_path) == ["results.json"]
+
+
+def test_a_sweep_of_200_points_stays_legible(tmp_path):
+    line = samples.scenario("line", sweep={"load.connections": list(range(10, 2010, 10))})
+    assert samples.report(samples.save(tmp_path / "run", samples.run(line))).returncode == 0
+    assert "The figures, in 400 rows" in (tmp_path / "run/report.html").read_text()
+    chart = (tmp_path / "run/charts/line-goodput.svg").read_text()
+    assert all(f">{label}<" in chart for label in ("200", "400", "1,000", "100k"))
+    assert "Bands: 95% interval" in chart
+
+
+def test_an_axis_writes_all_its_counts_one_way():
+    assert [units.along_axis(units.count, top)(50_000) for top in (9e4, 2e5)] == ["50,000", "50k"]
