@@ -21,7 +21,14 @@ double in_milliseconds(Histogram::Duration value) {
 }  // namespace
 
 void Histogram::grow_to(std::size_t index) {
-  counts_.resize(((index >> precision_bits) + 1) << precision_bits);
+  const std::size_t start = index >> precision_bits << precision_bits;
+  if (counts_.empty()) first_ = start;
+  const std::size_t first = std::min(first_, start);
+  const std::size_t size = std::max(first_ + counts_.size(), start + (1 << precision_bits)) - first;
+  counts_.reserve(size);  // Exactly, as a mix has three histograms for each route and thread.
+  counts_.insert(counts_.begin(), first_ - first, 0);
+  counts_.resize(size);
+  first_ = first;
 }
 
 Histogram::Duration Histogram::value_at(std::size_t index) const {
@@ -32,9 +39,12 @@ Histogram::Duration Histogram::value_at(std::size_t index) const {
 
 void Histogram::merge(const Histogram& other) {
   if (other.empty()) return;
+  const std::size_t first = std::max(index_of(other.min_), other.first_);
   const std::size_t last = index_of(other.max_);
-  if (last >= counts_.size()) grow_to(last);
-  for (std::size_t i = index_of(other.min_); i <= last; ++i) counts_[i] += other.counts_[i];
+  grow_to(first);
+  grow_to(last);
+  for (std::size_t i = first; i <= last; ++i)
+    counts_[i - first_] += other.counts_[i - other.first_];
   count_ += other.count_;
   sum_ += other.sum_;
   min_ = std::min(min_, other.min_);
@@ -74,15 +84,15 @@ Histogram::Duration Histogram::deviation() const {
 Histogram::Duration Histogram::percentile(double percent) const {
   if (empty()) return {};
   const std::uint64_t wanted = samples_within(percent, count_);
-  std::size_t index = index_of(min_);
-  for (std::uint64_t seen = counts_[index]; seen < wanted;) seen += counts_[++index];
-  return value_at(index);
+  std::size_t i = 0;
+  for (std::uint64_t seen = counts_[i]; seen < wanted;) seen += counts_[++i];
+  return value_at(first_ + i);
 }
 
 std::vector<Histogram::Bucket> Histogram::buckets() const {
   std::vector<Bucket> filled;
   for (std::size_t i = 0; i < counts_.size(); ++i) {
-    if (counts_[i] != 0) filled.push_back({value_at(i), counts_[i]});
+    if (counts_[i] != 0) filled.push_back({value_at(first_ + i), counts_[i]});
   }
   return filled;
 }

@@ -11,7 +11,7 @@
 namespace tandem::stats {
 
 /// Counts durations to three significant digits, in buckets that widen with the value, as
-/// HdrHistogram's do. Its size follows the logarithm of the largest value, never the count.
+/// HdrHistogram's do. Its size follows the logarithm of its range of values, never the count.
 /// The figures of an empty histogram are zero.
 class Histogram {
  public:
@@ -36,9 +36,9 @@ class Histogram {
   void record(Duration value, std::uint64_t times = 1) {
     const auto ticks = static_cast<std::uint64_t>(std::max<Duration::rep>(value.count(), 0));
     const std::size_t index = index_of(ticks);
-    if (index >= counts_.size()) [[unlikely]]
+    if (!covers(index)) [[unlikely]]
       grow_to(index);
-    counts_[index] += times;
+    counts_[index - first_] += times;
     count_ += times;
     sum_ += static_cast<double>(value.count() > 0 ? value.count() : 0) * static_cast<double>(times);
     min_ = std::min(min_, ticks);
@@ -69,9 +69,11 @@ class Histogram {
     return (static_cast<std::size_t>(shift) << precision_bits) + (ticks >> shift);
   }
   Duration value_at(std::size_t index) const;
+  bool covers(std::size_t index) const { return index - first_ < counts_.size(); }
   void grow_to(std::size_t index);
 
   std::vector<std::uint64_t> counts_;
+  std::size_t first_ = 0;  ///< The index of the first count.
   std::uint64_t count_ = 0;
   double sum_ = 0;
   std::uint64_t min_ = UINT64_MAX;
