@@ -41,6 +41,21 @@ def test_ctrl_c_ends_a_long_trial_and_its_model_and_backend(trials):
     assert trials.results()["trials"]["finished"] == 0
 
 
+def test_a_killed_run_leaves_no_generated_file_and_no_key(trials):
+    (trials.folder / "shop.toml").write_text("""
+        arms = ["reactive"]
+        files = { "large.bin" = "1MiB" }
+        route = [{ path = "/files/large.bin" }]
+        load = { duration = "10m", rate = 10, tls = true }
+    """)
+    runner = trials.start("run", "shop.toml", "--out", "out", "--no-report")
+    wait_until(lambda: len(family_of(runner.pid)) == 6
+               and not any(trials.folder.glob("tandem-*/server.toml")))
+    assert any(trials.folder.glob("tandem-*/large.bin"))
+    os.killpg(runner.pid, signal.SIGKILL)
+    wait_until(lambda: not any(trials.folder.glob("tandem-*")))
+
+
 def test_a_killed_run_leaves_no_server_and_can_be_reported_and_resumed(trials):
     runner = trials.start(*command_of(trials))
     trials.out = wait_until(lambda: next(trials.folder.glob("results/compare-*"), None))

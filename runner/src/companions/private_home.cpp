@@ -21,14 +21,12 @@ std::optional<process::User> user_instead_of_root(const std::string& account) {
 
 }  // namespace
 
-PrivateHome::PrivateHome(const std::string& account)
-    : user_(user_instead_of_root(account)), folder_(std::in_place) {
-  janitor_.emplace(process::Launch{.arguments = {"sleep", "infinity"}, .remove_at_end = path()});
+PrivateHome::PrivateHome(const std::string& account) : user_(user_instead_of_root(account)) {
   hand_over(path());
 }
 
 std::filesystem::path PrivateHome::write(const std::string& name, std::string_view text) const {
-  std::filesystem::path file = folder_->write(name, text, text.size());
+  std::filesystem::path file = folder_.write(name, text, text.size());
   hand_over(file);
   return file;
 }

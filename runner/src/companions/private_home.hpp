@@ -16,7 +16,7 @@ class PrivateHome {
  public:
   explicit PrivateHome(const std::string& account);
 
-  const std::filesystem::path& path() const { return folder_->path(); }
+  const std::filesystem::path& path() const { return folder_.path(); }
   /// Makes a file that the account owns, and returns its path.
   std::filesystem::path write(const std::string& name, std::string_view text) const;
   /// Runs in this folder, which is also its HOME.
@@ -26,8 +26,7 @@ class PrivateHome {
   void hand_over(const std::filesystem::path& path) const;
 
   std::optional<process::User> user_;
-  std::optional<process::Child> janitor_;
-  std::optional<Scratch> folder_;
+  Scratch folder_;
 };
 
 /// 32 hexadecimal digits that cannot be guessed, since every local user can reach loopback.

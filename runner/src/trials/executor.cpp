@@ -132,7 +132,7 @@ class ProcessExecutor final : public Executor {
   void start_model(Running& running, Site& site, const Log& log,
                    std::vector<std::string> environment) {
     // The file may hold passwords, so it lasts only until the server has read it.
-    const Scratch folder;
+    const Scratch folder(Scratch::Janitor::no);
     const std::string& text = arm().server_file;
     std::vector<std::string> arguments = {
         "--scenario", site.path_of(folder.write("server.toml", text, text.size())), "--seed",

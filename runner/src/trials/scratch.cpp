@@ -6,12 +6,15 @@
 
 namespace tandem::runner {
 
-Scratch::Scratch() {
+Scratch::Scratch(Janitor janitor) {
   std::string name = std::filesystem::temp_directory_path() / "tandem-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot make " + name);
   }
   path_ = name;
+  if (janitor == Janitor::yes) {
+    janitor_.emplace(process::Launch{.arguments = {"sleep", "infinity"}, .remove_at_end = path_});
+  }
 }
 
 Scratch::~Scratch() {
@@ -23,8 +26,10 @@ std::filesystem::path Scratch::write(const std::string& name, std::string_view p
                                      std::uint64_t size) const {
   std::filesystem::path path = path_ / name;
   std::ofstream file(path, std::ios::binary);
+  std::string block(pattern);
+  while (block.size() < std::min<std::uint64_t>(size, 1 << 18)) block += block;
   for (std::uint64_t left = size; left > 0 && file;) {
-    const std::string_view part = pattern.substr(0, left);
+    const std::string_view part = std::string_view(block).substr(0, left);
     file << part;
     left -= part.size();
   }

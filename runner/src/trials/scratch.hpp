@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "tandem/process/child.hpp"
 
 namespace tandem::runner {
 
@@ -11,7 +14,10 @@ namespace tandem::runner {
 /// throws std::exception on failure.
 class Scratch {
  public:
-  Scratch();
+  /// A janitor, which costs a process, removes the folder a moment after this process is killed.
+  enum class Janitor : bool { no, yes };
+
+  explicit Scratch(Janitor janitor = Janitor::yes);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
@@ -23,6 +29,7 @@ class Scratch {
 
  private:
   std::filesystem::path path_;
+  std::optional<process::Child> janitor_;
 };
 
 }  // namespace tandem::runner
