@@ -1,5 +1,6 @@
 #include "transport.hpp"
 
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -20,6 +21,16 @@ namespace {
 void shrink_buffer(int socket, int which) {
   const int size = 4096;
   setsockopt(socket, SOL_SOCKET, which, &size, sizeof size);
+}
+
+/// Linux tries every even port before any odd one, so past 14,000 connections each new one would
+/// search them all. From 6.8 on, a socket with a range of its own takes either kind; the system's
+/// range still bounds it.
+void allow_odd_ports(int socket) {
+  constexpr int ip_local_port_range = 51;
+  const std::uint32_t highest_and_lowest = 0xffff'0001;
+  setsockopt(socket, IPPROTO_IP, ip_local_port_range, &highest_and_lowest,
+             sizeof highest_and_lowest);
 }
 
 Transfer charge(ssize_t result, std::uint64_t& allowance) {
@@ -61,6 +72,8 @@ Allowance Throttle::between(Time from, Time to) const {
 int Transport::open(const net::Address& address, const Throttle& throttle, Security& security) {
   socket_ = net::open_socket(address.family());
   if (!socket_) return errno;
+  // Only with thousands open, as the odd ports are where servers are told to listen.
+  if (socket() > 4096) allow_odd_ports(socket());
   if (throttle.read_rate) shrink_buffer(socket(), SO_RCVBUF);
   if (throttle.send_rate) shrink_buffer(socket(), SO_SNDBUF);
   const int error = net::start_connect(socket(), address);
