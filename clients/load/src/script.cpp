@@ -41,7 +41,8 @@ void compose_text(Route& route, const http::RequestHead& head, std::string_view 
   const bool varies = !route.varying_body.empty();
   if (varies) text.replace(text.size() - 2, 2, "Content-Length: ");
   route.text = spec::split_variables(text);
-  if (!varies) (body.size() <= 8192 ? route.text.back().literal : route.large_body) += body;
+  if (!varies && body.size() <= 8192) route.text.back().literal += body;
+  if (!varies && body.size() > 8192) route.large_body = body;
   route.counts_up = route.counts_up || has_sequence(route.text);
 }
 
@@ -75,8 +76,9 @@ void compose(Route& route, const spec::RequestSpec& request, const Target& targe
   route.closes =
       route.closes || http::equals_ignoring_case(given.find("Connection").value_or(""), "close");
 
-  const std::string_view body = request.body ? request.body->bytes : std::string_view();
-  if (request.body && !request.body->verbatim) route.varying_body = spec::split_variables(body);
+  route.body = request.body;
+  const std::string_view body = request.body ? request.body->bytes() : std::string_view();
+  if (request.body && !request.body->verbatim()) route.varying_body = spec::split_variables(body);
   if (route.varying_body.size() == 1) route.varying_body.clear();
   const bool varies = !route.varying_body.empty();
   // Many servers answer 411 to these methods unless a length is given, even of nothing.

@@ -33,7 +33,8 @@ struct Route {
   /// HTTP/2: the head, without the length of a body that varies.
   std::vector<Field> fields;
   std::vector<spec::TextPart> varying_body;
-  std::string large_body;  ///< For HTTP/2, any that does not vary.
+  std::optional<spec::Body> body;
+  std::string_view large_body;  ///< Within `body`. For HTTP/2, any that does not vary.
   bool counts_up = false;
   mutable std::atomic<std::uint64_t> sequence = 0;  ///< Shared by the threads.
   std::uint64_t stride = 1;

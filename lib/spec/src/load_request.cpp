@@ -6,6 +6,7 @@
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -24,22 +25,27 @@ void check_body_size(std::uint64_t size) {
 
 Body read_body_file(std::string_view path) {
   std::ifstream file(std::string(path), std::ios::binary);
-  Body body{.verbatim = true};
+  std::string bytes;
+  std::error_code unknown;  // As for a pipe.
+  if (const std::uint64_t size = std::filesystem::file_size(path, unknown); !unknown) {
+    check_body_size(size);
+    bytes.reserve(size);
+  }
   std::array<char, 1 << 16> block{};
   while (file.read(block.data(), block.size()).gcount() > 0) {
-    body.bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    check_body_size(body.bytes.size());
+    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    check_body_size(bytes.size());
   }
   if (!file.eof()) {
     throw UsageError(
         fmt::format("cannot read '{}': {}", path, std::generic_category().message(errno)));
   }
-  return body;
+  return Body(std::move(bytes), true);
 }
 
 Body filler_body(std::uint64_t size) {
   check_body_size(size);
-  return {std::string(size, 'x'), true};
+  return Body(std::string(size, 'x'), true);
 }
 
 /// Letters are raised: servers would turn `post` down, and nobody means that.
@@ -139,8 +145,8 @@ std::vector<TextPart> split_variables(std::string_view text) {
 bool has_variables(const RequestSpec& request) {
   std::size_t found = split_variables(request.path).size() - 1;
   for (const Header& header : request.headers) found += split_variables(header.value).size() - 1;
-  if (request.body && !request.body->verbatim)
-    found += split_variables(request.body->bytes).size() - 1;
+  if (request.body && !request.body->verbatim())
+    found += split_variables(request.body->bytes()).size() - 1;
   return found != 0;
 }
 

@@ -83,8 +83,8 @@ void validate_request(const RequestSpec& request) {
   for (const Header& header : request.headers) {
     parse_header(header.name + ':' + header.value);
     refuse_load_if(http::equals_ignoring_case(header.name, "Content-Length") &&
-                       (header.value != std::to_string(body.bytes.size()) ||
-                        (!body.verbatim && split_variables(body.bytes).size() > 1)),
+                       (header.value != std::to_string(body.bytes().size()) ||
+                        (!body.verbatim() && split_variables(body.bytes()).size() > 1)),
                    "the header Content-Length does not match the body: leave it out");
     refuse_load_if(
         http::equals_ignoring_case(header.name, "Transfer-Encoding"),

@@ -41,7 +41,7 @@ TEST(LoadOptions, RoutesInheritWhatTheyDoNotSay) {
   EXPECT_EQ(requests[1].name, "POST /b");
   EXPECT_EQ(requests[1].headers.at(0).value, "b");
   EXPECT_EQ(requests[2].name, "PUT /c");
-  EXPECT_EQ(requests[2].body->bytes, "y /z");
+  EXPECT_EQ(requests[2].body->bytes(), "y /z");
 }
 
 TEST(LoadOptions, ContradictionsAndNonsenseAreRefused) {

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "tandem/spec/load_request.hpp"
 #include "tandem/stats/histogram.hpp"
 
 // Values as words of ASCII, without loss, for a launcher's standard streams. An aggregate is its
@@ -37,6 +38,7 @@ class Writer {
   void put(const std::string& value) { text += boost::algorithm::hex(value) + ','; }
   void put(const std::filesystem::path& value) { put(value.string()); }
   void put(std::chrono::nanoseconds value) { put(value.count()); }
+  void put(const spec::Body& value) { (*this)(std::string(value.bytes()), value.verbatim()); }
   void put(const stats::Histogram& value) { put(value.pack()); }
   template <class T>
   void put(const std::optional<T>& value) {
@@ -95,6 +97,7 @@ class Reader {
   void get(std::chrono::nanoseconds& value) {
     value = std::chrono::nanoseconds(next<std::int64_t>());
   }
+  void get(spec::Body& value) { value = spec::Body{next<std::string>(), next<bool>()}; }
   void get(stats::Histogram& value) {
     value = stats::Histogram::unpack(next<stats::Histogram::Packed>());
   }

@@ -121,6 +121,10 @@ void read_model_arm(Reader& reader, const Value& root, const Value* table, Arm& 
   }
   arm.server_file =
       write_server_file(reader, root, server_table(reader, root, table, arm), arm.server.service);
+  if (arm.server_file.size() > max_file_size) {
+    throw Mistake({}, fmt::format("written out for the server, it passes the limit of {} KiB",
+                                  max_file_size >> 10));
+  }
 }
 
 }  // namespace

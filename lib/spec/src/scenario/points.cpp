@@ -27,9 +27,9 @@ LoadSpec read_load(Reader& reader, const Value& root, Metric metric) {
   const std::size_t from_routes = load.mix.size();
   load.warmup = std::chrono::seconds(1);
   reader.apply(table, load_options(load), {"tls"});
-  if (load.request.body) reader.count_body(table, load.request.body->bytes.size());
+  if (load.request.body) reader.count_body(table, load.request.body->bytes().size());
   for (const RequestSpec& request : std::span(load.mix).subspan(from_routes)) {
-    if (request.body) reader.count_body(table, request.body->bytes.size());
+    if (request.body) reader.count_body(table, request.body->bytes().size());
   }
   if (const Value* seed = table.find("seed")) {
     seed->refuse("each round has a seed of its own; give --seed to the command instead");

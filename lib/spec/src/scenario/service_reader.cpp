@@ -182,7 +182,7 @@ std::vector<RequestSpec> read_requests(Reader& reader, const Value& root) {
   std::vector<RequestSpec> requests;
   for (const Value& table : route_tables(root)) {
     RequestSpec request = read_request(reader, table);
-    if (request.body) reader.count_body(table, request.body->bytes.size());
+    if (request.body) reader.count_body(table, request.body->bytes().size());
     if (request.weight > 0) requests.push_back(std::move(request));
   }
   return requests;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,9 +21,19 @@ struct StatusRange {
   unsigned most = 0;
 };
 
-struct Body {
-  std::string bytes;
-  bool verbatim = false;  ///< Holds no variables, whatever it looks like: a file is sent as it is.
+/// Copies share the bytes.
+class Body {
+ public:
+  explicit Body(std::string bytes = {}, bool verbatim = false)
+      : bytes_(std::make_shared<const std::string>(std::move(bytes))), verbatim_(verbatim) {}
+
+  std::string_view bytes() const { return *bytes_; }
+  /// Holds no variables, whatever it looks like: a file is sent as it is.
+  bool verbatim() const { return verbatim_; }
+
+ private:
+  std::shared_ptr<const std::string> bytes_;
+  bool verbatim_;
 };
 
 /// One kind of request. The path, the headers' values and the body may hold variables.
