@@ -54,6 +54,12 @@ TEST(Cpus, TheServerIsApartWhereverItCanBe) {
   EXPECT_EQ(divide_cpus({0, 4, 1, 5, 2, 6, 3, 7}), (CpuSets{{2, 6, 3, 7}, {0, 4}, {1, 5}}));
 }
 
+TEST(Cpus, AQuotaKeepsAsManyAsItCanFillOnDifferentCores) {
+  EXPECT_EQ(within_quota({0, 4, 1, 5, 2, 6, 3, 7}, 2.5), (std::vector{0, 2}));
+  EXPECT_EQ(within_quota({0, 1}, 0.5), (std::vector{0}));
+  EXPECT_EQ(within_quota({0, 1}, 8), (std::vector{0, 1}));
+}
+
 TEST(Prediction, PoolOverWait) {
   EXPECT_DOUBLE_EQ(expected("blocking", "[{wait = '100ms'}]").lowest.rps, 2000);
   EXPECT_DOUBLE_EQ(expected("reactive", "[{wait = '100ms'}]").lowest.rps, 10'000);

@@ -14,6 +14,7 @@ class Diagnosis {
 
   void check_generator() {
     check_shortages();
+    if (evidence_.throttled > result_.duration / 100) report_throttling();
     if (evidence_.strain.stalled > 0s) report_stall();
     if (spec::is_open_load(spec_)) {
       check_schedule();
@@ -127,11 +128,22 @@ class Diagnosis {
 
   void report_stall() {
     const Duration stalled = evidence_.strain.stalled;
-    std::string problem = fmt::format(
-        "The generator itself stood still for {}, which shows as latency: run it on a quieter "
-        "machine.",
-        spec::format_duration(stalled));
-    if (stalled > result_.duration / 10) return spoil(Limit::lateness, std::move(problem));
+    report_standstill(stalled, fmt::format("The generator itself stood still for {}, which shows "
+                                           "as latency: run it on a quieter machine.",
+                                           spec::format_duration(stalled)));
+  }
+
+  void report_throttling() {
+    report_standstill(
+        evidence_.throttled,
+        fmt::format(
+            "A CPU quota stopped the generator, and all else in its container, for {} of CPU time, "
+            "which shows as latency: raise the quota, or give it a CPU set instead.",
+            spec::format_duration(evidence_.throttled)));
+  }
+
+  void report_standstill(Duration length, std::string problem) {
+    if (length > result_.duration / 10) return spoil(Limit::lateness, std::move(problem));
     note(std::move(problem));
   }
 

@@ -10,11 +10,14 @@
 #include "diagnosis.hpp"
 #include "ranks/conductor.hpp"
 #include "tandem/net/limits.hpp"
+#include "tandem/net/quota.hpp"
 #include "tandem/spec/error.hpp"
 #include "team.hpp"
 
 namespace tandem::load {
 namespace {
+
+Duration throttled_so_far() { return net::read_cpu_quota().value_or(net::CpuQuota()).throttled; }
 
 /// One run from first request to result. It keeps time on the calling thread.
 class Session {
@@ -39,8 +42,10 @@ class Session {
     wait_until(window_.start);
     if (!stopped_at_) {
       if (control_.on_window_start) control_.on_window_start();
+      const Duration throttled_before = throttled_so_far();
       wait_until(window_.end);
       if (control_.on_window_end) control_.on_window_end();
+      evidence.throttled = throttled_so_far() - throttled_before;
     }
     wait_until(never);
     Result result = normal_.finish(evidence);

@@ -25,7 +25,8 @@ struct Crowd {
 
 /// What the threads saw beyond the result's figures, for the diagnosis.
 struct Evidence {
-  Strain strain;  ///< The worst thread's.
+  Strain strain;         ///< The worst thread's.
+  Duration throttled{};  ///< By a CPU quota, in the window.
   Shortages shortages;
   Http2Evidence http2;
   std::uint64_t stray_replies = 0;

@@ -33,7 +33,7 @@ BOOST_DESCRIBE_STRUCT(CpuSets, (), (server, generator, backend))
 BOOST_DESCRIBE_STRUCT(Versions, (), (tandem, compiler, boost, build))
 BOOST_DESCRIBE_STRUCT(Machine, (),
                       (cpu, cpus, memory_bytes, kernel, os, open_files, versions, cpu_sets,
-                       steal_share))
+                       cpu_quota, steal_share))
 BOOST_DESCRIBE_STRUCT(ArmPlan, (), (name, kind, target))
 BOOST_DESCRIBE_STRUCT(Axis, (), (key, values, numbers, unit))
 BOOST_DESCRIBE_STRUCT(Ceiling, (), (rps, cause))

@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "tandem/net/limits.hpp"
+#include "tandem/net/quota.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -50,11 +51,19 @@ CpuSets divide_cpus(const std::vector<int>& cpus) {
   return {{server, cpus.end()}, {cpus.begin(), backend}, {backend, server}};
 }
 
+std::vector<int> within_quota(const std::vector<int>& cpus, double quota) {
+  const auto count = std::clamp<std::size_t>(static_cast<std::size_t>(quota), 1, cpus.size());
+  std::vector<int> kept(count);
+  for (std::size_t i = 0; i < count; ++i) kept[i] = cpus[i * cpus.size() / count];
+  return kept;
+}
+
 Machine describe_machine() {
   utsname system{};
   ::uname(&system);
 
   const std::vector<int> cpus = ordered_by_core(net::allowed_cpus());
+  const std::optional<net::CpuQuota> quota = net::read_cpu_quota();
   const std::string boost = fmt::format("{}.{}.{}", BOOST_VERSION / 100'000,
                                         BOOST_VERSION / 100 % 1000, BOOST_VERSION % 100);
   return {.cpu = value_in("/proc/cpuinfo", "model name"),
@@ -65,7 +74,8 @@ Machine describe_machine() {
           .os = value_in("/etc/os-release", "PRETTY_NAME"),
           .open_files = net::raise_open_file_limit(),
           .versions = {TANDEM_VERSION, TANDEM_COMPILER, boost, TANDEM_BUILD},
-          .cpu_sets = divide_cpus(cpus)};
+          .cpu_sets = divide_cpus(quota ? within_quota(cpus, quota->cpus) : cpus),
+          .cpu_quota = quota ? std::optional(quota->cpus) : std::nullopt};
 }
 
 MachineTime read_machine_time() {

@@ -58,6 +58,16 @@ TEST_F(Diagnosing, SaturatedClosedLoadIsALowerBound) {
   expect(true, Limit::cpu, "wait for a CPU");
 }
 
+TEST_F(Diagnosing, BriefThrottlingIsNamed) {
+  evidence.throttled = 200ms;
+  expect(true, Limit::none, "CPU quota");
+}
+
+TEST_F(Diagnosing, LongThrottlingSpoilsTheRun) {
+  evidence.throttled = 2s;
+  expect(false, Limit::lateness, "CPU quota");
+}
+
 TEST_F(Diagnosing, RunningOutOfPortsSpoilsTheRun) {
   evidence.shortages.local_ports = 3;
   expect(false, Limit::local_ports, "ip_local_port_range");

@@ -4,4 +4,5 @@ tandem_test(http
     target_test.cpp
     writer_test.cpp
     ../net/address_test.cpp
+    ../net/quota_test.cpp
   LINK tandem::http tandem::net)

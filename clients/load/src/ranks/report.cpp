@@ -128,6 +128,7 @@ Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>&
   for (const RankReport& report : reports) {
     add_rank(total, report.result);
     evidence.strain.add(report.evidence.strain);
+    evidence.throttled = std::max(evidence.throttled, report.evidence.throttled);
     evidence.shortages += report.evidence.shortages;
     evidence.http2 += report.evidence.http2;
     evidence.stray_replies += report.evidence.stray_replies;

@@ -20,6 +20,9 @@ struct CpuSets {
 /// Half for the server; the backend gets its own from three CPUs on. Neighbours stay together.
 CpuSets divide_cpus(const std::vector<int>& cpus);
 
+/// As many of `cpus`, spread evenly, as can be busy under a quota; at least one.
+std::vector<int> within_quota(const std::vector<int>& cpus, double quota);
+
 struct Versions {
   std::string tandem;
   std::string compiler;
@@ -36,6 +39,7 @@ struct Machine {
   std::uint64_t open_files = 0;  ///< The hard limit.
   Versions versions;
   CpuSets cpu_sets;
+  std::optional<double> cpu_quota;    ///< In CPUs.
   std::optional<double> steal_share;  ///< Known once there are trials.
 };
 
