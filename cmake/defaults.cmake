@@ -13,7 +13,3 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of a Rel
 
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target's sources together")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Most sources in one compilation")
-
-# Whatever the installer's umask, every user can read the installation.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

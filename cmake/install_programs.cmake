@@ -15,7 +15,8 @@ endforeach()
 function(install_folder folder destination)
   set(scripts "")
   foreach(script IN LISTS ARGN)
-    list(APPEND scripts PATTERN ${script} PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+    list(APPEND scripts PATTERN ${script} PERMISSIONS
+         OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   endforeach()
   install(DIRECTORY ${folder} DESTINATION ${destination} COMPONENT programs
           PATTERN __pycache__ EXCLUDE PATTERN .* EXCLUDE ${scripts})
