@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "race.hpp"
+#include "tandem/net/limits.hpp"
 #include "tandem/spec/binding.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
@@ -28,6 +29,7 @@ int main(int argc, char** argv) try {
   const char* url = std::getenv(spec::broker_variable);
   if (url == nullptr) throw spec::UsageError("TANDEM_RABBITMQ_URL is not set");
   course.url = url;
+  net::keep_freed_memory();  // As tandem-server does.
   fmt::print("{:.1f}\n", ways.at(way)(course));
 } catch (const std::exception& error) {
   fmt::print(stderr, "broker-peer: {}\n", error.what());

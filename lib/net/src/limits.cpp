@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "tandem/net/descriptor.hpp"
 
@@ -29,6 +30,13 @@ std::uint64_t raise_open_file_limit() {
   checked(::setrlimit(RLIMIT_NOFILE, &limit), "cannot raise the limit on open files");
   reserve_descriptors(limit.rlim_cur);
   return limit.rlim_cur;
+}
+
+// glibc keeps twice the largest mapped block that it has seen freed. mallopt(3) could set that
+// too, but would stop it from growing with larger bodies.
+void keep_freed_memory() {
+  void* volatile block = std::malloc(std::size_t{8} << 20);
+  std::free(block);
 }
 
 std::vector<int> allowed_cpus() {

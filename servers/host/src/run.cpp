@@ -65,6 +65,7 @@ void become_twin(char** argv) {
 /// Call before any thread starts, since threads inherit all of it.
 sigset_t prepare_process() {
   net::raise_open_file_limit();
+  net::keep_freed_memory();
   // A sleeping thread may wake 50 us late by default, where a loop's timer is exact.
   ::prctl(PR_SET_TIMERSLACK, 1);
   // At the default 8 MiB, ten thousand threads would reserve 80 GB.

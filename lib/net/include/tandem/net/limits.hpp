@@ -11,6 +11,10 @@ namespace tandem::net {
 /// many, so that opening them later does not stall.
 std::uint64_t raise_open_file_limit();
 
+/// Lets the allocator keep up to 16 MiB that has been freed. Otherwise it hands each burst of large
+/// bodies back to the kernel, and the next burst pays a page fault for every 4 KiB.
+void keep_freed_memory();
+
 /// The CPUs that the calling thread may run on, in order.
 std::vector<int> allowed_cpus();
 
