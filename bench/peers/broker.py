@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from functools import partial
 
 from .contest import Ahead, Case, Contestant, Measure, Settings
-from .processes import find, run, start
+from .processes import Shared, find, run
 
+BROKER = Shared()
 VARIABLE = "TANDEM_RABBITMQ_URL"
 # Name, title, bytes of a message, messages in flight.
 COURSES = [
@@ -19,10 +20,8 @@ COURSES = [
 
 
 def cases(settings: Settings) -> list[Case]:
-    broker = SharedBroker(settings)
-
     def contestants(size: int, window: int) -> dict[str, Contestant]:
-        return {way: partial(peer, broker, ["--way", way, "--bytes", size, "--window", window])
+        return {way: partial(peer, settings, ["--way", way, "--bytes", size, "--window", window])
                 for way in ("binder", "function", "bare")}
 
     return [Case(name, title, "messages/s", contestants(size, window),
@@ -30,32 +29,10 @@ def cases(settings: Settings) -> list[Case]:
             for name, title, size, window in COURSES]
 
 
-class SharedBroker:
-    """One for all the contestants of a case. Its URL reaches them through the environment."""
-
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.running = False
-
-    @contextmanager
-    def use(self) -> Iterator[None]:
-        if self.running:
-            yield
-            return
-        with start([self.settings.programs / "tandem", "broker"],
-                   [self.settings.server_cpu]) as child:
-            os.environ[VARIABLE] = find(rf"{VARIABLE}=(\S+)", child.read_line())
-            self.running = True
-            try:
-                yield
-            finally:
-                self.running = False
-
-
 @contextmanager
-def peer(broker: SharedBroker, options: list[object]) -> Iterator[Measure]:
+def peer(settings: Settings, options: list[object]) -> Iterator[Measure]:
     """All of a client's threads share one CPU, and the broker has the other."""
-    settings = broker.settings
     command = [settings.programs / "broker-peer", *options, "--duration", settings.seconds]
-    with broker.use():
+    with BROKER.use([settings.programs / "tandem", "broker"], settings.server_cpu) as export:
+        os.environ[VARIABLE] = find(rf"{VARIABLE}=(\S+)", export)  # It holds a password.
         yield lambda: float(run(command, [settings.client_cpu], settings.seconds))

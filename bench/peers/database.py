@@ -10,8 +10,9 @@ from math import ceil
 
 from . import clients
 from .contest import Ahead, Case, Contestant, Measure, Settings
-from .processes import Command, find, run, serve, start
+from .processes import Command, Shared, find, run, serve
 
+DATABASE = Shared()
 POOL = 8
 WARMUP_SECONDS = 0.2
 WAYS = {
@@ -55,31 +56,16 @@ def pipelining(settings: Settings, name: str, title: str, work: Work) -> Case:
     contestants["floor"] = partial(floor, settings, work)
     contestants["floor-pipelined"] = partial(floor, settings, replace(work, pipelined=True))
     return Case(name, f"/queries?queries=20 on {title}", "requests/s", contestants,
-                [Ahead([f"{way}-pipelined"], way, 2) for way in ways], reference="blocking")
+                [Ahead([f"{way}-pipelined"], way, 2, ["floor-pipelined"]) for way in ways],
+                reference="blocking")
 
 
-class SharedDatabase:
-    """One instance for all the contestants of a case: the first to ask starts it."""
-
-    def __init__(self) -> None:
-        self.variables: Sequence[str] = ()
-
-    @contextmanager
-    def use(self, settings: Settings) -> Iterator[Sequence[str]]:
-        """Gives the variables that lead to it, none of which is a secret."""
-        if self.variables:
-            yield self.variables
-            return
-        command = ["env", "-u", "TANDEM_DATABASE", settings.programs / "tandem", "database"]
-        with start(command, [settings.client_cpu]) as child:
-            self.variables = shlex.split(child.read_line())[1:]
-            try:
-                yield self.variables
-            finally:
-                self.variables = ()
-
-
-DATABASE = SharedDatabase()
+@contextmanager
+def database(settings: Settings) -> Iterator[Sequence[str]]:
+    """Gives the variables that lead to it, none of which is a secret."""
+    command = ["env", "-u", "TANDEM_DATABASE", settings.programs / "tandem", "database"]
+    with DATABASE.use(command, settings.client_cpu) as export:
+        yield shlex.split(export)[1:]
 
 
 def tandem(settings: Settings, way: str, work: Work) -> AbstractContextManager[Measure]:
@@ -98,7 +84,7 @@ def floor(settings: Settings, work: Work) -> AbstractContextManager[Measure]:
 def under_load(settings: Settings, work: Work, program: Command) -> Iterator[Measure]:
     """The server and the generator share the CPU that pgbench has to itself."""
     path = "/db" if work.rows == 1 else f"/queries?queries={work.rows}"
-    with DATABASE.use(settings) as variables, serve(
+    with database(settings) as variables, serve(
             ["env", *variables, *program], settings.server_cpu) as server:
         def measure(seconds: float) -> float:
             load = ["-c", work.clients, "--expect-body", "randomNumber"]
@@ -112,7 +98,7 @@ def under_load(settings: Settings, work: Work, program: Command) -> Iterator[Mea
 
 @contextmanager
 def pgbench(settings: Settings) -> Iterator[Measure]:
-    with DATABASE.use(settings) as variables, tempfile.NamedTemporaryFile("w") as script:
+    with database(settings) as variables, tempfile.NamedTemporaryFile("w") as script:
         schema = find(r"TANDEM_DATABASE_SCHEMA=(\w+)", " ".join(variables))
         print("\\set id random(1, 10000)",
               f"SELECT id, randomNumber FROM {schema}.world WHERE id = :id;",

@@ -119,6 +119,26 @@ def serve(command: Command, cpu: int) -> Iterator[Server]:
         yield Server(child, int(find(r"listening on https?://.*:(\d+)", child.read_line())))
 
 
+class Shared:
+    """One program for all the contestants of a case: the first to ask starts it."""
+
+    def __init__(self) -> None:
+        self.first_line = ""
+
+    @contextmanager
+    def use(self, command: Command, cpu: int) -> Iterator[str]:
+        """Gives the first line that it printed."""
+        if self.first_line:
+            yield self.first_line
+            return
+        with start(command, [cpu]) as child:
+            self.first_line = child.read_line()
+            try:
+                yield self.first_line
+            finally:
+                self.first_line = ""
+
+
 def find(pattern: str, text: str) -> str:
     if match := re.search(pattern, text):
         return match[1]

@@ -4,19 +4,13 @@ import os
 import signal
 from pathlib import Path
 
-from harness import tandem, wait_until
+from harness import family_of, tandem, wait_until
 
 
 def command_of(trials):
     return ["compare", "--arm", f"a={trials.stub()}", "--arm", f"b=setsid {trials.stub()} &",
             "--rounds", "2", "--warmup", "0s", "-d", "400ms", "-c", "1", "--keep-running",
             "--no-report"]
-
-
-def family_of(pid):
-    children = [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children")
-                for child in file.read_text().split()]
-    return children + [each for child in children for each in family_of(child)]
 
 
 def is_running(pid):

@@ -67,6 +67,16 @@ def test_random_rows_are_not_taken_for_different_answers(database, tmp_path):
     assert "differently" not in done.stdout
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two CPUs")
+def test_the_floor_reads_rows_one_by_one_and_pipelined(database):
+    done = subprocess.run(
+        [harness.ROOT / "scripts/bench-peers", "database", "--bin", harness.BIN, "--rounds", "1",
+         "--seconds", "0.1", "--cases", "queries-one", "--only", "floor,floor-pipelined"],
+        capture_output=True, text=True, timeout=120)
+    assert re.findall(r"^\| (floor\S*) +\| +[1-9]", done.stdout, re.MULTILINE) == [
+        "floor", "floor-pipelined"], done.stdout
+
+
 def test_a_restart_costs_errors_and_service_resumes(database, temporary, tmp_path):
     done = harness.tandem(
         "run", "postgres-restart", *BRIEF, "--arms", "blocking,nonblocking", "--out", tmp_path,
