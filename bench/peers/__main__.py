@@ -89,7 +89,8 @@ def run(cases: list[tuple[str, Case]], rounds: int, order: random.Random) -> int
         judged += len(outcomes)
         failed += sum(not isinstance(each, Unavailable) for each in figures.failures.values())
     unjudged = sum(len(case.targets) for _, case in cases) - judged
-    print(f"Medians of {rounds} rounds. Targets: {met} met, {judged - met} missed, "
+    once = "".join(f", {case.name} once" for _, case in cases if case.once and rounds > 1)
+    print(f"Medians of {rounds} rounds{once}. Targets: {met} met, {judged - met} missed, "
           f"{unjudged} not measured. Failed contestants: {failed}.")
     return 0 if met == judged and not failed else 1
 

@@ -46,5 +46,5 @@ def soak(settings: Settings, seconds: float) -> Reading:
                 reading[name].append(child.resident_bytes() / 1e6)
         generators[0].process.wait()
         text = Path(folder, MODELS[0]).read_text()
-        return {**reading, "its connections": [json.loads(text)["connections"]["opened"]],
-                "its JSON, MB": [len(text) / 1e6]}
+    return {**reading, "its connections": [json.loads(text)["connections"]["opened"]],
+            "its JSON, MB": [len(text) / 1e6]}

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <fmt/ranges.h>
+
 #include <fstream>
 #include <sstream>
 
