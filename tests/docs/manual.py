@@ -1,12 +1,14 @@
 """The manual as a Markdown reader sees it. Pages are named by their path in the checkout."""
 
 import functools
+import re
 from dataclasses import dataclass
 
 from harness import ROOT
 from markdown_it import MarkdownIt
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+INSTALLING = "docs/install.md"  # tests/package runs its blocks.
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,25 @@ class Block:
     def __str__(self):
         return f"{self.page}:{self.line}"
 
+    @property
+    def file_name(self):
+        """From a first line such as `# checkout.toml`."""
+        named = re.match(r"(?:#|//|--) (\w+\.\w+)\n", self.text)
+        return named and named[1]
 
-def text(page):
-    return (ROOT / page).read_text()
+    @property
+    def commands(self):
+        """One by one, without comments and without a closing `&`."""
+        lines = self.text.replace("\\\n", " ").splitlines()
+        if self.language != "sh":
+            lines = [line[2:] for line in lines if line.startswith("$ ")]
+        return [command.strip(" &") for line in lines
+                for command in re.sub(r"(^| )# .*", "", line).split("&&") if command.strip()]
 
 
 @functools.cache
 def tokens(page):
-    return MarkdownIt().enable("table").parse(text(page))
+    return MarkdownIt().enable("table").parse((ROOT / page).read_text())
 
 
 def blocks(page):
@@ -34,9 +47,21 @@ def blocks(page):
             for token in tokens(page) if token.type in ("fence", "code_block")]
 
 
+def all_blocks():
+    return [block for page in PAGES if page != INSTALLING for block in blocks(page)]
+
+
+def commands(page):
+    return [command for block in blocks(page) for command in block.commands]
+
+
 def spans(page):
     """The inline tokens: text, code, links and images."""
     return [span for token in tokens(page) for span in token.children or []]
+
+
+def code(page):
+    return [span.content for span in spans(page) if span.type == "code_inline"]
 
 
 def rows(page, first_heading):

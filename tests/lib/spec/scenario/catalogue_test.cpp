@@ -17,16 +17,14 @@ std::vector<Scenario> suite(const std::string& name) {
   return scenarios;
 }
 
-TEST(Catalogue, EveryScenarioAsksAQuestionAndIsInTheManual) {
-  const std::string manual = content_of(checkout / "docs/scenarios.md");
+TEST(Catalogue, EveryScenarioAsksAQuestionAndReadsAgainWhenResolved) {
   const std::vector<Scenario> all = suite("all");
   ASSERT_GE(all.size(), 23U);
   for (const Scenario& scenario : all) {
-    EXPECT_THAT(manual, HasSubstr("| `" + scenario.name + "` | " + scenario.question + " | " +
-                                  std::string(name_of(scenario.metric))));
     EXPECT_TRUE(scenario.question.ends_with('?')) << scenario.name;
     EXPECT_GE(scenario.rounds, 3U) << scenario.name;
     EXPECT_GE(scenario.points[0].arms.size(), 2U) << scenario.name;
+    EXPECT_EQ(parsed(scenario.resolved).resolved, scenario.resolved);
   }
 }
 
@@ -36,19 +34,6 @@ TEST(Catalogue, TheSuitesKeepToTheirTimes) {
     for (const Scenario& scenario : suite(name)) total += expected_time(scenario).value();
     EXPECT_GT(total, most / 2) << name;
     EXPECT_LE(total, most) << name;
-  }
-}
-
-TEST(Catalogue, EveryExampleInTheManualIsReadAndReadsAgainWhenResolved) {
-  for (const char* page : {"docs/scenarios.md", "docs/modelling.md"}) {
-    const std::string manual = content_of(checkout / page);
-    const std::string opening = "```toml\n";
-    ASSERT_THAT(manual, HasSubstr(opening));
-    for (auto at = manual.find(opening); at != manual.npos; at = manual.find(opening, at)) {
-      at += opening.size();
-      const Scenario example = parsed(manual.substr(at, manual.find("```", at) - at));
-      EXPECT_EQ(parsed(example.resolved).resolved, example.resolved);
-    }
   }
 }
 
