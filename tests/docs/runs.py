@@ -7,7 +7,6 @@ instead: some must be made, and none may fail.
 import json
 import os
 import re
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -42,15 +41,29 @@ def plan_only(desk, words):
     return out
 
 
+def updated(old, new):
+    """`old` with the keys of `new`. One that it lacks is empty, zero, false or null."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: updated(old.get(key, type(value)()), value) for key, value in new.items()}
+    if isinstance(old, list) and new:
+        return [updated(item, new[0]) for item in old]
+    return old
+
+
 def replay(desk, words, recording):
-    """Has the program judge the trials of an earlier run.
+    """Has the program judge the trials of an earlier run, in the form that it writes today.
 
     To record them anew, from a result folder:
     jq -c 'select(.scenario == "waiting")
            | .outcome.measurement += {latency_buckets: [], timeline: []}' trials.jsonl
     """
+    today = out_folder(desk, words)
+    run(desk, [*words, "--out", today])
+    forms = {trial["arm"]: trial for trial in trials_in(today)}
+    trials = map(json.loads, recording.read_text().splitlines())
     out = plan_only(desk, words)
-    shutil.copy(recording, out / "trials.jsonl")
+    (out / "trials.jsonl").write_text(
+        "".join(json.dumps(updated(trial, forms[trial["arm"]])) + "\n" for trial in trials))
     return desk.run([*words, "--no-report", f"--out={out}", "--resume"])
 
 

@@ -63,11 +63,11 @@ def check_java(desk, block):
 
 
 def resembles(shown, real):
-    """The same keys and types throughout. An empty object stands for any."""
+    """The same keys and types throughout. An empty object stands for any, and null for a number."""
     if isinstance(shown, dict) and isinstance(real, dict):
         return not shown or (shown.keys() == real.keys() and
                              all(resembles(shown[key], real[key]) for key in shown))
-    return type(shown) is type(real) or {type(shown), type(real)} == {int, float}
+    return type(shown) is type(real) or {type(shown), type(real)} <= {int, float, type(None)}
 
 
 def check_json(desk, block):
