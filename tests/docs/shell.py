@@ -18,9 +18,9 @@ def server(desk, words):
 def database(desk, _):
     """Starts a private one, and pastes the line that it prints."""
     if "TANDEM_DATABASE" not in desk.variables:
-        export, *settings = shlex.split(desk.start(["tandem", "database"]).stdout.readline())
-        assert export == "export"
-        desk.variables |= dict(setting.split("=", 1) for setting in settings)
+        line = desk.start(["tandem", "database"]).stdout.readline()
+        assert line.startswith("export "), "it did not start; see its standard error"
+        desk.variables |= dict(setting.split("=", 1) for setting in shlex.split(line)[1:])
     return ""
 
 
