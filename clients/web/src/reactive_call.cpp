@@ -1,105 +1,157 @@
 #include "reactive_call.hpp"
 
-#include "tandem/flux/operators/map.hpp"
+#include "tandem/flux/operators/concat_map.hpp"
+#include "tandem/flux/operators/then.hpp"
+#include "tandem/flux/subscribe.hpp"
+#include "tandem/http/writer.hpp"
+#include "tandem/loop/and_then.hpp"
 #include "tandem/loop/secure.hpp"
 #include "tandem/loop/waits.hpp"
 
+// Settling `sink_` may destroy the call, so each step does that last.
 namespace tandem::web {
 
-flux::Mono<> ReactiveCall::take_permit() {
-  if (!origin_.permits) return flux::Mono<>::just({});
-  return loop::lease(loop_, *origin_.permits) |
-         flux::map([this](wait::Lease permit) { permit_ = std::move(permit); });
+using flux::Unit;
+
+template <class T, class Next>
+void ReactiveCall::await(flux::Disposable& wait, flux::Mono<T> outcome, Next next) {
+  if (outcome.ready()) return next(std::move(outcome).value());
+  const auto self = shared_from_this();
+  wait = std::move(outcome) |
+         flux::subscribe(std::move(next), [this](flux::Error error) { fail(std::move(error)); });
 }
 
-flux::Mono<> ReactiveCall::connect() {
-  link_ = link_ ? nullptr : origin_.take(&loop_);
-  if (link_) return flux::Mono<>::just({});
-  return loop::connect(loop_, origin_.addresses, origin_.options.connect_timeout) |
-         flux::map([this](loop::StreamPtr stream) {
-           if (origin_.base.secure) {
-             stream = loop::secure(loop_, std::move(stream), origin_.make_tls_engine());
-           }
-           link_ = std::make_unique<StreamOrigin::Link>();
-           link_->transport = std::move(stream);
-         });
+template <class Step>
+void ReactiveCall::attempt(Step step) {
+  flux::Error error;
+  try {
+    return step();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  fail(std::move(error));
 }
 
-flux::Mono<> ReactiveCall::send_request(bool chunked) {
+void ReactiveCall::promise(std::size_t at_least, Sink sink) {
+  at_least_ = at_least;
+  sink_ = std::move(sink);
+  sink_.on_cancel([this] {
+    hang_up();
+    sink_ = {};
+  });
+}
+
+void ReactiveCall::start(std::size_t at_least, Sink sink) {
+  promise(at_least, std::move(sink));
+  if (!sink_) return;
+  attempt([this] {
+    if (!origin_.permits) return find_connection();
+    await(leasing_, loop::lease(loop_, *origin_.permits), [this](wait::Lease permit) {
+      permit_ = std::move(permit);
+      find_connection();
+    });
+  });
+}
+
+void ReactiveCall::read_body(std::size_t at_least, Sink sink) {
+  if (!link_) return sink.success(this);
+  if (!link_->transport) return sink.error(std::logic_error("the response's body was cancelled"));
+  promise(at_least, std::move(sink));
+  if (sink_) attempt([this] { receive(); });
+}
+
+void ReactiveCall::find_connection() {
+  link_ = origin_.take(&loop_);
+  link_ ? send_request() : connect();
+}
+
+void ReactiveCall::connect() {
+  await(connecting_, loop::connect(loop_, origin_.addresses, origin_.options.connect_timeout),
+        [this](loop::StreamPtr stream) {
+          if (origin_.base.secure) {
+            stream = loop::secure(loop_, std::move(stream), origin_.make_tls_engine());
+          }
+          link_ = std::make_unique<StreamOrigin::Link>();
+          link_->transport = std::move(stream);
+          send_request();
+        });
+}
+
+void ReactiveCall::send_request() {
   link_->transport->listen(*this);
   link_->reader.expect(request_, origin_.options.max_body);
-  return send(encode(origin_.options, origin_.base, request_, chunked));
+  flux::Mono<> sent = send(encode(origin_.options, origin_.base, request_, body_.has_value()));
+  if (body_) sent = loop::and_then(std::move(sent), [this](Unit) { return send_chunks(); });
+  await(sending_, std::move(sent), [this](Unit) { receive(); });
+}
+
+flux::Mono<> ReactiveCall::send_chunks() {
+  flux::Mono<> sent = *body_ | flux::concat_map([this](const http::Bytes& part) {
+    std::string chunk;
+    http::append_chunk(chunk, part.view());
+    return send(std::move(chunk));
+  }) | flux::then();
+  return loop::and_then(std::move(sent),
+                        [this](Unit) { return send(std::string(http::last_chunk)); });
 }
 
 flux::Mono<> ReactiveCall::send(std::string bytes) {
   output_ = std::move(bytes);
   outgoing_ = {output_};
-  return pursue(Goal::sent);
+  if (link_->transport->write(outgoing_)) return flux::Mono<>::just({});
+  set_timeout();
+  return flux::create_mono([this](flux::MonoSink<Unit> sink) { written_ = std::move(sink); });
 }
 
-flux::Mono<> ReactiveCall::read_head() { return pursue(Goal::head); }
-
-flux::Mono<> ReactiveCall::read_body(std::size_t at_least) {
-  at_least_ = at_least;
-  return link_ ? pursue(Goal::body) : flux::Mono<>::just({});
-}
-
-flux::Mono<> ReactiveCall::pursue(Goal goal) {
-  if (!link_->transport) throw std::logic_error("the response's body was cancelled");
-  goal_ = goal;
-  if (advance()) return flux::Mono<>::just({});
-  return flux::create_mono([this](flux::MonoSink<flux::Unit> sink) {
-    sink_ = std::move(sink);
-    sink_.on_cancel([this] {
-      hang_up();
-      sink_ = {};
-    });
+void ReactiveCall::on_writable(std::error_code error) {
+  loop_.cancel(*this);
+  attempt([&] {
+    if (error) throw std::system_error(error, "write");
+    link_->transport->write(outgoing_) ? written_.success({}) : set_timeout();
   });
 }
 
-bool ReactiveCall::advance() {
+void ReactiveCall::receive() {
   ResponseReader& reader = link_->reader;
-  if (goal_ == Goal::sent) {
-    if (link_->transport->write(outgoing_)) return true;
-  } else if (goal_ == Goal::head ? reader.read_head(response_)
-                                 : reader.read_body(response_.body, at_least_)) {
-    if (reader.has_ended()) {
-      origin_.give_back(&loop_, std::move(link_));
-      permit_.release();
-    }
-    return true;
-  } else {
+  has_head_ = has_head_ || reader.read_head(response_);
+  if (!has_head_ || (at_least_ > 0 && !reader.read_body(response_.body, at_least_))) {
     link_->transport->read();
+    return set_timeout();
   }
-  loop_.post_at(*this, loop_.now() + origin_.timeout_of(request_));
-  return false;
+  if (reader.has_ended()) {
+    origin_.give_back(&loop_, std::move(link_));
+    permit_.release();
+  }
+  sink_.success(this);
 }
 
 void ReactiveCall::on_read(std::string_view bytes, std::error_code error) {
-  if (!error) link_->reader.feed(bytes);
-  resume(error);
+  loop_.cancel(*this);
+  attempt([&] {
+    if (error) throw std::system_error(error, "read");
+    link_->reader.feed(bytes);
+    receive();
+  });
 }
 
 void ReactiveCall::run() noexcept {
   has_timed_out_ = true;
-  resume(std::make_error_code(std::errc::timed_out));
+  fail(std::make_exception_ptr(
+      std::system_error(std::make_error_code(std::errc::timed_out), written_ ? "write" : "read")));
 }
 
-void ReactiveCall::resume(std::error_code error) {
-  loop_.cancel(*this);
-  flux::Error failure;
-  try {
-    if (error) throw std::system_error(error, goal_ == Goal::sent ? "write" : "read");
-    if (!advance()) return;
-  } catch (...) {
-    failure = std::current_exception();
-    hang_up();
-  }
-  failure ? sink_.error(failure) : sink_.success({});
+void ReactiveCall::fail(flux::Error error) {
+  const bool was_stale = link_ && !has_timed_out_ && link_->reader.may_be_stale();
+  hang_up();
+  if (!was_stale) return sink_.error(std::move(error));
+  link_.reset();
+  attempt([this] { connect(); });
 }
 
 void ReactiveCall::hang_up() {
   loop_.cancel(*this);
+  for (const flux::Disposable* wait : {&leasing_, &connecting_, &sending_}) wait->dispose();
+  written_ = {};
   if (link_) link_->transport.reset();
 }
 

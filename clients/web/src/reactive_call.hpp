@@ -1,61 +1,74 @@
 #pragma once
 
+#include <memory>
+
 #include "origin.hpp"
-#include "tandem/flux/mono.hpp"
 #include "tandem/flux/sources/create_mono.hpp"
-#include "tandem/http/bytes.hpp"
-#include "tandem/loop/loop.hpp"
+#include "tandem/flux/subscription.hpp"
+#include "tandem/web/reactive_client.hpp"
 
 namespace tandem::web {
 
 using StreamOrigin = Origin<loop::StreamPtr>;
 
-/// One request on one connection, as stages that the client chains. Each stage starts when it is
-/// called, and is ready if it did not have to wait. The pipeline keeps this object alive.
-class ReactiveCall final : loop::Stream::Listener, flux::Task {
+/// One request on one connection, as a state machine behind a single MonoSink. A pipeline of one
+/// Mono per stage would cost a call about as much CPU time as the rest of its work outside the
+/// kernel, so only the rare waits (a permit, a new connection, a full socket) are Monos.
+class ReactiveCall final : public std::enable_shared_from_this<ReactiveCall>,
+                           loop::Stream::Listener,
+                           flux::Task {
  public:
-  ReactiveCall(StreamOrigin& origin, loop::Loop& loop, Request request)
-      : origin_(origin), loop_(loop), request_(std::move(request)) {}
-  ~ReactiveCall() { loop_.cancel(*this); }
+  /// Is given this call, which the sink's pipeline must keep alive. A cancel closes the connection.
+  using Sink = flux::MonoSink<ReactiveCall*>;
 
-  flux::Mono<> take_permit();
-  /// Takes a kept connection, or makes one; a second call always makes one.
-  flux::Mono<> connect();
-  flux::Mono<> send_request(bool chunked);
-  flux::Mono<> send(std::string bytes);
-  flux::Mono<> read_head();
-  /// Adds to `response().body`, and frees the connection at the body's end.
-  flux::Mono<> read_body(std::size_t at_least);
+  ReactiveCall(StreamOrigin& origin, loop::Loop& loop, Request request, ReactiveClient::Body body)
+      : origin_(origin), loop_(loop), request_(std::move(request)), body_(std::move(body)) {}
 
-  /// Whether the last failure was that of a kept connection which the server had closed.
-  bool was_stale() const { return link_ && !has_timed_out_ && link_->reader.may_be_stale(); }
+  /// Sends the request, and succeeds once the head and `at_least` bytes of the body have come.
+  void start(std::size_t at_least, Sink sink);
+  /// Adds to `response().body`. The connection is freed at the body's end.
+  void read_body(std::size_t at_least, Sink sink);
+
   Response& response() { return response_; }
 
  private:
-  enum class Goal : std::uint8_t { sent, head, body };
+  void promise(std::size_t at_least, Sink sink);
+  void find_connection();
+  void connect();
+  void send_request();
+  flux::Mono<> send_chunks();
+  flux::Mono<> send(std::string bytes);
+  void receive();
 
-  flux::Mono<> pursue(Goal goal);
-  /// Starts the next wait and returns false, unless the goal is reached.
-  bool advance();
-  void resume(std::error_code error);
+  template <class T, class Next>
+  void await(flux::Disposable& wait, flux::Mono<T> outcome, Next next);
+  template <class Step>
+  void attempt(Step step);
+  void set_timeout() { loop_.post_at(*this, loop_.now() + origin_.timeout_of(request_)); }
+  void fail(flux::Error error);
   void hang_up();
 
   void on_read(std::string_view bytes, std::error_code error) override;
-  void on_writable(std::error_code error) override { resume(error); }
+  void on_writable(std::error_code error) override;
   void run() noexcept override;
   void reject(flux::Error) noexcept override { run(); }
 
   StreamOrigin& origin_;
   loop::Loop& loop_;
   Request request_;
+  ReactiveClient::Body body_;
   Response response_;
   std::string output_;
   net::Outgoing outgoing_;
   wait::Lease permit_;
   std::unique_ptr<StreamOrigin::Link> link_;
-  flux::MonoSink<flux::Unit> sink_;
+  Sink sink_;
+  flux::MonoSink<flux::Unit> written_;
+  flux::Disposable leasing_;
+  flux::Disposable connecting_;
+  flux::Disposable sending_;
   std::size_t at_least_ = 0;
-  Goal goal_ = Goal::sent;
+  bool has_head_ = false;
   bool has_timed_out_ = false;
 };
 

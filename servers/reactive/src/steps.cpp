@@ -108,6 +108,17 @@ Mono<> Interpreter::start(loop::Loop& loop, const spec::Step& step, app::Random 
 
 Mono<> Interpreter::call(loop::Loop& loop, const spec::Step& step, app::Random random) {
   const auto& call = std::get<step::Call>(step.action);
+  return ask(loop, step, random) | flux::then() |
+         flux::on_error_resume([&call](const flux::Error& error) {
+           return call.fallback ? done() : Mono<>::error(app::BackendCall::failure(error));
+         });
+}
+
+Mono<web::Response> Interpreter::ask(loop::Loop& loop, const spec::Step& step, app::Random random) {
+  const auto& call = std::get<step::Call>(step.action);
+  if (call.retries == 0 && !call.poll) {
+    return client_->retrieve(loop, app::BackendCall(step, random).next_request());
+  }
   const auto backend = std::make_shared<app::BackendCall>(step, random);
   const auto pause_between_polls = [&call](std::int64_t) {
     return call.poll.value_or(app::Duration::zero());
@@ -115,10 +126,7 @@ Mono<> Interpreter::call(loop::Loop& loop, const spec::Step& step, app::Random r
   return flux::defer(
              [=, this, &loop] { return client_->retrieve(loop, backend->next_request()); }) |
          flux::retry(call.retries) | flux::filter(app::BackendCall::is_done) |
-         flux::repeat_when_empty(flux::unbounded, pause_between_polls, loop) | flux::then() |
-         flux::on_error_resume([&call](const flux::Error& error) {
-           return call.fallback ? done() : Mono<>::error(app::BackendCall::failure(error));
-         });
+         flux::repeat_when_empty(flux::unbounded, pause_between_polls, loop);
 }
 
 Flux<Bytes> Interpreter::write(loop::Loop& loop, const spec::Step& step, app::Random random) {

@@ -23,6 +23,7 @@ class Interpreter {
   Mono<> start(loop::Loop& loop, const spec::Step& step, app::Random random);
   Flux<Bytes> write(loop::Loop& loop, const spec::Step& step, app::Random random);
   Mono<> call(loop::Loop& loop, const spec::Step& step, app::Random random);
+  Mono<web::Response> ask(loop::Loop& loop, const spec::Step& step, app::Random random);
 
   app::Application& app_;
   QueryStep query_;
