@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -34,12 +35,8 @@ class AsioStream final
   }
 
   void read() override {
-    if (is_proactor) return receive();
-    // A reactor tries each read at once, and right after a reply that finds nothing. Behind the
-    // other connections' turns it mostly finds the next request, which saves a system call.
-    asio::post(socket_.get_executor(), [self = Ref(this)] {
-      if (self->listener_ != nullptr) self->receive();
-    });
+    wants_input_ = true;
+    if (!is_delivering_) receive_later();
   }
 
   bool write(net::Outgoing& outgoing) override {
@@ -80,14 +77,40 @@ class AsioStream final
     return {error.value(), std::generic_category()};
   }
 
+  /// Asio and the ring both try a read at once, and right after a reply that finds nothing. Behind
+  /// the other connections' turns it mostly finds the next request, which saves waiting for it.
+  void receive_later() {
+    asio::post(socket_.get_executor(), [self = Ref(this)] {
+      if (self->listener_ != nullptr) self->receive();
+    });
+  }
+
   void receive() {
     const std::span<char> room = buffer_.prepare();
     socket_.async_receive(asio::buffer(room.data(), room.size()),
                           [self = Ref(this)](Code error, std::size_t size) {
-                            if (self->listener_ == nullptr) return;
                             if (error == asio::error::eof) error = {};
-                            self->listener_->on_read(self->buffer_.commit(size), plain(error));
+                            if (self->listener_ != nullptr) self->deliver(size, plain(error));
                           });
+  }
+
+  /// Reads on while reads fill the buffer. If many uploads took turns read by read, each would have
+  /// left the CPU's caches before it was whole.
+  void deliver(std::size_t size, std::error_code error) {
+    constexpr int reads_per_turn = 20;
+    for (int reads = 1;; ++reads) {
+      wants_input_ = false;
+      is_delivering_ = true;
+      listener_->on_read(buffer_.commit(size), error);
+      is_delivering_ = false;
+      if (listener_ == nullptr || !wants_input_) return;
+      if (!buffer_.was_filled() || reads == reads_per_turn) return receive_later();
+      const std::span<char> room = buffer_.prepare();
+      const ssize_t got = ::recv(socket_.native_handle(), room.data(), room.size(), MSG_DONTWAIT);
+      if (got < 0 && errno == EAGAIN) return receive_later();
+      if (got < 0) error = {errno, std::generic_category()};
+      size = static_cast<std::size_t>(std::max<ssize_t>(got, 0));
+    }
   }
 
   void send_later(net::Outgoing& outgoing) {
@@ -121,6 +144,8 @@ class AsioStream final
 
   asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type> socket_;
   bool is_writing_ = false;
+  bool is_delivering_ = false;
+  bool wants_input_ = false;
   net::ReadBuffer buffer_;
 };
 

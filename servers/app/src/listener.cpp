@@ -13,7 +13,9 @@ Listener::Listener(const spec::ServerSpec& spec)
     : socket_(net::listen_on(spec.host, spec.port)), spare_(::eventfd(0, EFD_CLOEXEC)) {}
 
 bool Listener::accept_ready(Sockets kind, const std::function<void(net::Descriptor)>& adopt) {
-  constexpr int batch = 256;
+  // A whole backlog. A busy loop comes back here only after all its connections' turns, and
+  // meanwhile a full backlog would cost new clients a second for each retry.
+  constexpr int batch = SOMAXCONN;
   const int flags = SOCK_CLOEXEC | (kind == Sockets::non_blocking ? SOCK_NONBLOCK : 0);
   for (int taken = 0; taken < batch; ++taken) {
     if (!spare_) spare_.reset(::eventfd(0, EFD_CLOEXEC));

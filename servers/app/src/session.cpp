@@ -1,5 +1,7 @@
 #include "tandem/app/session.hpp"
 
+#include <algorithm>
+
 #include "tandem/http/writer.hpp"
 
 namespace tandem::app {
@@ -50,6 +52,12 @@ Session::Progress Session::consume_body(std::string_view& input, std::string* bo
 
 Session::Progress Session::read_body(std::string_view& input, std::string& body,
                                      std::size_t at_least) {
+  // Growing by doubling would copy a large body again, and fault twice its pages in.
+  if (body.empty() && in_body_ && at_least > 1 && parser_.head().framing == Framing::length) {
+    constexpr std::size_t most_on_trust = std::size_t{16} << 20;
+    const std::size_t with_last_read = std::min(at_least, most_on_trust) + 2 * high_water;
+    body.reserve(std::min<std::uint64_t>(parser_.head().content_length, with_last_read));
+  }
   const Progress progress = consume_body(input, &body);
   return progress == Progress::need_more && body.size() >= at_least ? Progress::ready : progress;
 }

@@ -59,6 +59,9 @@ class ReadBuffer {
     return {room().data(), bytes};
   }
 
+  /// Whether the last read may have left more behind.
+  bool was_filled() const { return was_filled_; }
+
   void shrink() {
     was_filled_ = false;
     large_.reset();
