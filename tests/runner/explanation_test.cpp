@@ -80,6 +80,32 @@ TEST(Limits, CancelledRequestsDoNotInflateTheSizeThatWouldDo) {
   expect_limit(plan, measurement, LimitKind::resource, "at least 10.");
 }
 
+TEST(Limits, CancelledRequestsDoNotShortenTheTimeThatAResourceIsHeld) {
+  Plan plan = open_load(1000);
+  plan.scenarios[0].points[0].expectations["old"] = {
+      .latency_us = 1e4, .leases = {{"db", 1}}, .held_s = {{"db", 0.01}}};
+  Measurement measurement = serving(50);
+  measurement.counters = {.served_rps = 50, .resources = {{"db", {2, 400, 2, 400}}}};
+  expect_limit(plan, measurement, LimitKind::resource, "at least 10.");
+}
+
+TEST(Limits, ABusyCpuIsNoLimitWhileClosedLoadMeetsNoQueue) {
+  Measurement measurement = serving(20'000);
+  measurement.least_latency_us = 4950;
+  measurement.server->user_seconds = 1.5;
+  expect_limit(two_arms(), measurement, LimitKind::load, "kept up");
+  measurement.least_latency_us = 2500;
+  expect_limit(two_arms(), measurement, LimitKind::cpu, "88% of 1 core");
+}
+
+TEST(Limits, AFewWrongRepliesAreNamed) {
+  Measurement measurement = serving(1000);
+  measurement.traffic.failures["bad_status"] = 80;
+  expect_limit(open_load(1000), measurement, LimitKind::unknown, "4% of the requests");
+  measurement.routes = {{"GET /", measurement.traffic, load::Sample{404}}};
+  expect_limit(open_load(1000), measurement, LimitKind::unknown, "GET / got 404");
+}
+
 TEST(Limits, AFullCpuComesWithTheCoresNeeded) {
   Measurement measurement = full_pool();
   measurement.server->user_seconds = 1.75;
@@ -111,6 +137,9 @@ TEST(Limits, WithoutEvidenceNoCauseIsNamed) {
   expect_limit(open_load(1000), serving(1000), LimitKind::load, "kept up");
   expect_limit(open_load(2000), serving(1000), LimitKind::unknown, "no cause");
   expect_limit(two_arms(), serving(1000), LimitKind::unknown, "no cause");
+  Measurement crowded = serving(1000);
+  crowded.intruded_share = 0.5;
+  expect_limit(two_arms(), crowded, LimitKind::unknown, "other processes, which used 50%");
 }
 
 /// The median of each second; the spike is the third.
@@ -205,6 +234,16 @@ TEST(Warnings, ARandomBodyOnlyIfItsLengthIsFarOff) {
   EXPECT_THAT(against_31_bytes(31), IsEmpty());
   EXPECT_THAT(against_31_bytes(29), IsEmpty());
   EXPECT_THAT(against_31_bytes(600), ElementsAre(HasSubstr("600 bytes against 31")));
+}
+
+TEST(Warnings, OtherProcessesOnTheServersCpus) {
+  const Results results = results_of(two_arms(), [](const Slot& slot) {
+    Measurement measurement = serving(1000);
+    measurement.intruded_share = slot.arm == new_arm && slot.round == 2 ? 0.4 : 0.05;
+    return measured(measurement);
+  });
+  EXPECT_THAT(point_of(results).warnings,
+              ElementsAre(HasSubstr("up to 40% of the server's CPUs in 1 of 6 rounds of new")));
 }
 
 TEST(Warnings, AWarmUpUnderTwiceTheMeanLatency) {

@@ -1,7 +1,9 @@
 """`tandem compare` on servers that are not ours, sound and faulty."""
 
 import os
+import subprocess
 
+import pytest
 from harness import refusing_port, server
 
 
@@ -33,6 +35,26 @@ def test_a_server_is_fresh_for_each_round_unless_kept_running(trials):
     assert trials.read("logs/shop/fresh.log").count("started as") == 2
     assert trials.read("logs/shop/kept.log").count("started as") == 1
     assert trials.point()["arms"]["kept"]["rounds"] == 2
+
+
+def test_other_work_on_the_servers_cpu_is_noticed(trials):
+    cpus = sorted(os.sched_getaffinity(0))[:2]
+    if len(cpus) < 2:
+        pytest.skip("the server needs a CPU to itself")
+    spin = ["timeout", "60", "sh", "-c", "while :; do :; done"]
+    hogs = [subprocess.Popen(["taskset", "-c", str(cpu), *spin]) for cpu in cpus]
+    try:
+        trials.run("""
+            arms = ["threads", "reactive"]
+            rounds = 1
+            route = [{ path = "/delay/20" }]
+            load = { warmup = "0s", duration = "700ms", connections = 1 }
+        """, preexec_fn=lambda: os.sched_setaffinity(0, cpus))
+    finally:
+        for hog in hogs:
+            hog.terminate()
+            hog.wait()
+    assert any("Other processes used" in warning for warning in trials.point()["warnings"])
 
 
 def test_a_url_has_no_costs_and_different_replies_are_noticed(trials):

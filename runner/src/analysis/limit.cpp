@@ -86,6 +86,8 @@ class Inquiry {
     const double cost_s = *cores_ / served_rps_;
     const bool only_at_peak = uneven_ && *load_.peak_rate * cost_s >= usable_cores();
     if (*cores_ < saturated_ * usable_cores() && !only_at_peak) return std::nullopt;
+    // Closed load that is served without a queue would be no faster on more cores.
+    if (!load_.mean_rate && *cores_ < 0.95 * usable_cores() && load()) return std::nullopt;
     const std::string evidence =
         fmt::format("{} was limited by its CPU: it used {} of {}{}, at {} a request.", arm_,
                     words::percent(*cores_ / usable_cores()),
@@ -114,7 +116,7 @@ class Inquiry {
       most_waiting = use->waiting;
       worst = fmt::format("{} was limited by the resource {}, of size {}: {}", arm_, name,
                           words::whole(static_cast<double>(use->size)),
-                          littles_law(*use, leases_per_request(name, *use)));
+                          littles_law(*use, leases_per_request(name, *use), least_held_s(name)));
     }
     return worst;
   }
@@ -177,10 +179,18 @@ class Inquiry {
   }
 
   std::string unknown() const {
-    const auto wrong = [](M m) { return m.traffic.wrong_replies() * 2 > m.traffic.scheduled; };
-    if (rounds_.mostly(wrong)) {
+    const double wrong = *rounds_.mean([](M m) {
+      return static_cast<double>(m.traffic.wrong_replies()) /
+             static_cast<double>(std::max<std::uint64_t>(m.traffic.scheduled, 1));
+    });
+    if (wrong > 0.01) {
+      return fmt::format("{} answered {} of the requests with a wrong status or body{}.", arm_,
+                         words::percent(wrong), example_of_wrong_status());
+    }
+    if (const auto share = rounds_.mean(&Measurement::intruded_share); share > notable_intrusion) {
       return fmt::format(
-          "{} answered most requests with a wrong status or body; its log may say why.", arm_);
+          "{} may have been held back by other processes, which used {} of its CPUs.", arm_,
+          words::percent(*share));
     }
     std::string sentence =
         fmt::format("The measurements show no cause for the figures of {}: ", arm_);
@@ -192,6 +202,15 @@ class Inquiry {
     if (!rounds_.mostly(waited)) return sentence + ".";
     return fmt::format("{}. Requests did wait for one of the load's {}.", sentence,
                        words::count(load_.connections, "connection"));
+  }
+
+  std::string example_of_wrong_status() const {
+    for (const RouteTraffic& route : rounds_.measurements().front()->routes) {
+      if (route.sample && route.sample->status >= 300 && route.traffic.wrong_replies() > 0) {
+        return fmt::format(": {} got {}", route.name, route.sample->status);
+      }
+    }
+    return "; its log may say why";
   }
 
   /// Nearly always full, or the place where requests spend half their time, as in a spike.
@@ -211,8 +230,14 @@ class Inquiry {
     return found == expectation()->leases.end() ? 0 : found->second;
   }
 
-  std::string littles_law(const PoolUse& use, double leases) const {
-    const double held_s = leases * use.busy / use.leases_per_s;
+  /// A request that is cancelled lets go early, which shortens the time that the counters show.
+  double least_held_s(const std::string& resource) const {
+    const bool is_known = expectation() != nullptr && expectation()->held_s.contains(resource);
+    return is_known ? expectation()->held_s.at(resource) : 0;
+  }
+
+  std::string littles_law(const PoolUse& use, double leases, double least_s = 0) const {
+    const double held_s = std::max(least_s, leases * use.busy / use.leases_per_s);
     const std::string evidence =
         fmt::format("it was {} busy, and requests waited {} for it. By Little's law,",
                     words::percent(std::min(1.0, use.busy / static_cast<double>(use.size))),

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "../words.hpp"
+#include "limit.hpp"
 #include "messages.hpp"
 
 namespace tandem::runner {
@@ -39,6 +40,19 @@ std::optional<std::string> short_warmup(const Setting& setting, const Rounds& ro
       "The warm-up of {} does not cover twice the mean latency of {} ({}), so the window may have "
       "begun before the load had settled. Lengthen the warm-up.",
       words::seconds(warmup_s), rounds.arm, words::microseconds(*mean_us));
+}
+
+std::optional<std::string> intrusion(const Rounds& rounds) {
+  const auto all = rounds.measurements();
+  const auto share = [](const Measurement* m) { return m->intruded_share.value_or(0); };
+  const auto disturbed =
+      std::ranges::count_if(all, [&](auto* m) { return share(m) > notable_intrusion; });
+  if (disturbed == 0) return std::nullopt;
+  return fmt::format(
+      "Other processes used up to {} of the server's CPUs in {} of {} of {}, which may make it "
+      "look slower. Run again on a quiet machine.",
+      words::percent(share(std::ranges::max(all, {}, share))), disturbed,
+      words::count(all.size(), "round"), rounds.arm);
 }
 
 /// The parts of a route's reply that stayed the same over an arm's rounds. The others hold a time,
@@ -98,6 +112,7 @@ std::vector<std::string> point_warnings(const Setting& setting, std::span<const 
   for (const Rounds& rounds : arms) {
     add_generator_problems(arms_by_problem, rounds);
     if (const auto warning = short_warmup(setting, rounds)) warnings.push_back(*warning);
+    if (const auto warning = intrusion(rounds)) warnings.push_back(*warning);
     if (const auto warning = message_warning(rounds)) warnings.push_back(*warning);
     if (const auto reason = rounds.reason_for(Status::spoiled)) {
       warnings.push_back(

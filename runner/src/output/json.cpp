@@ -37,7 +37,7 @@ BOOST_DESCRIBE_STRUCT(Machine, (),
 BOOST_DESCRIBE_STRUCT(ArmPlan, (), (name, kind, target))
 BOOST_DESCRIBE_STRUCT(Axis, (), (key, values, numbers, unit))
 BOOST_DESCRIBE_STRUCT(Ceiling, (), (rps, cause))
-BOOST_DESCRIBE_STRUCT(Expectation, (), (latency_us, lowest, side_pool, leases))
+BOOST_DESCRIBE_STRUCT(Expectation, (), (latency_us, lowest, side_pool, leases, held_s))
 BOOST_DESCRIBE_STRUCT(Spike, (), (start_s, end_s))
 BOOST_DESCRIBE_STRUCT(LoadPlan, (),
                       (connections, mean_rate, peak_rate, think_s, warmup_s, timeout_s, trial_s,
@@ -69,8 +69,8 @@ BOOST_DESCRIBE_STRUCT(Measurement, (),
                       (window_s, traffic, least_latency_us, first_byte_p99_us, event_gap_p99_us,
                        handshake_p50_us, capacity_rps, capacity_is_lower_bound, objective_met,
                        routes, slow_clients, generator, server, counters, backend_cores,
-                       steal_share, server_host, backend_host, ranks, timeline, latency_buckets,
-                       messages))
+                       steal_share, intruded_share, server_host, backend_host, ranks, timeline,
+                       latency_buckets, messages))
 BOOST_DESCRIBE_STRUCT(Outcome, (), (status, reason, measurement))
 BOOST_DESCRIBE_STRUCT(Trial, (), (scenario, point, round, arm, seed, resumed, outcome))
 

@@ -189,13 +189,15 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
     lowest.offer(server.loops.value_or(cpus), "loop", cost.querying, " of queries on the loop");
   }
   std::map<std::string, double> leases;
+  std::map<std::string, double> held_s;
   if (cost.queries > 0) leases["postgresql"] = cost.queries;
   for (const auto& [index, seconds] : cost.held) {
     const spec::Resource& resource = server.service.resources.at(index);
     lowest.offer(resource.size, "unit", seconds, " of holding " + resource.name);
     leases[resource.name] = cost.leases.at(index);
+    held_s[resource.name] = seconds;
   }
-  return Expectation{cost.path * 1e6, *lowest.ceiling, side_pool.ceiling, leases};
+  return Expectation{cost.path * 1e6, *lowest.ceiling, side_pool.ceiling, leases, held_s};
 }
 
 std::size_t calls_at_once(const spec::Service& service) {

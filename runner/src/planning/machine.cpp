@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/version.hpp>
 #include <fstream>
+#include <set>
+#include <sstream>
 
 #include "tandem/net/limits.hpp"
 #include "tandem/net/quota.hpp"
@@ -78,13 +81,24 @@ Machine describe_machine() {
           .cpu_quota = quota ? std::optional(quota->cpus) : std::nullopt};
 }
 
-MachineTime read_machine_time() {
-  std::ifstream file("/proc/stat");
-  std::string label;
-  file >> label;
+MachineTime read_machine_time(const std::vector<int>& cpus) {
+  std::set<std::string> wanted;
+  for (const int cpu : cpus) wanted.insert(fmt::format("cpu{}", cpu));
+  if (cpus.empty()) wanted.insert("cpu");
+  const auto ticks_per_second = static_cast<double>(::sysconf(_SC_CLK_TCK));
   MachineTime time;
-  // user, nice, system, idle, iowait, irq, softirq, and last steal.
-  for (int column = 0; column < 8 && file >> time.stolen; ++column) time.total += time.stolen;
+  std::ifstream file("/proc/stat");
+  for (std::string label, rest; file >> label && std::getline(file, rest);) {
+    if (!wanted.contains(label)) continue;
+    std::array<double, 8> ticks{};
+    std::istringstream columns(rest);
+    for (double& column : ticks) columns >> column;
+    const auto [user, nice, system, idle, iowait, irq, softirq, steal] = ticks;
+    const double unused = idle + iowait + irq + softirq + steal;
+    time.total += (user + nice + system + unused) / ticks_per_second;
+    time.stolen += steal / ticks_per_second;
+    time.unused += unused / ticks_per_second;
+  }
   return time;
 }
 

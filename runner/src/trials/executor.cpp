@@ -100,6 +100,7 @@ class ProcessExecutor final : public Executor {
         cpus_for_load(), scenario().redactor,
         watcher,         companions_.in_use()};
     if (arm().takes_certificate()) certificate(running).trust_in(loading.load);
+    if (cpus_.server != cpus_.generator && !arm().kill_consumer) loading.server_cpus = cpus_.server;
     loading.load.seed = seed_of(plan_, slot_);
     // A URL's server is as old as the run, so only its first round here finds it cold.
     const bool cold =

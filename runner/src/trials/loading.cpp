@@ -146,7 +146,7 @@ Measurement measure(const Loading& loading) {
   std::map<double, ServerSide> met_at;
   load::Control control;
   control.on_window_start = [&] {
-    window.emplace(loading.server, backend_keepers(loading),
+    window.emplace(loading.server, loading.server_cpus, backend_keepers(loading),
                    loading.backend ? loading.backend->remote() : nullptr);
     for (Companion* companion : loading.companions) companion->on_window_start();
   };

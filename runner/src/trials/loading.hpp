@@ -24,6 +24,7 @@ struct Loading {
   const spec::Redactor& redactor;
   Watcher& watcher;
   std::vector<Companion*> companions;
+  std::vector<int> server_cpus;  ///< None, unless the server has them to itself.
 };
 
 /// Polls until the arm's `ready` path succeeds or, without one, until any reply comes.

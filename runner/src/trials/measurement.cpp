@@ -67,6 +67,7 @@ Measurement measurement_of(const load::Result& result, const ServerSide& side,
                           .counters = side.counters,
                           .backend_cores = side.backend_cores,
                           .steal_share = side.steal_share,
+                          .intruded_share = side.intruded_share,
                           .server_host = side.server_host,
                           .backend_host = side.backend_host};
   if (result.events > 0) measurement.first_byte_p99_us = percentile_us(result.first_byte, 99);

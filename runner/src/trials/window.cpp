@@ -1,14 +1,18 @@
 #include "window.hpp"
 
+#include <algorithm>
+
 namespace tandem::runner {
 
-Window::Window(Server& server, const std::vector<pid_t>& backend_keepers, Remote* remote_backend)
-    : server_(server), remote_backend_(remote_backend) {
+Window::Window(Server& server, std::vector<int> own_cpus, const std::vector<pid_t>& backend_keepers,
+               Remote* remote_backend)
+    : server_(server), own_cpus_(std::move(own_cpus)), remote_backend_(remote_backend) {
   using Switches = process::Meter::Switches;
   server_.ask_for_counters();
   if (const auto keeper = server_.keeper()) {
     // A built-in model counts its own, which spares the window a file read for each thread.
     meter_.emplace(*keeper, server_.built_in() ? Switches::skip : Switches::count);
+    own_time_ = read_machine_time(own_cpus_);
   }
   for (const pid_t keeper : backend_keepers) backend_meters_.emplace_back(keeper, Switches::skip);
   for (Remote* remote : {server_.remote(), remote_backend_}) {
@@ -20,7 +24,10 @@ Window::Window(Server& server, const std::vector<pid_t>& backend_keepers, Remote
 ServerSide Window::close() {
   ServerSide side;
   server_.ask_for_counters();
-  if (meter_) side.usage = meter_->finish();
+  if (meter_) {
+    side.usage = meter_->finish();
+    if (!server_.remote()) side.intruded_share = intruded_share(*side.usage);
+  }
   for (process::Meter& meter : backend_meters_) {
     side.backend_cores = side.backend_cores.value_or(0) + meter.finish().cores();
   }
@@ -34,12 +41,21 @@ ServerSide Window::close() {
   }
   const MachineTime now = read_machine_time();
   if (now.total > machine_time_.total) {
-    side.steal_share = static_cast<double>(now.stolen - machine_time_.stolen) /
-                       static_cast<double>(now.total - machine_time_.total);
+    side.steal_share = (now.stolen - machine_time_.stolen) / (now.total - machine_time_.total);
   }
   const auto counters = server_.take_counters();
   if (counters_ && counters) side.counters = counters_between(*counters_, *counters);
   return side;
+}
+
+/// By subtraction, since the kernel counts idle time exactly but only samples busy time. Interrupts
+/// that it charges to the server are taken off twice, so this errs low.
+std::optional<double> Window::intruded_share(const process::Usage& usage) const {
+  constexpr double shortest_s = 0.4;  // /proc/stat counts in hundredths of a second.
+  if (own_cpus_.empty() || usage.seconds < shortest_s) return std::nullopt;
+  const double unused_cores =
+      (read_machine_time(own_cpus_).unused - own_time_.unused) / usage.seconds;
+  return std::max(0.0, 1 - (unused_cores + usage.cores()) / static_cast<double>(own_cpus_.size()));
 }
 
 }  // namespace tandem::runner

@@ -15,6 +15,7 @@ struct ServerSide {
   std::optional<ServerCounters> counters;
   std::optional<double> backend_cores;
   std::optional<double> steal_share;
+  std::optional<double> intruded_share;
   std::optional<HostUse> server_host;
   std::optional<HostUse> backend_host;
 };
@@ -22,14 +23,20 @@ struct ServerSide {
 /// Watches a server, and whatever it calls, from construction until `close`.
 class Window {
  public:
-  Window(Server& server, const std::vector<pid_t>& backend_keepers, Remote* remote_backend);
+  /// `own_cpus` are those that nothing of the trial but the server runs on.
+  Window(Server& server, std::vector<int> own_cpus, const std::vector<pid_t>& backend_keepers,
+         Remote* remote_backend);
   ServerSide close();
 
  private:
+  std::optional<double> intruded_share(const process::Usage& usage) const;
+
   Server& server_;
+  std::vector<int> own_cpus_;
   Remote* remote_backend_;
   MachineTime machine_time_ = read_machine_time();
   std::optional<process::Meter> meter_;
+  MachineTime own_time_;
   std::list<process::Meter> backend_meters_;
   std::optional<ServerOutput::Line> counters_;
 };

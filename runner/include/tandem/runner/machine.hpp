@@ -46,12 +46,14 @@ struct Machine {
 /// Raises the soft limit on open files to the hard one, for this process and its children.
 Machine describe_machine();
 
-/// All CPUs' time since boot, in clock ticks.
+/// Seconds of CPU time since boot.
 struct MachineTime {
-  std::uint64_t total = 0;
-  std::uint64_t stolen = 0;  ///< By the hypervisor.
+  double total = 0;
+  double stolen = 0;  ///< By the hypervisor.
+  double unused = 0;  ///< By any process: idle, stolen, or spent on interrupts.
 };
 
-MachineTime read_machine_time();
+/// Of these CPUs or, with none, of all.
+MachineTime read_machine_time(const std::vector<int>& cpus = {});
 
 }  // namespace tandem::runner

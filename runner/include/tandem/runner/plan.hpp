@@ -43,6 +43,7 @@ struct Expectation {
   Ceiling lowest;
   std::optional<Ceiling> side_pool;  ///< Of a bounded pool for which the server keeps no counter.
   std::map<std::string, double> leases;  ///< Of each resource, by one request.
+  std::map<std::string, double> held_s;  ///< Their time in all.
 };
 
 /// Seconds from the window's start.

@@ -109,6 +109,7 @@ struct Measurement {
   std::optional<ServerCounters> counters;
   std::optional<double> backend_cores;
   std::optional<double> steal_share;
+  std::optional<double> intruded_share;  ///< Of the server's CPUs, that other processes used.
   std::optional<HostUse> server_host;
   std::optional<HostUse> backend_host;
   std::optional<RanksUse> ranks;
