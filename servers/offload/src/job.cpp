@@ -1,11 +1,14 @@
 #include "job.hpp"
 
+#include "tandem/app/builtin.hpp"
 #include "tandem/app/session.hpp"
 #include "tandem/app/workers.hpp"
 #include "tandem/flux/block.hpp"
+#include "tandem/flux/operators/concat_map.hpp"
 #include "tandem/flux/operators/hooks.hpp"
 #include "tandem/flux/operators/subscribe_on.hpp"
 #include "tandem/flux/sources/defer.hpp"
+#include "tandem/flux/sources/from.hpp"
 
 namespace tandem::offload {
 
@@ -56,7 +59,7 @@ void Job::call_handler() {
 Bytes Job::read(std::size_t at_least) {
   std::string gathered;
   if (std::optional<Bytes> first = std::exchange(order_.body, std::nullopt)) {
-    if (first->size() >= at_least || first->empty()) return std::move(*first);
+    if (first->size() >= at_least || first->size() < app::echo_gathers) return std::move(*first);
     gathered = first->view();
   }
   if (is_in_parts_) flush();
@@ -101,7 +104,7 @@ void Job::send_batch() {
   batch_bytes_ = 0;
   {
     const std::lock_guard lock(mutex_);
-    untaken_ += batch_.size();
+    batch_is_out_ = true;
   }
   loop_.run_soon(
       [this, parts = std::exchange(batch_, {})]() mutable { forward(std::move(parts)); });
@@ -109,7 +112,7 @@ void Job::send_batch() {
 
 bool Job::await_parts_taken() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return untaken_ == 0 || is_released_; });
+  changed_.wait(lock, [this] { return !batch_is_out_ || is_released_; });
   return !is_released_;
 }
 
@@ -118,26 +121,31 @@ void Job::await_release() {
   changed_.wait(lock, [this] { return is_released_; });
 }
 
-void Job::forward(std::vector<Bytes> parts) {
-  std::ranges::move(parts, std::back_inserter(unsent_));
+void Job::forward(Batch parts) {
+  unsent_.push_back(std::move(parts));
   if (!sink_) return feed_subscriber();
-  const auto subscribed = [self = shared_from_this()](flux::FluxSink<Bytes> subscriber) {
+  const auto subscribed = [self = shared_from_this()](flux::FluxSink<Batch> subscriber) {
     self->subscriber_ = std::move(subscriber);
     self->feed_subscriber();
   };
-  const auto taken = [self = shared_from_this()](const Bytes&) {
+  // Each batch that the worker waits for ends with its only empty part.
+  const auto taken = [self = shared_from_this()](const Bytes& part) {
+    if (!part.empty()) return;
     const std::lock_guard lock(self->mutex_);
-    if (self->untaken_ > 0) --self->untaken_;  // The last batch is not counted: nobody awaits it.
-    if (self->untaken_ == 0) self->changed_.notify_one();
+    self->batch_is_out_ = false;
+    self->changed_.notify_one();
   };
-  respond(
-      {reply_->head, {flux::create<Bytes>(subscribed) | flux::do_on_next(taken), length_, true}});
+  flux::Flux<Bytes> items =
+      flux::create<Batch>(subscribed) |
+      flux::concat_map([](Batch batch) { return flux::from(std::move(batch)); }) |
+      flux::do_on_next(taken);
+  respond({reply_->head, {std::move(items), length_, true}});
 }
 
 void Job::feed_subscriber() {
   if (!subscriber_) return;
-  const flux::FluxSink<Bytes> subscriber = *subscriber_;
-  for (Bytes& part : std::exchange(unsent_, {})) subscriber.next(std::move(part));
+  const flux::FluxSink<Batch> subscriber = *subscriber_;
+  for (Batch& batch : std::exchange(unsent_, {})) subscriber.next(std::move(batch));
   if (has_concluded_) failure_ ? subscriber.error(failure_) : subscriber.complete();
 }
 

@@ -21,7 +21,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
  public:
   struct Order {
     const blocking::Router::Handler& handler;
-    /// The start of the body, if the loop has read it.
+    /// What the loop has read of the body: all of it, unless that is `app::echo_gathers` or more.
     std::optional<Bytes> body;
     wait::Lease place;
     app::TimePoint queued_at;
@@ -33,6 +33,8 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
   void post_to(flux::Scheduler& pool);
 
  private:
+  using Batch = std::vector<Bytes>;
+
   // On the worker.
   void run() noexcept override;
   void reject(flux::Error error) noexcept override;
@@ -51,7 +53,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
   void flush() override;
 
   // On the loop.
-  void forward(std::vector<Bytes> parts);
+  void forward(Batch parts);
   void conclude();
   void respond(reactive::Response response);
   void feed_subscriber();
@@ -68,19 +70,19 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
   std::optional<app::Reply> reply_;
   std::optional<std::uint64_t> length_;
   flux::Error failure_;
-  std::vector<Bytes> batch_;
+  Batch batch_;
   std::size_t batch_bytes_ = 0;
   bool is_in_parts_ = false;
 
   // The loop's own.
   flux::MonoSink<reactive::Response> sink_;
-  std::optional<flux::FluxSink<Bytes>> subscriber_;
-  std::vector<Bytes> unsent_;
+  std::optional<flux::FluxSink<Batch>> subscriber_;
+  std::vector<Batch> unsent_;
   bool has_concluded_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::size_t untaken_ = 0;
+  bool batch_is_out_ = false;
   bool is_released_ = false;
 };
 
