@@ -104,6 +104,7 @@ json::value describe(const Tls& tls) {
   return Members()
       .add("version", null_unless(!tls.version.empty(), json::string(tls.version)))
       .add("cipher", null_unless(!tls.cipher.empty(), json::string(tls.cipher)))
+      .add("group", null_unless(!tls.group.empty(), json::string(tls.group)))
       .add("handshake_us", summary_of(tls.handshake));
 }
 

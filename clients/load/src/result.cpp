@@ -53,6 +53,7 @@ void Tls::merge(const Tls& other) {
   if (version.empty()) {
     version = other.version;
     cipher = other.cipher;
+    group = other.group;
   }
   handshake.merge(other.handshake);
 }

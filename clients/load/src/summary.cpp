@@ -75,7 +75,8 @@ std::string accounts(const Result& result) {
                         result.connections_starved);
   }
   if (const auto& tls = result.tls; tls && !tls->version.empty())
-    text += fmt::format("  TLS:         {}, {}\n", tls->version, tls->cipher);
+    text += fmt::format("  TLS:         {}, {}{}{}\n", tls->version, tls->cipher,
+                        tls->group.empty() ? "" : ", ", tls->group);
   if (!result.ranks.empty()) {
     const ClockSkew clocks = clock_skew_of(result.ranks);
     text += fmt::format("  Ranks:       {}, with a clock skew of {} (give or take {})\n",

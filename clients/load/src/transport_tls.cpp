@@ -43,6 +43,7 @@ int Transport::conclude_handshake() {
   security.seen.handshake.record(security.clock.now() - tls_->greeted_at);
   security.seen.version = engine.version();
   security.seen.cipher = engine.cipher();
+  security.seen.group = engine.group();
   return 0;
 }
 

@@ -172,4 +172,10 @@ std::string_view Engine::version() const { return ::SSL_get_version(ssl_.get());
 
 std::string_view Engine::cipher() const { return SSL_get_cipher_name(ssl_.get()); }
 
+std::string_view Engine::group() const {
+  const auto id = static_cast<int>(SSL_get_negotiated_group(ssl_.get()));
+  const char* name = ::SSL_group_to_name(ssl_.get(), id);
+  return name != nullptr ? name : "";
+}
+
 }  // namespace tandem::tls

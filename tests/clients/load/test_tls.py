@@ -33,6 +33,7 @@ def test_a_name_goes_out_as_sni_and_each_handshake_is_timed():
     assert server.names == ["localhost"] * 3
     handshakes = result["tls"]["handshake_us"]
     assert result["tls"]["version"] == "TLSv1.3" and handshakes["count"] == 3
+    assert result["tls"]["group"].lower().startswith(("x25519", "secp"))
     assert 0 < handshakes["max"] <= result["latency_us"]["max"]
 
 

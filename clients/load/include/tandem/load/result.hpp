@@ -90,8 +90,9 @@ struct IdleConnections {
 
 /// The normal clients' TLS, the warm-up's too.
 struct Tls {
-  std::string version;  ///< Empty without a handshake, as is `cipher`.
+  std::string version;  ///< Empty without a handshake, as are `cipher` and `group`.
   std::string cipher;
+  std::string group;
   stats::Histogram handshake;  ///< From sending the hello until requests can follow.
 
   void merge(const Tls& other);

@@ -55,6 +55,8 @@ class Engine {
   std::string_view protocol() const;  ///< Empty without ALPN.
   std::string_view version() const;   ///< `TLSv1.3`
   std::string_view cipher() const;
+  /// That of the key exchange, which decides most of what a handshake costs. Empty if it has none.
+  std::string_view group() const;
 
  private:
   struct Wire;
