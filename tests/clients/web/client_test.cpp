@@ -6,6 +6,7 @@
 #include "tandem/blocking/routes.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/flux/operators/concat_map.hpp"
+#include "tandem/flux/operators/first.hpp"
 #include "tandem/flux/operators/take.hpp"
 #include "tandem/flux/sources/just.hpp"
 #include "tandem/flux/subscribe.hpp"
@@ -162,6 +163,27 @@ TEST_F(WebClients, TheReactiveOneSendsAFluxAndGivesTheExchange) {
   EXPECT_EQ(echoed, "abc");
   EXPECT_EQ(on_loop<Exchange>(reactive_->exchange(*loop_, {.path = "/x"})).at(0).head.status, 404U);
   EXPECT_THROW(on_loop<Bytes>(reactive_->stream(*loop_, {.path = "/x"})), StatusError);
+}
+
+TEST_F(WebClients, TheReactiveOneWaitsForAFullSocketAndPassesOnItsBodysError) {
+  using http::Bytes;
+  const std::string part(6 << 20, 'x');
+  const flux::Flux<Bytes> large = flux::just(Bytes::borrow(part), Bytes::borrow(part));
+  EXPECT_EQ(
+      on_loop<Response>(reactive_->retrieve(*loop_, {"POST", "/echo"}, large)).at(0).body.size(),
+      2 * part.size());
+  const flux::Flux<Bytes> broken = flux::Mono<Bytes>::error(std::domain_error("no body"));
+  EXPECT_THROW(on_loop<Response>(reactive_->retrieve(*loop_, {"POST", "/echo"}, broken)),
+               std::domain_error);
+  EXPECT_TRUE(eventually([this] { return app_.connections == 0; }));
+}
+
+TEST_F(WebClients, ACallThatIsCancelledInTheQueuePassesItsPermitOn) {
+  open({.max_connections = 1});
+  const auto get = [this](const char* path) { return reactive_->retrieve(*loop_, {.path = path}); };
+  EXPECT_EQ(on_loop<Response>(flux::first(get("/delay/1"), get("/delay/2"))).at(0).body, "1");
+  EXPECT_EQ(on_loop<Response>(get("/delay/3")).at(0).body, "3");
+  EXPECT_EQ(app_.counters().requests.total(), 2U);
 }
 
 TEST_F(WebClients, CancellingAnEndlessBodyClosesItsConnection) {
