@@ -107,3 +107,18 @@ def test_results_are_written_without_matplotlib(trials):
                   env={**os.environ, "TANDEM_PYTHON": "false"})
     assert done.returncode == 0 and "matplotlib" in done.stderr
     assert trials.results()["complete"] and not trials.read("report.html")
+
+
+def test_many_routes_leave_the_terminal_to_the_verdict(trials):
+    routes = ", ".join(f'{{ path = "/json?{number}" }}' for number in range(200))
+    done = trials.run(f"""arms = ["reactive"]
+        route = [{routes}]
+        load = {{ warmup = "0s", duration = "100ms" }}""", "--rounds", "1")
+    assert "by route are in the report" in done.stdout and "/json?199" not in done.stdout
+    assert len(trials.point()["arms"]["reactive"]["routes"]) == 200
+
+
+def test_steps_too_many_for_the_server_are_refused_before_any_trial(trials):
+    done = trials.run("route = [{ path = '/', steps = [" + "{cpu='1us'}," * 20_000 + "] }]")
+    assert done.returncode == 2 and "limit of 256 KiB" in done.stderr
+    assert not trials.out.exists()

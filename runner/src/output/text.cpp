@@ -103,6 +103,8 @@ std::string route_table(const ScenarioResult& scenario) {
       }
     }
   }
+  constexpr std::size_t most_rows = 100;
+  if (rows.size() - 1 > most_rows) return "  The figures by route are in the report.\n\n";
   return rows.size() > 1 ? table_of(rows) + '\n' : "";
 }
 
