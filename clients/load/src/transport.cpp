@@ -24,13 +24,15 @@ void shrink_buffer(int socket, int which) {
 }
 
 /// Linux tries every even port before any odd one, so past 14,000 connections each new one would
-/// search them all. From 6.8 on, a socket with a range of its own takes either kind; the system's
-/// range still bounds it.
+/// search them all. From 6.8 on, a socket with a range of its own takes either kind, within the
+/// system's range. It then closes by a reset, since servers are told to listen on odd ports, and
+/// TIME_WAIT would use those up in a few trials.
 void allow_odd_ports(int socket) {
   constexpr int ip_local_port_range = 51;
-  const std::uint32_t highest_and_lowest = 0xffff'0001;
-  setsockopt(socket, IPPROTO_IP, ip_local_port_range, &highest_and_lowest,
-             sizeof highest_and_lowest);
+  const std::uint32_t widest = 0xffff'0001;
+  if (setsockopt(socket, IPPROTO_IP, ip_local_port_range, &widest, sizeof widest) != 0) return;
+  const linger at_once{.l_onoff = 1, .l_linger = 0};
+  setsockopt(socket, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
 }
 
 Transfer charge(ssize_t result, std::uint64_t& allowance) {
@@ -72,8 +74,8 @@ Allowance Throttle::between(Time from, Time to) const {
 int Transport::open(const net::Address& address, const Throttle& throttle, Security& security) {
   socket_ = net::open_socket(address.family());
   if (!socket_) return errno;
-  // Only with thousands open, as the odd ports are where servers are told to listen.
-  if (socket() > 4096) allow_odd_ports(socket());
+  // The descriptor's number tells how many are open.
+  if (socket() > 12'000) allow_odd_ports(socket());
   if (throttle.read_rate) shrink_buffer(socket(), SO_RCVBUF);
   if (throttle.send_rate) shrink_buffer(socket(), SO_SNDBUF);
   const int error = net::start_connect(socket(), address);
