@@ -38,6 +38,20 @@ TYPED_TEST(Routing, TheFirstRouteThatMatchesMethodPathAndHeadersAnswers) {
   client.get("/a/").expect_status(404);
 }
 
+TYPED_TEST(Routing, TheOrderOfAddingDecidesAndNotHowExactAPatternIs) {
+  this->router_.add_reply(app::get("/{any}/b"), this->says("variable"))
+      .add_reply(app::get("/a/c"), this->says("literal"))
+      .add_reply(app::get("/a/**"), this->says("below"))
+      .add_reply(app::post("/a/b"), this->says("posted"))
+      .add_reply(app::get("/a/d"), this->says("hidden"));
+  const web::TestClient client = this->client();
+  client.get("/a/b").expect_body("variable");
+  client.get("/a/c").expect_body("literal");
+  client.get("/a/d").expect_body("below");
+  client.get("/a").expect_body("below");
+  client.send({"PUT", "/a/b"}).expect_header("Allow", "GET, HEAD, POST");
+}
+
 TYPED_TEST(Routing, NestedRoutesKeepTheirFiltersAndSeeOuterVariables) {
   std::string order;
   const auto noting = [&order](char letter) {

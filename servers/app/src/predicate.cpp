@@ -7,13 +7,6 @@
 #include <stdexcept>
 
 namespace tandem::app {
-namespace {
-
-bool is_variable(std::string_view segment) {
-  return segment.starts_with('{') && segment.ends_with('}');
-}
-
-}  // namespace
 
 std::string_view Request::variable(std::string_view name) const {
   for (const auto& [key, value] : variables) {

@@ -9,6 +9,11 @@
 
 namespace tandem::app {
 
+/// Whether a segment of a pattern is a `{name}`.
+inline bool is_variable(std::string_view segment) {
+  return segment.starts_with('{') && segment.ends_with('}');
+}
+
 /// Which requests a route takes: a method, a path pattern and header values.
 ///
 /// In a pattern, `{name}` matches any one segment that is not empty, and `**` at the end matches
@@ -31,6 +36,10 @@ class Predicate {
   void bind(Request& request) const;
   /// Adds this predicate's methods to `request.allowed_methods`.
   void offer(Request& request) const;
+
+  /// Without a closing `**`.
+  const std::vector<std::string>& segments() const { return segments_; }
+  bool matches_below() const { return matches_below_; }
 
  private:
   std::string method_;

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "tandem/app/predicate.hpp"
 #include "tandem/app/reply.hpp"
+#include "tandem/app/route_index.hpp"
 
 namespace tandem::app {
 
@@ -42,6 +44,7 @@ class Router {
   };
 
   Router& add(Predicate when, Handler handler, Handling handling = Handling::normal) {
+    index_.add(when, routes_.size());
     routes_.push_back({std::move(when), std::move(handler), handling});
     return *this;
   }
@@ -71,29 +74,42 @@ class Router {
   template <class Other, class Convert>
   Router<Other> adapt(Convert convert) const {
     Router<Other> other;
-    for (const Route& route : routes_) other.routes_.push_back(convert(route));
+    for (const Route& route : routes_) {
+      auto [when, handler, handling] = convert(route);
+      other.add(std::move(when), std::move(handler), handling);
+    }
     other.no_route_ = convert(no_route_);
     return other;
   }
 
   const Route& match(Request& request) const {
-    for (const Route& route : routes_) {
-      if (route.when.matches_method(request.head->method) && route.when.matches_rest(request)) {
-        route.when.bind(request);
-        return route;
+    std::size_t first = routes_.size();
+    index_.candidates(request.target.segments, [&](std::size_t route) {
+      const Predicate& when = routes_[route].when;
+      if (route < first && when.matches_method(request.head->method) &&
+          when.matches_rest(request)) {
+        first = route;
       }
-    }
-    request.variables.clear();
-    request.allowed_methods.clear();
-    for (const Route& route : routes_) {
-      if (route.when.matches_rest(request)) route.when.offer(request);
-    }
-    return no_route_;
+    });
+    if (first == routes_.size()) return refuse(request);
+    routes_[first].when.bind(request);
+    return routes_[first];
   }
 
  private:
   template <class>
   friend class Router;
+
+  const Route& refuse(Request& request) const {
+    request.variables.clear();
+    request.allowed_methods.clear();
+    std::set<std::size_t> in_order;
+    index_.candidates(request.target.segments, [&](std::size_t route) { in_order.insert(route); });
+    for (const std::size_t route : in_order) {
+      if (routes_[route].when.matches_rest(request)) routes_[route].when.offer(request);
+    }
+    return no_route_;
+  }
 
   template <class F>
   static Handler answering(F reply_to) {
@@ -110,6 +126,7 @@ class Router {
   }
 
   std::vector<Route> routes_;
+  RouteIndex index_;
   Route no_route_{path("/**"), answering(no_route_reply), Handling::instant};
 };
 
