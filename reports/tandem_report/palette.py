@@ -27,11 +27,14 @@ MODELS = dict(zip(("blocking", "reactive", "fibers", "threads", "offload", "reac
 def assign(groups: Iterable[Sequence[str]]) -> dict[str, Style]:
     """Names in one group share a chart, so they differ for as long as there are colours."""
     neighbours: dict[str, set[str]] = {}
+    uses: Counter[str] = Counter()
     for group in groups:
+        uses.update(group)
         for name in group:
             neighbours.setdefault(name, set()).update(group)
     styles = {name: MODELS[name] for name in neighbours if name in MODELS}
-    for name in (name for name in neighbours if name not in MODELS):
+    # The arms that are seen most get the free colours.
+    for name in (name for name, _ in uses.most_common() if name not in MODELS):
         beside = Counter(styles[other].colour for other in neighbours[name] if other in styles)
         used = Counter(style.colour for style in styles.values())
         best = min(STYLES, key=lambda style: (beside[style.colour], used[style.colour]))

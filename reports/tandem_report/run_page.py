@@ -38,5 +38,5 @@ def page(run: Run) -> Document:
 
 
 def title_for(scenarios: int, arms: list[str]) -> str:
-    compared = " against ".join(arms) if len(arms) == 2 else units.several(len(arms), "server")
+    compared = " against ".join(arms) if len(arms) == 2 else units.several(len(arms), "arm")
     return f"{compared} in {units.several(scenarios, 'scenario')}"

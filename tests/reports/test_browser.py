@@ -63,7 +63,7 @@ def test_the_page_works_alone_and_offline(folder, tmp_path, width):
     seen = look(folder, tmp_path, width)
     assert seen["images"] == [["data:", True]] * len(list((folder / "charts").iterdir()))
     assert (seen["active"], seen["deadLinks"], seen["overflow"]) == (0, 0, 0)
-    assert seen["title"] == "6 servers in 2 scenarios · Tandem"
+    assert seen["title"] == "6 arms in 2 scenarios · Tandem"
     first_screen = " ".join(seen["firstScreen"])
     assert "The answer to trouble." in first_screen
     assert f"The answer to {HOSTILE}." in first_screen

@@ -22,8 +22,8 @@ def crowd(settings: Settings, name: str, count: int) -> Reading:
                      "-c", count, "-n", count, "--json", "-"]
         opening = clients.tandem_result(run(once_each, cpus, 10))["duration_s"]
     with model(settings, name) as server:
-        # A warm-up spreads the connections over its first half.
-        options = ["-c", count, "--warmup", f"{2 * opening + 0.01:.3f}s"]
+        # A warm-up spreads the connections over its first half, and they open slower under load.
+        options = ["-c", count, "--warmup", f"{4 * opening + 0.01:.3f}s"]
         cost = cost_of(clients.tandem_command(settings, server.port, settings.seconds, options),
                        cpus, settings.seconds + 10)
         result = json.loads(cost.output)
