@@ -53,10 +53,13 @@ Session::Progress Session::consume_body(std::string_view& input, std::string* bo
 Session::Progress Session::read_body(std::string_view& input, std::string& body,
                                      std::size_t at_least) {
   // Growing by doubling would copy a large body again, and fault twice its pages in.
-  if (body.empty() && in_body_ && at_least > 1 && parser_.head().framing == Framing::length) {
-    constexpr std::size_t most_on_trust = std::size_t{16} << 20;
-    const std::size_t with_last_read = std::min(at_least, most_on_trust) + 2 * high_water;
-    body.reserve(std::min<std::uint64_t>(parser_.head().content_length, with_last_read));
+  constexpr std::size_t most_on_trust = std::size_t{16} << 20;
+  const std::size_t with_last_read = std::min(at_least, most_on_trust) + 2 * high_water;
+  if (in_body_ && at_least > 1 && parser_.head().framing == Framing::length) {
+    if (body.empty())
+      body.reserve(std::min<std::uint64_t>(parser_.head().content_length, with_last_read));
+  } else if (in_body_ && body.size() > most_on_trust / 16) {
+    body.reserve(with_last_read);  // Chunks tell no length, but this many promise more.
   }
   const Progress progress = consume_body(input, &body);
   return progress == Progress::need_more && body.size() >= at_least ? Progress::ready : progress;
