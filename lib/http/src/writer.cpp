@@ -17,7 +17,9 @@ void append_framing(std::string& out, Framing framing, std::uint64_t content_len
     std::array<char, 40> line;
     const char* end =
         fmt::format_to(line.data(), FMT_COMPILE("Content-Length: {}\r\n"), content_length);
-    out.append(line.data(), static_cast<std::size_t>(end - line.data()));
+    // Or the last two bytes would double a buffer that has just been filled with a large chunk.
+  if (data.size() >= out.capacity()) out.reserve(out.size() + data.size() + 2 * line.size());
+  out.append(line.data(), static_cast<std::size_t>(end - line.data()));
   } else if (framing == Framing::chunked) {
     out += "Transfer-Encoding: chunked\r\n";
   }
