@@ -17,9 +17,7 @@ void append_framing(std::string& out, Framing framing, std::uint64_t content_len
     std::array<char, 40> line;
     const char* end =
         fmt::format_to(line.data(), FMT_COMPILE("Content-Length: {}\r\n"), content_length);
-    // Or the last two bytes would double a buffer that has just been filled with a large chunk.
-  if (data.size() >= out.capacity()) out.reserve(out.size() + data.size() + 2 * line.size());
-  out.append(line.data(), static_cast<std::size_t>(end - line.data()));
+    out.append(line.data(), static_cast<std::size_t>(end - line.data()));
   } else if (framing == Framing::chunked) {
     out += "Transfer-Encoding: chunked\r\n";
   }
@@ -95,6 +93,8 @@ void append_chunk(std::string& out, std::string_view data) {
   if (data.empty()) return;
   std::array<char, 20> line;
   const char* end = fmt::format_to(line.data(), FMT_COMPILE("{:x}\r\n"), data.size());
+  // Or the last two bytes would double a buffer that has just been filled with a large chunk.
+  if (data.size() >= out.capacity()) out.reserve(out.size() + data.size() + 2 * line.size());
   out.append(line.data(), static_cast<std::size_t>(end - line.data())).append(data).append("\r\n");
 }
 
