@@ -39,6 +39,18 @@ TEST(Schedule, EachRoundHasEveryArmOnceOnOneSeed) {
   EXPECT_NEAR(static_cast<double>(new_first), 20, 10);
 }
 
+TEST(Prediction, ComesFromTheFirstRouteThatTheServerWouldMatch) {
+  const std::string shadowed = R"(
+      [[route]]
+      path = '/b/**'
+      steps = [{wait = '10ms'}]
+      [[route]]
+      path = '/b/c'
+      steps = [{wait = '50ms'}]
+  )";
+  EXPECT_NEAR(expected("reactive", "[{wait = '10ms'}]", shadowed).latency_us, 10'000, 1);
+}
+
 TEST(Schedule, FollowsTheSeed) {
   Plan plan = two_arms(spec::Metric::goodput, 40);
   const std::vector<Slot> first = schedule(plan);

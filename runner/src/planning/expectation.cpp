@@ -108,9 +108,11 @@ Cost cost_of(const spec::Steps& steps) {
 }
 
 bool matches(const std::filesystem::path& pattern, const std::filesystem::path& path) {
-  return std::ranges::equal(pattern, path, [](const auto& wanted, const auto& segment) {
+  const auto fits = [](const auto& wanted, const auto& segment) {
     return wanted == segment || wanted.native().starts_with('{');
-  });
+  };
+  const auto [wanted, segment] = std::ranges::mismatch(pattern, path, fits);
+  return wanted == pattern.end() ? segment == path.end() : *wanted == "**";
 }
 
 std::optional<double> number_after(std::string_view prefix, std::string_view path) {
