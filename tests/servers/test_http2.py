@@ -37,20 +37,30 @@ def test_replies_are_those_of_http1(model):
         harness.wait_until(lambda: server.stats()["connections"] == 1)
 
 
+def assert_refused_as_malformed(connection, number):
+    """nghttp2 resets the stream or ends the connection, depending on its version."""
+    stream = connection.streams[number]
+    connection.until(lambda: stream.ended or stream.reset is not None or connection.goaways)
+    code = connection.goaways[0][1] if connection.goaways else stream.reset
+    assert code == frames.PROTOCOL_ERROR and not stream.ended
+
+
 @every_model
 def test_bodies_come_with_or_without_a_length_and_after_100_continue(model):
     with serving(model) as server, Connection(server) as connection:
         sized = connection.request("/echo", "POST", ("content-length", "4"), ends=False)
         open_ended = connection.request("/echo", "POST", ("expect", "100-continue"), ends=False)
-        lying = connection.request("/echo", "POST", ("content-length", "1"), ends=False)
         connection.until(lambda: connection.streams[open_ended].status == 100)
         connection.data(sized, b"ab").data(open_ended, b"0\r\n\r\n").data(sized, b"cd", ends=True)
         connection.data(open_ended, b"z").data(open_ended, b"", ends=True)
-        connection.data(lying, b"xGET /json HTTP/1.1\r\nHost: a\r\n\r\n", ends=True)
         assert connection.outcome(sized).body == b"abcd"
         assert connection.outcome(open_ended).body == b"0\r\n\r\nz"
-        assert connection.outcome(lying).reset == frames.PROTOCOL_ERROR
-        assert connection.fetch("/json", "GET", ("a", "b\r\nc: d")).reset == frames.PROTOCOL_ERROR
+        with Connection(server) as other:
+            lying = other.request("/echo", "POST", ("content-length", "1"), ends=False)
+            other.data(lying, b"xGET /json HTTP/1.1\r\nHost: a\r\n\r\n", ends=True)
+            assert_refused_as_malformed(other, lying)
+        with Connection(server) as other:
+            assert_refused_as_malformed(other, other.request("/json", "GET", ("a", "b\r\nc: d")))
 
 
 @every_model

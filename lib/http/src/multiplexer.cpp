@@ -155,6 +155,9 @@ struct Multiplexer::Callbacks {
     const std::shared_ptr<void> table_owner(table, ::nghttp2_session_callbacks_del);
     ::nghttp2_session_callbacks_set_on_begin_headers_callback(table, in_c<begin_head>());
     ::nghttp2_session_callbacks_set_on_header_callback(table, in_c<field>());
+    // Unless told to refuse it, newer nghttp2 drops an invalid field and passes the rest on.
+    ::nghttp2_session_callbacks_set_on_invalid_header_callback(
+        table, [](auto...) -> int { return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE; });
     ::nghttp2_session_callbacks_set_on_frame_recv_callback(table, in_c<frame_received>());
     ::nghttp2_session_callbacks_set_on_frame_send_callback(table, in_c<frame_sent>());
     ::nghttp2_session_callbacks_set_on_data_chunk_recv_callback(table, in_c<data>());

@@ -112,15 +112,26 @@ def test_a_request_has_its_fields_and_variables_and_none_of_http_1():
 
 @pytest.mark.parametrize("answer, cause", [
     (lambda stream: stream.reset(frames.REFUSED_STREAM), "REFUSED_STREAM"),
-    (lambda stream: stream.head() + stream.data(b"o") + stream.reset(frames.NO_ERROR), "NO_ERROR"),
-    (lambda stream: stream.head(200, ("content-length", 9)) + stream.data(b"ok", END_STREAM),
-     "PROTOCOL_ERROR")])
+    (lambda stream: stream.head() + stream.data(b"o") + stream.reset(frames.NO_ERROR), "NO_ERROR")])
 def test_a_reset_costs_its_own_stream_alone_and_is_not_retried(answer, cause):
     with Server(lambda stream: answer(stream) if stream.id == 5 else stream.reply()) as server:
         result = multiplexed(server, 4, "-n", 10)
     assert outcomes(result) == {"ok": 9, "io_error": 1}
     assert result["io_errors"] == {f"a stream was reset ({cause})": 1}
     assert (len(server.requests), server.connections) == (10, 1)
+
+
+def test_a_body_that_is_shorter_than_its_length_fails_and_is_not_retried():
+    def handle(stream):
+        if (stream.connection, stream.id) != (1, 5):
+            return stream.reply()
+        return stream.head(200, ("content-length", 9)) + stream.data(b"ok", END_STREAM)
+
+    # One stream at a time, since newer versions of nghttp2 end the connection for this.
+    with Server(handle) as server:
+        result = multiplexed(server, 1, "-n", 10)
+    assert outcomes(result) == {"ok": 9, "io_error": 1}
+    assert len(server.requests) == 10
 
 
 def test_goaway_fails_the_later_streams_while_the_earlier_finish_beside_a_new_connection():
