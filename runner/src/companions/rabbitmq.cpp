@@ -1,6 +1,7 @@
 #include "rabbitmq.hpp"
 
 #include <fmt/core.h>
+#include <sys/socket.h>
 
 #include <cstdlib>
 
@@ -26,10 +27,15 @@ std::filesystem::path require_rabbitmq() {
                    "RabbitMQ is not installed; run: sudo apt-get install rabbitmq-server");
 }
 
-std::uint16_t free_port_besides(std::set<std::uint16_t>& taken) {
-  while (true) {
-    if (const auto [port, fresh] = taken.insert(net::free_port()); fresh) return *port;
-  }
+/// The broker takes seconds to open its ports, in which a port that is merely free may be taken. A
+/// socket that is bound and never listens keeps it from others, but not from the broker.
+std::uint16_t hold_port(std::vector<net::Descriptor>& holders) {
+  const net::Address any_port = net::resolve("127.0.0.1", 0).front();
+  const int socket = holders.emplace_back(net::open_socket(any_port.family())).get();
+  const int on = 1;
+  net::checked(::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on), "SO_REUSEADDR");
+  net::checked(::bind(socket, any_port.get(), any_port.size), "cannot find a port for RabbitMQ");
+  return net::local_address(socket).port();
 }
 
 /// A broker of its own, down to the port mapper and the Erlang cookie, on loopback alone.
@@ -77,9 +83,9 @@ class PrivateRabbitmq {
             "HOME=" + home,
             "LANG=C.UTF-8",
             "ERL_EPMD_ADDRESS=127.0.0.1",
-            fmt::format("ERL_EPMD_PORT={}", free_port_besides(ports_)),
+            fmt::format("ERL_EPMD_PORT={}", hold_port(ports_)),
             "ERL_FLAGS=-kernel inet_dist_use_interface {127,0,0,1}",
-            fmt::format("RABBITMQ_DIST_PORT={}", free_port_besides(ports_)),
+            fmt::format("RABBITMQ_DIST_PORT={}", hold_port(ports_)),
             "RABBITMQ_NODENAME=tandem@localhost",
             "RABBITMQ_SCHEDULER_BIND_TYPE=u",
             "RABBITMQ_LOGS=-",
@@ -110,8 +116,8 @@ class PrivateRabbitmq {
   PrivateHome home_{"rabbitmq"};
   spec::Redactor redactor_;
   std::string password_ = random_token();
-  std::set<std::uint16_t> ports_;
-  std::uint16_t port_ = free_port_besides(ports_);
+  std::vector<net::Descriptor> ports_;
+  std::uint16_t port_ = hold_port(ports_);
   std::optional<process::Child> child_;
   std::optional<ServerOutput> output_;
 };
