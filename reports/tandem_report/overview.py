@@ -25,8 +25,8 @@ GLOSSARY: list[Text] = [
     [badge("better"), " ", badge("worse"), " Otherwise, the interval excludes 1. An arm that fails "
      "clearly more requests is worse, whatever the metric."],
     [badge("inconclusive"), " The rounds do not settle it. That does not mean equal."],
-    [badge("invalid"), " The generator or the backend held back both arms, so the ratio says "
-     "nothing about the servers."],
+    [badge("invalid"), " The generator, the backend or other processes held back both arms, so "
+     "the ratio says nothing about the servers."],
     [badge("mixed"), " The verdict differs between the points of a sweep."],
 ]
 

@@ -20,8 +20,8 @@ MOST_CURVES = 12
 MOST_ROUTES = 25
 MOST_NARROW_COLUMNS = 7
 COSTS = (metrics.CPU, metrics.MEMORY)
-HELD_BACK = ("generator", "backend")
-HOLLOW_NOTE = "Hollow: the generator or the backend was the limit, so the server may do better"
+HELD_BACK = ("generator", "backend", "machine")
+HOLLOW_NOTE = "Hollow: something other than the server was the limit, so it may do better"
 PERCENTILE_TICKS = (0, 50, 90, 99, 99.9, 99.99)
 
 

@@ -79,7 +79,7 @@ def test_trouble_is_told_and_nothing_missing_becomes_zero(tmp_path):
     for told in ("incomplete: 24 of 72", "**failed**", "crashes is worse.",
                  "**invalid** 3.00×", "```\nlast words 2\n```",
                  "crashes failed in rounds 1, 2: killed by SIGSEGV",
-                 "reactive-uring was skipped: io_uring is not available", "Hollow: the generator"):
+                 "reactive-uring was skipped: io_uring is not available", "Hollow: something"):
         assert told in text
     assert "| 0% | – | – | generator |" in text
     assert "theirs" not in labels(tmp_path / "charts/trouble-peak-memory.svg")

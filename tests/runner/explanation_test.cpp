@@ -137,9 +137,19 @@ TEST(Limits, WithoutEvidenceNoCauseIsNamed) {
   expect_limit(open_load(1000), serving(1000), LimitKind::load, "kept up");
   expect_limit(open_load(2000), serving(1000), LimitKind::unknown, "no cause");
   expect_limit(two_arms(), serving(1000), LimitKind::unknown, "no cause");
-  Measurement crowded = serving(1000);
-  crowded.intruded_share = 0.5;
-  expect_limit(two_arms(), crowded, LimitKind::unknown, "other processes, which used 50%");
+}
+
+TEST(Limits, OtherProcessesThatFillTheCpuLeaveNoVerdict) {
+  const auto crowded = [](double rate, double share) {
+    Measurement measurement = serving(rate);
+    measurement.intruded_share = share;
+    return measurement;
+  };
+  expect_limit(two_arms(), crowded(1000, 0.5), LimitKind::machine, "which used 50% of its CPUs");
+  expect_limit(two_arms(), crowded(1000, 0.2), LimitKind::unknown, "no cause");
+  expect_limit(open_load(1000), crowded(1000, 0.5), LimitKind::load, "kept up");
+  EXPECT_EQ(comparison_of(results_of(two_arms(), crowded(1000, 0.5), crowded(1250, 0.4))).verdict,
+            Verdict::invalid);
 }
 
 /// The median of each second; the spike is the third.

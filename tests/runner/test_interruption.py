@@ -9,7 +9,7 @@ from harness import family_of, tandem, wait_until
 
 def command_of(trials):
     return ["compare", "--arm", f"a={trials.stub()}", "--arm", f"b=setsid {trials.stub()} &",
-            "--rounds", "2", "--warmup", "0s", "-d", "400ms", "-c", "1", "--keep-running",
+            "--rounds", "2", "--warmup", "0s", "-d", "350ms", "-c", "1", "--keep-running",
             "--no-report"]
 
 

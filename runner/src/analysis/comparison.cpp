@@ -23,7 +23,8 @@ bool held_back(const MetricTraits& metric, const Side& side) {
   }
   const auto& limit = side.figures.limit;
   return metric.is_speed && limit &&
-         (limit->kind == LimitKind::generator || limit->kind == LimitKind::backend);
+         (limit->kind == LimitKind::generator || limit->kind == LimitKind::backend ||
+          limit->kind == LimitKind::machine);
 }
 
 /// The percentile would have been higher with a longer timeout.

@@ -39,6 +39,7 @@ class Inquiry {
   Limit conclude() const {
     if (auto found = backend()) return {LimitKind::backend, *found};
     if (auto found = generator()) return {LimitKind::generator, *found};
+    if (auto found = machine()) return {LimitKind::machine, *found};
     if (auto found = cpu()) return {LimitKind::cpu, *found};
     if (auto found = resource()) return {LimitKind::resource, *found};
     if (auto found = held_workers()) return {LimitKind::pool, *found};
@@ -79,6 +80,17 @@ class Inquiry {
     const auto* example = *std::ranges::find_if(all, [&](auto* m) { return limited(*m); });
     return fmt::format("{} was held back by the load generator: {}{}.", arm_,
                        generator_fault(example->generator.limit), cpu_aside());
+  }
+
+  /// The kernel shares a full CPU out by threads, so intruders take more from one loop than from a
+  /// pool. A server that mostly sleeps goes ahead of them.
+  Evidence machine() const {
+    const auto intruded = rounds_.mean(&Measurement::intruded_share);
+    if (!cores_ || !intruded || intruded <= notable_intrusion || load()) return std::nullopt;
+    const double own = *cores_ / static_cast<double>(setting_.cpus.server.size());
+    if (*cores_ < 0.2 || own + *intruded < 0.8) return std::nullopt;
+    return fmt::format("{} was held back by other processes, which used {} of its CPUs.", arm_,
+                       words::percent(*intruded));
   }
 
   Evidence cpu() const {
@@ -186,11 +198,6 @@ class Inquiry {
     if (wrong > 0.01) {
       return fmt::format("{} answered {} of the requests with a wrong status or body{}.", arm_,
                          words::percent(wrong), example_of_wrong_status());
-    }
-    if (const auto share = rounds_.mean(&Measurement::intruded_share); share > notable_intrusion) {
-      return fmt::format(
-          "{} may have been held back by other processes, which used {} of its CPUs.", arm_,
-          words::percent(*share));
     }
     std::string sentence =
         fmt::format("The measurements show no cause for the figures of {}: ", arm_);

@@ -75,8 +75,8 @@ BOOST_DESCRIBE_STRUCT(Outcome, (), (status, reason, measurement))
 BOOST_DESCRIBE_STRUCT(Trial, (), (scenario, point, round, arm, seed, resumed, outcome))
 
 // results.json
-BOOST_DESCRIBE_ENUM(LimitKind, pool, resource, cpu, loop, consumers, backend, generator, load,
-                    unknown)
+BOOST_DESCRIBE_ENUM(LimitKind, pool, resource, cpu, loop, consumers, backend, generator, machine,
+                    load, unknown)
 BOOST_DESCRIBE_ENUM(Verdict, better, worse, equivalent, inconclusive, invalid)
 BOOST_DESCRIBE_ENUM(Bound, lower, upper)
 BOOST_DESCRIBE_ENUM(GateOutcome, passed, undecided, failed)

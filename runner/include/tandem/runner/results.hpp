@@ -20,7 +20,18 @@ struct Estimate {
   std::optional<double> high;
 };
 
-enum class LimitKind { pool, resource, cpu, loop, consumers, backend, generator, load, unknown };
+enum class LimitKind {
+  pool,
+  resource,
+  cpu,
+  loop,
+  consumers,
+  backend,
+  generator,
+  machine,
+  load,
+  unknown
+};
 
 struct Limit {
   LimitKind kind = LimitKind::unknown;
