@@ -21,10 +21,6 @@ include(cmake/targets.cmake)
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context json url)
 find_package(fmt REQUIRED)
-# The sources take fmt::format from the lighter fmt/core.h, where newer versions have it on request.
-if(fmt_VERSION VERSION_GREATER_EQUAL 11)
-  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
-endif()
 
 add_subdirectory(lib/flux)
 add_subdirectory(lib/spec)

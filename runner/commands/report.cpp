@@ -1,6 +1,6 @@
 #include "tandem/runner/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands.hpp"
 #include "tandem/runner/folder.hpp"

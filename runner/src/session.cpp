@@ -1,6 +1,6 @@
 #include "tandem/runner/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 // The least that a blocking server must do for /db and /queries: each thread has one client and one
 // connection of its own, parses no request, and waits inside libpq.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libpq-fe.h>
 #include <sys/socket.h>
 

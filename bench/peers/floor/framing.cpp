@@ -1,6 +1,6 @@
 // floor-framing: the floor's server for TLS and HTTP/2. It decrypts, and follows HTTP/2's frame
 // lengths, but decodes no header.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 

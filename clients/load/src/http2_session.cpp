@@ -1,6 +1,6 @@
 #include "http2_session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "tandem/load/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "tandem/process/installation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "private_postgresql.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "remote.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "site.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "watch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <condition_variable>
 #include <utility>

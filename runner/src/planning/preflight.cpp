@@ -1,6 +1,6 @@
 #include "tandem/runner/preflight.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

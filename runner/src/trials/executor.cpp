@@ -1,6 +1,6 @@
 #include "tandem/runner/executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "tandem/app/reply.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 

@@ -1,6 +1,6 @@
 #include "tandem/data/connection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libpq-fe.h>
 #include <poll.h>
 

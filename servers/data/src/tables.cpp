@@ -1,7 +1,7 @@
 // tandem-tables is a process of its own so that it can still drop its schema after the server or
 // the runner that started it has been killed.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

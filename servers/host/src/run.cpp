@@ -1,6 +1,6 @@
 #include "tandem/host/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 

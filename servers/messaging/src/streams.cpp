@@ -1,6 +1,6 @@
 #include "tandem/messaging/streams.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

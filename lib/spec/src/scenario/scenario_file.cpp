@@ -1,6 +1,6 @@
 #include "tandem/spec/scenario_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
