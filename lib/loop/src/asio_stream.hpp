@@ -97,14 +97,14 @@ class AsioStream final
   /// Reads on while reads fill the buffer. If many uploads took turns read by read, each would have
   /// left the CPU's caches before it was whole.
   void deliver(std::size_t size, std::error_code error) {
-    constexpr int reads_per_turn = 16;
+    constexpr int reads_per_turn = 20;
     for (int reads = 1;; ++reads) {
       wants_input_ = false;
       is_delivering_ = true;
       listener_->on_read(buffer_.commit(size), error);
       is_delivering_ = false;
       if (listener_ == nullptr || !wants_input_) return;
-      if (!buffer_.is_flooded() || reads == reads_per_turn) return receive_later();
+      if (!buffer_.was_filled() || reads == reads_per_turn) return receive_later();
       const std::span<char> room = buffer_.prepare();
       const ssize_t got = ::recv(socket_.native_handle(), room.data(), room.size(), MSG_DONTWAIT);
       if (got < 0 && errno == EAGAIN) return receive_later();

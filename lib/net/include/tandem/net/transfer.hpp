@@ -59,8 +59,8 @@ class ReadBuffer {
     return {room().data(), bytes};
   }
 
-  /// Whether the last read filled the large buffer, so that a large message is coming in.
-  bool is_flooded() const { return was_filled_ && large_; }
+  /// Whether the last read may have left more behind.
+  bool was_filled() const { return was_filled_; }
 
   void shrink() {
     was_filled_ = false;
