@@ -15,7 +15,9 @@ included with its CMake package.]])
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3, python3-jinja2, python3-matplotlib")
+# munkres stands before matplotlib, or apt chooses SciPy: see scripts/packages.txt.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "python3, python3-jinja2, python3-munkres | python3-scipy, python3-matplotlib")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, openssh-client, wrk")
 # apt installs what is recommended, and the first two would start a service on the machine.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "postgresql, rabbitmq-server, openmpi-bin")

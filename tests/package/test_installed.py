@@ -150,6 +150,17 @@ def test_the_package_names_what_it_needs(package):
     assert services <= names("Suggests") and not services & (names("Depends") | names("Recommends"))
 
 
+@pytest.mark.parametrize("what", ["package", "report group"])
+def test_reports_bring_no_boost_that_would_exclude_the_one_of_the_build(package, what):
+    group = re.search(r"^report (.*)", (ROOT / "scripts/packages.txt").read_text(), re.M)[1]
+    on_a_bare_system = subprocess.run(
+        ["apt-get", "install", "--simulate", "--no-install-recommends", "-o",
+         "Dir::State::status=/dev/null", *([package] if what == "package" else group.split())],
+        capture_output=True, text=True).stdout
+    require("Inst python3-matplotlib " in on_a_bare_system, "the lists of apt-get update")
+    assert not re.findall(r"^Inst libboost\S*-dev", on_a_bare_system, re.M)
+
+
 def test_the_package_holds_an_installation_that_runs(package, prefix, place, work):
     subprocess.run(["dpkg-deb", "--extract", package, place / "root"], check=True)
     usr = place / "root/usr"
