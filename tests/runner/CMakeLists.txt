@@ -2,6 +2,7 @@ tandem_test(runner
   SOURCES
     explanation_test.cpp
     ledger_test.cpp
+    machine_test.cpp
     plan_test.cpp
     session_test.cpp
     verdict_test.cpp

@@ -102,4 +102,12 @@ MachineTime read_machine_time(const std::vector<int>& cpus) {
   return time;
 }
 
+double share_of_others(const MachineTime& first, const MachineTime& last, double capacity_s,
+                       double own_s) {
+  // Busy time is only sampled, and may come out too high. Some kernels also drop idle time when a
+  // CPU wakes often, so that the columns fall short. A process that really ran shows both ways.
+  const double accounted_s = std::min(capacity_s, last.total - first.total);
+  return std::max(0.0, (accounted_s - (last.unused - first.unused) - own_s) / capacity_s);
+}
+
 }  // namespace tandem::runner

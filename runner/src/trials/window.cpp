@@ -1,7 +1,5 @@
 #include "window.hpp"
 
-#include <algorithm>
-
 namespace tandem::runner {
 
 Window::Window(Server& server, std::vector<int> own_cpus, const std::vector<pid_t>& backend_keepers,
@@ -48,14 +46,12 @@ ServerSide Window::close() {
   return side;
 }
 
-/// By subtraction, since the kernel counts idle time exactly but only samples busy time. Interrupts
-/// that it charges to the server are taken off twice, so this errs low.
 std::optional<double> Window::intruded_share(const process::Usage& usage) const {
   constexpr double shortest_s = 0.4;  // /proc/stat counts in hundredths of a second.
   if (own_cpus_.empty() || usage.seconds < shortest_s) return std::nullopt;
-  const double unused_cores =
-      (read_machine_time(own_cpus_).unused - own_time_.unused) / usage.seconds;
-  return std::max(0.0, 1 - (unused_cores + usage.cores()) / static_cast<double>(own_cpus_.size()));
+  return share_of_others(own_time_, read_machine_time(own_cpus_),
+                         usage.seconds * static_cast<double>(own_cpus_.size()),
+                         usage.seconds * usage.cores());
 }
 
 }  // namespace tandem::runner

@@ -56,4 +56,9 @@ struct MachineTime {
 /// Of these CPUs or, with none, of all.
 MachineTime read_machine_time(const std::vector<int>& cpus = {});
 
+/// The share of `capacity_s` seconds of CPU time, between two readings, that went to processes
+/// other than the one which used `own_s`. It errs low.
+double share_of_others(const MachineTime& first, const MachineTime& last, double capacity_s,
+                       double own_s);
+
 }  // namespace tandem::runner
