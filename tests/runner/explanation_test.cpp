@@ -211,6 +211,10 @@ TEST(Sweep, TellsOfBothTheWinAndTheLoss) {
   EXPECT_THAT(summary, Contains(HasSubstr("worse")));
 }
 
+TEST(Sweep, ATieIsToldWhereItWasLastSeen) {
+  EXPECT_THAT(swept({1.03, 1, 1.01, 0}).summary.front(), HasSubstr("1.01×"));
+}
+
 std::vector<std::string> reply_warnings(const std::function<load::Sample(const Slot&)>& reply) {
   return results_of(two_arms(),
                     [&](const Slot& slot) {

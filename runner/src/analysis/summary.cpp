@@ -34,6 +34,11 @@ std::vector<const PointResult*> telling_points(const ScenarioResult& scenario, s
     return weight_of(point->comparisons[index]);
   };
   const PointResult* first = std::ranges::max(points, {}, weight);
+  if (verdict(first) == Verdict::equivalent) {
+    // Among ties the largest difference is noise. The far end of the sweep is the harder test.
+    first = *std::find_if(points.rbegin(), points.rend(),
+                          [&](auto* point) { return verdict(point) == Verdict::equivalent; });
+  }
   const Verdict opposite = verdict(first) == Verdict::better ? Verdict::worse : Verdict::better;
   std::erase_if(points, [&](const PointResult* point) { return verdict(point) != opposite; });
   if (points.empty()) return {first};
