@@ -47,7 +47,8 @@ class Diagnosis {
     if (const auto& idle = result_.idle_connections; idle && idle->held < idle->asked) {
       note(
           fmt::format("Only {} of the {} idle connections were answered and still open at the end. "
-                      "Check the server's idle timeout and its limit on connections.",
+                      "Check the server's idle timeout and its limit on connections, or "
+                      "give it a longer warm-up to open them in.",
                       idle->held, idle->asked));
     }
   }
