@@ -50,7 +50,7 @@ class AsioLoop final : public Loop {
   }
 
   StreamPtr adopt(net::Descriptor socket) override {
-    return StreamPtr(new AsioStream(io_, std::move(socket)));
+    return StreamPtr(new AsioStream(io_, readers_, std::move(socket)));
   }
 
   StreamPtr adopt_connecting(net::Descriptor socket) override {
@@ -120,6 +120,7 @@ class AsioLoop final : public Loop {
   asio::io_context io_{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io_.get_executor()};
   asio::steady_timer timer_{io_};
+  TurnQueue<AsioStream> readers_{io_};
   std::list<Watch> watches_;
   std::mutex mutex_;
   flux::TaskQueue ready_;

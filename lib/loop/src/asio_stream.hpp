@@ -11,6 +11,7 @@
 
 #include "tandem/loop/stream.hpp"
 #include "tandem/net/socket.hpp"
+#include "turn_queue.hpp"
 
 namespace tandem::loop {
 
@@ -27,7 +28,8 @@ class AsioStream final
     : public Stream,
       public boost::intrusive_ref_counter<AsioStream, boost::thread_unsafe_counter> {
  public:
-  AsioStream(asio::io_context& io, net::Descriptor socket) : socket_(io) {
+  AsioStream(asio::io_context& io, TurnQueue<AsioStream>& readers, net::Descriptor socket)
+      : socket_(io), readers_(readers) {
     // Asio asks for the family only to make endpoints, which this class never does.
     socket_.assign(asio::ip::tcp::v4(), socket.get());
     socket.release();
@@ -70,6 +72,8 @@ class AsioStream final
   void finish_reading() override { ::shutdown(socket_.native_handle(), SHUT_RD); }
 
  private:
+  friend class TurnQueue<AsioStream>;
+
   using Code = boost::system::error_code;
   using Ref = boost::intrusive_ptr<AsioStream>;
 
@@ -79,13 +83,10 @@ class AsioStream final
 
   /// Asio and the ring both try a read at once, and right after a reply that finds nothing. Behind
   /// the other connections' turns it mostly finds the next request, which saves waiting for it.
-  void receive_later() {
-    asio::post(socket_.get_executor(), [self = Ref(this)] {
-      if (self->listener_ != nullptr) self->receive();
-    });
-  }
+  void receive_later() { readers_.push(this); }
 
-  void receive() {
+  void take_turn() {
+    if (listener_ == nullptr) return;
     const std::span<char> room = buffer_.prepare();
     socket_.async_receive(asio::buffer(room.data(), room.size()),
                           [self = Ref(this)](Code error, std::size_t size) {
@@ -143,6 +144,7 @@ class AsioStream final
   }
 
   asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type> socket_;
+  TurnQueue<AsioStream>& readers_;
   bool is_writing_ = false;
   bool is_delivering_ = false;
   bool wants_input_ = false;

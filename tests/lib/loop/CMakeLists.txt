@@ -1,0 +1,1 @@
+tandem_test(loop SOURCES fairness_test.cpp LINK tandem::loop_epoll)
