@@ -16,6 +16,7 @@ tandem_library(spec
     src/scenario/document.cpp
     src/scenario/edit.cpp
     src/scenario/hosts_reader.cpp
+    src/scenario/inputs.cpp
     src/scenario/points.cpp
     src/scenario/reader.cpp
     src/scenario/redactor.cpp

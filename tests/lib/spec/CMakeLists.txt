@@ -2,6 +2,7 @@ tandem_test(scenario
   SOURCES
     scenario/catalogue_test.cpp
     scenario/database_test.cpp
+    scenario/inputs_test.cpp
     scenario/mistakes_test.cpp
     scenario/reading_test.cpp
     scenario/secrets_test.cpp

@@ -51,6 +51,7 @@ std::string Reader::environment(const Value& value, std::string_view name) {
     value.refuse(fmt::format(
         "the environment variable {0} is not set; for the text itself, write $${{{0}}}", name));
   }
+  variables_.emplace(name);
   redactor_.add(found);
   return found;
 }

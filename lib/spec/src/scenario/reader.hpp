@@ -20,6 +20,8 @@ class Reader {
 
   const std::filesystem::path& folder() const { return folder_; }
   const Redactor& redactor() const { return redactor_; }
+  /// The names of the environment variables that have been read.
+  const std::set<std::string>& variables() const { return variables_; }
 
   /// A scalar's text, with each `${NAME}` replaced.
   std::string text(const Value& value);
@@ -62,6 +64,7 @@ class Reader {
   std::filesystem::path file_;
   std::filesystem::path folder_;
   Redactor redactor_;
+  std::set<std::string> variables_;
   std::size_t body_bytes_ = 0;
   std::set<std::string> duration_options_;  ///< Those places on the command line that set one.
 };

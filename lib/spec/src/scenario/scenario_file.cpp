@@ -9,6 +9,7 @@
 #include "database_reader.hpp"
 #include "edit.hpp"
 #include "hosts_reader.hpp"
+#include "inputs.hpp"
 #include "points.hpp"
 #include "service_reader.hpp"
 #include "text.hpp"
@@ -62,6 +63,7 @@ Scenario read_document(Reader& reader, Value root, std::string name) {
   if (const Value* question = root.find("question")) scenario.question = reader.label(*question);
   if (root.require("sweep").items.empty()) root.erase("sweep");
   scenario.resolved = reader.write_redacted(root);
+  scenario.inputs = inputs_of(reader, root, scenario);
   scenario.redactor = reader.redactor();
   document::learn_database_secrets(scenario.redactor);
   document::learn_broker_secrets(scenario.redactor);

@@ -105,6 +105,9 @@ struct Scenario {
   std::filesystem::path folder;  ///< Where the arms' commands run: that of the file.
   std::string resolved;          ///< A scenario file with the overrides in and the secrets out.
   Redactor redactor;             ///< Knows this scenario's secrets.
+  /// Differs whenever what the run sends or starts differs: a setting, a variable's value, or the
+  /// content of a body or of the database's setup. It holds secrets, so never show or save it.
+  std::string inputs;
 };
 
 /// The time that all trials take if servers start and stop at once. A search for the capacity

@@ -1,0 +1,62 @@
+#include "inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "text.hpp"
+
+namespace tandem::spec::document {
+namespace {
+
+/// Stands for content that may be hundreds of megabytes.
+std::string digest_of(std::string_view bytes) {
+  return fmt::format("{} {:x}\n", bytes.size(), std::hash<std::string_view>()(bytes));
+}
+
+/// Adds each `$NAME` and `${NAME...}` that a shell might look up.
+void add_shell_variables(std::string_view command, std::set<std::string>& names) {
+  for (std::size_t at = command.find('$'); at != command.npos; at = command.find('$')) {
+    command.remove_prefix(at + (command.substr(at).starts_with("${") ? 2 : 1));
+    names.emplace(command.begin(), std::ranges::find_if_not(command, text::is_word_character));
+  }
+}
+
+}  // namespace
+
+std::string inputs_of(const Reader& reader, const Value& root, const Scenario& scenario) {
+  std::string inputs = reader.write_whole(root);
+  std::set<std::string> variables = reader.variables();
+  std::set<std::filesystem::path> setups;
+  for (const Point& point : scenario.points) {
+    if (point.load.request.body) inputs += digest_of(point.load.request.body->bytes());
+    for (const RequestSpec& request : point.load.mix) {
+      if (request.body) inputs += digest_of(request.body->bytes());
+    }
+    if (point.database) {
+      variables.emplace(database_variable);
+      if (!point.database->setup.empty()) setups.insert(point.database->setup);
+    }
+    for (const Arm& arm : point.arms) {
+      if (uses_messaging(arm.server.service)) variables.emplace(broker_variable);
+      if (arm.kind != Arm::Kind::command) continue;
+      inputs += scenario.folder.lexically_normal().string() + '\0';
+      add_shell_variables(arm.command, variables);
+    }
+  }
+  for (const std::filesystem::path& setup : setups) {
+    std::ostringstream content;
+    content << std::ifstream(setup).rdbuf();
+    inputs += digest_of(content.view());
+  }
+  for (const std::string& name : variables) {
+    if (const char* value = std::getenv(name.c_str())) inputs += name + '=' + value + '\0';
+  }
+  return inputs;
+}
+
+}  // namespace tandem::spec::document
