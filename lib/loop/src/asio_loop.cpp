@@ -1,4 +1,9 @@
+// clang-format off
+#include "ring_size.hpp"
+// clang-format on
+
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
@@ -129,14 +134,30 @@ class AsioLoop final : public Loop {
   bool turn_is_coming_ = false;
 };
 
+std::string why_no_loop(const boost::system::error_code& error, std::size_t loops) {
+  const std::string name = is_proactor ? "io_uring" : "epoll";
+  rlimit locked{};
+  ::getrlimit(RLIMIT_MEMLOCK, &locked);
+  if (is_proactor && error.value() == ENOMEM && locked.rlim_cur != RLIM_INFINITY) {
+    return "the io_uring rings of " + std::to_string(loops) +
+           " loops do not fit the limit on locked memory, which all of this user's processes "
+           "share: RLIMIT_MEMLOCK (ulimit -l) is " +
+           std::to_string(locked.rlim_cur >> 10) + " KiB";
+  }
+  const bool is_exhausted =
+      error.value() == ENOMEM || error.value() == EMFILE || error.value() == ENFILE;
+  return (is_exhausted ? "cannot start a loop on " + name : name + " is not available") + ": " +
+         error.message();
+}
+
 }  // namespace
 
-std::unique_ptr<Loop> make_loop() {
+std::unique_ptr<Loop> make_loop(std::size_t one_of) {
+  loops_sharing_memory = one_of;
   try {
     return std::make_unique<AsioLoop>();
   } catch (const boost::system::system_error& error) {
-    throw std::runtime_error(std::string(is_proactor ? "io_uring" : "epoll") +
-                             " is not available: " + error.code().message());
+    throw Unavailable(why_no_loop(error.code(), one_of));
   }
 }
 

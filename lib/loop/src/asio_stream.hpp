@@ -65,6 +65,7 @@ class AsioStream final
   }
 
   void await_connection() {
+    is_writing_ = true;
     when_writable([socket = socket_.native_handle()] { return net::pending_error(socket); });
   }
 
@@ -88,8 +89,10 @@ class AsioStream final
   void take_turn() {
     if (listener_ == nullptr) return;
     const std::span<char> room = buffer_.prepare();
+    is_receiving_ = true;
     socket_.async_receive(asio::buffer(room.data(), room.size()),
                           [self = Ref(this)](Code error, std::size_t size) {
+                            self->is_receiving_ = false;
                             if (error == asio::error::eof) error = {};
                             if (self->listener_ != nullptr) self->deliver(size, plain(error));
                           });
@@ -134,17 +137,24 @@ class AsioStream final
     if (listener_ != nullptr) listener_->on_writable({error, std::generic_category()});
   }
 
+  /// Asio must never cancel an operation in the ring. In Boost 1.81 the cancellation keeps the tag
+  /// of the entry's last use, so its result goes to another socket, and the closed socket's state
+  /// is reused while its operation is still out. A shutdown ends those operations instead, without
+  /// touching the bytes of a send, and the socket closes when the last of them lets go of it.
   void close() override {
     listener_ = nullptr;
-    // The ring may still hold a send, whose bytes the owner is about to free.
-    if (is_proactor && is_writing_) finish_writing();
-    Code ignored;
-    std::ignore = socket_.close(ignored);
+    if (is_proactor && (is_receiving_ || is_writing_)) {
+      ::shutdown(socket_.native_handle(), SHUT_RDWR);
+    } else {
+      Code ignored;
+      std::ignore = socket_.close(ignored);
+    }
     intrusive_ptr_release(this);
   }
 
   asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type> socket_;
   TurnQueue<AsioStream>& readers_;
+  bool is_receiving_ = false;
   bool is_writing_ = false;
   bool is_delivering_ = false;
   bool wants_input_ = false;

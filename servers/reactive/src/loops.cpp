@@ -34,8 +34,9 @@ class Loops::Ticker final : public flux::Task {
 };
 
 Loops::Loops(app::Application& app) : app_(app) {
-  for (std::size_t index = 0; index < app.spec().loops; ++index) {
-    loops_.push_back(loop::make_loop());
+  const std::size_t count = app.spec().loops.value_or(1);
+  for (std::size_t index = 0; index < count; ++index) {
+    loops_.push_back(loop::make_loop(count));
     tickers_.push_back(std::make_unique<Ticker>(*this, index));
   }
 }
@@ -48,9 +49,14 @@ void Loops::start(app::Listener& listener, Hooks hooks) {
     return listener.accept_ready(app::Listener::Sockets::non_blocking,
                                  [this](net::Descriptor socket) { deal(std::move(socket)); });
   });
-  for (std::size_t index = 0; index < size(); ++index) {
-    tickers_[index]->schedule(app::Clock::now());
-    threads_.emplace_back([&loop = *loops_[index]] { loop.run(); });
+  try {
+    for (std::size_t index = 0; index < size(); ++index) {
+      tickers_[index]->schedule(app::Clock::now());
+      threads_.emplace_back([&loop = *loops_[index]] { loop.run(); });
+    }
+  } catch (...) {
+    stop();  // Now, while what the hooks use is still there.
+    throw;
   }
 }
 

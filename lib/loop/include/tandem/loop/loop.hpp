@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 
 #include "tandem/flux/scheduler.hpp"
 #include "tandem/loop/readiness.hpp"
@@ -35,10 +36,16 @@ class Loop : public flux::Scheduler {
   std::optional<Readiness> readiness_;
 };
 
+/// The kernel forbids a loop, or one of its limits leaves no room for it.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // These two come from the Asio back end that the program links: tandem::loop_epoll or loop_uring.
 
-/// Throws std::runtime_error where the kernel forbids the back end.
-std::unique_ptr<Loop> make_loop();
+/// `one_of` is how many loops the caller makes, which sizes their rings. Throws Unavailable.
+std::unique_ptr<Loop> make_loop(std::size_t one_of = 1);
 bool uses_io_uring();
 
 }  // namespace tandem::loop
