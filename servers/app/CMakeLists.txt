@@ -5,6 +5,7 @@ tandem_library(app
     src/application.cpp
     src/authorisation.cpp
     src/builtin.cpp
+    src/cpu_burner.cpp
     src/files.cpp
     src/listener.cpp
     src/predicate.cpp

@@ -1,5 +1,5 @@
 tandem_library(host
-  SOURCES src/run.cpp
+  SOURCES src/run.cpp src/thread_limits.cpp
   PUBLIC tandem::blocking tandem::messaging_server tandem::reactive
   PRIVATE tandem::fibers tandem::offload tandem::process fmt::fmt)
 if(TARGET tandem::data)

@@ -13,9 +13,8 @@ from pathlib import Path
 import pytest
 
 import harness
-from servers.wire import Connection, every_model, fetch, many, request, serving, settled
-
-unsanitized = pytest.mark.skipif(harness.SANITIZED, reason="sanitizers change memory and speed")
+from servers.wire import (Connection, every_model, fetch, many, request, serving, settled,
+                          unsanitized)
 
 
 def is_served(server):
@@ -144,7 +143,7 @@ def test_running_out_of_files_refuses_and_then_recovers(model):
 def test_running_out_of_stacks_refuses_or_queues_and_then_recovers(model):
     one_arena = {**os.environ, "MALLOC_ARENA_MAX": "1"}
     with serving(model, "--loops", 1, env=one_arena) as server:
-        assert is_served(server)
+        assert is_served(server) and not server.stats()["threads_refused"]
         room = (server.status("VmSize") + 6 * 1024) * 1024
         resource.prlimit(server.process.pid, resource.RLIMIT_AS, (room, room))
         answered = 0
@@ -154,6 +153,8 @@ def test_running_out_of_stacks_refuses_or_queues_and_then_recovers(model):
                     answered += connection.reply().status == 200
         has_queue = model in ("blocking", "offload")
         assert answered == 40 if has_queue else 0 < answered < 40
+        refused = server.stats()["threads_refused"]
+        assert refused is None if model == "fibers" else refused > 0
         harness.wait_until(lambda: is_served(server))
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import socket
+import struct
 import time
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import harness
 MODELS = ["blocking", "threads", "offload", "offload --io blocking", "fibers", "reactive",
           "reactive-uring"]
 every_model = pytest.mark.parametrize("model", MODELS)
+unsanitized = pytest.mark.skipif(harness.SANITIZED, reason="sanitizers change memory and speed")
 
 
 @contextlib.contextmanager
@@ -63,6 +65,10 @@ class Connection:
     def close(self):
         self.input.close()
         self.socket.close()
+
+    def reset(self):
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.close()
 
     def send(self, data):
         self.socket.sendall(data)

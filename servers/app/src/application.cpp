@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "tandem/app/cpu_burner.hpp"
 #include "tandem/net/limits.hpp"
 #include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
@@ -11,12 +12,15 @@
 namespace tandem::app {
 namespace {
 
-bool calls_backend(const spec::Steps& steps) {
-  return std::ranges::any_of(steps, [](const spec::Step& step) {
-    const auto* parallel = std::get_if<spec::step::Parallel>(&step.action);
-    return parallel != nullptr ? std::ranges::any_of(parallel->branches, calls_backend)
-                               : std::holds_alternative<spec::step::Call>(step.action);
-  });
+/// Calls `visit` with each step, those in the branches of `parallel` included.
+template <class Visit>
+void visit_steps(const spec::Steps& steps, const Visit& visit) {
+  for (const spec::Step& step : steps) {
+    visit(step);
+    if (const auto* parallel = std::get_if<spec::step::Parallel>(&step.action)) {
+      for (const spec::Steps& branch : parallel->branches) visit_steps(branch, visit);
+    }
+  }
 }
 
 }  // namespace
@@ -40,14 +44,21 @@ Application::Application(spec::ServerSpec settings)
   for (const spec::Resource& resource : spec_.service.resources) {
     resources_.emplace_back(resource.size);
   }
-  const auto require_backend = [this](const std::string& name, const spec::Steps& steps) {
-    if (!spec_.backend.empty() || !calls_backend(steps)) return;
-    throw spec::UsageError(name +
-                           " has a call step, which needs --backend with the URL of a second "
-                           "tandem-server (tandem run starts one for you)");
+  offloads_ = spec_.database || !spec_.service.stages.empty();
+  const auto prepare = [this](const std::string& name, const spec::Steps& steps) {
+    visit_steps(steps, [&](const spec::Step& step) {
+      if (std::holds_alternative<spec::step::Call>(step.action) && spec_.backend.empty()) {
+        throw spec::UsageError(name +
+                               " has a call step, which needs --backend with the URL of a second "
+                               "tandem-server (tandem run starts one for you)");
+      }
+      if (std::holds_alternative<spec::step::Cpu>(step.action)) CpuBurner::of_this_machine();
+      if (const auto* block = std::get_if<spec::step::Block>(&step.action))
+        offloads_ |= block->offload;
+    });
   };
-  for (const auto& route : spec_.service.routes) require_backend(route.path, route.steps);
-  for (const auto& [name, stage] : spec_.service.stages) require_backend(name, stage.steps);
+  for (const auto& route : spec_.service.routes) prepare(route.path, route.steps);
+  for (const auto& [name, stage] : spec_.service.stages) prepare(name, stage.steps);
 }
 
 std::optional<web::Options> Application::backend() const {

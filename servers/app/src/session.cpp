@@ -12,13 +12,14 @@ using http::Framing;
 Session::Session(Application& app, Carrier carrier)
     : app_(app),
       parser_(http::Parser::Kind::request, {app.spec().max_header, app.spec().max_body}),
-      carrier_(carrier) {
+      carrier_(std::move(carrier)) {
   request_.head = &parser_.head();
   ++tally();
 }
 
 Session::~Session() {
   if (is_admitted_) app_.dismiss();
+  return_share();
   --tally();
 }
 
@@ -36,7 +37,23 @@ Session::Progress Session::read_head(std::string_view& input) {
   in_request_ = in_body_ = true;
   owes_continue_ = head.expects_continue && head.framing != Framing::none;
   keep_alive_ = head.keep_alive;
+  if (carrier_.budget) take_share();
   return has_valid_target_ ? Progress::ready : Progress::failed;
+}
+
+void Session::take_share() {
+  return_share();
+  const http::Head& head = parser_.head();
+  if (head.framing == Framing::none) return;
+  const std::size_t wanted = head.framing == Framing::length
+                                 ? std::min<std::uint64_t>(head.content_length, most_gathered)
+                                 : most_gathered;
+  if (wanted >= BodyBudget::free_share && carrier_.budget->try_take(wanted)) share_ = wanted;
+  request_.may_gather = share_ > 0 ? most_gathered : BodyBudget::free_share;
+}
+
+void Session::return_share() {
+  if (share_ > 0) carrier_.budget->give_back(std::exchange(share_, 0));
 }
 
 Session::Progress Session::consume_body(std::string_view& input, std::string* body) {
@@ -53,12 +70,11 @@ Session::Progress Session::consume_body(std::string_view& input, std::string* bo
 Session::Progress Session::read_body(std::string_view& input, std::string& body,
                                      std::size_t at_least) {
   // Growing by doubling would copy a large body again, and fault twice its pages in.
-  constexpr std::size_t most_on_trust = std::size_t{16} << 20;
-  const std::size_t with_last_read = std::min(at_least, most_on_trust) + 2 * high_water;
+  const std::size_t with_last_read = std::min(at_least, most_gathered) + 2 * high_water;
   if (in_body_ && at_least > 1 && parser_.head().framing == Framing::length) {
     if (body.empty())
       body.reserve(std::min<std::uint64_t>(parser_.head().content_length, with_last_read));
-  } else if (in_body_ && body.size() > most_on_trust / 16) {
+  } else if (in_body_ && body.size() > most_gathered / 16) {
     body.reserve(with_last_read);  // Chunks tell no length, but this many promise more.
   }
   const Progress progress = consume_body(input, &body);
@@ -185,6 +201,9 @@ void Session::output_sent() {
   direct_ = {};
 }
 
-void Session::rest() { net::trim(buffer_); }
+void Session::rest() {
+  net::trim(buffer_);
+  return_share();
+}
 
 }  // namespace tandem::app

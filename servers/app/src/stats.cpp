@@ -5,6 +5,7 @@
 #include <boost/json/value.hpp>
 
 #include "tandem/app/application.hpp"
+#include "tandem/flux/schedulers/thread_pool.hpp"
 
 namespace tandem::app {
 namespace {
@@ -38,6 +39,9 @@ std::string Application::stats_json() const {
   const bool has_loops = model != Model::blocking && model != Model::threads;
   const bool has_threads = has_pool || !has_loops;
 
+  const std::uint64_t refused =
+      flux::ThreadPool::threads_refused() + counters_.threads_refused.total();
+
   json::object resources;
   for (std::size_t index = 0; index < resources_.size(); ++index) {
     const spec::Resource& resource = spec_.service.resources[index];
@@ -62,6 +66,7 @@ std::string Application::stats_json() const {
                    {"cancelled", counters_.cancelled.total()},
                    {"connections", connections.load()},
                    {"threads", thread_count()},
+                   {"threads_refused", if_used(has_threads || offloads_ || refused > 0, refused)},
                    {"context_switches", context_switches()},
                    {"queue_waits", if_used(has_pool, counters_.queue_waits.total())},
                    {"queue_wait_us", if_used(has_pool, counters_.queue_wait_ns.total() / 1000)},

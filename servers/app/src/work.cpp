@@ -5,20 +5,16 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <system_error>
 #include <thread>
+
+#include "tandem/app/cpu_burner.hpp"
 
 namespace tandem::app {
 namespace {
 
 constexpr std::size_t alphabet = 26;
-
-Duration thread_cpu_time() {
-  timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+constexpr std::uint64_t largest_whole_event = std::uint64_t{16} << 10;
 
 template <class... Kinds>
 bool is_one_of(const spec::Step& step) {
@@ -27,16 +23,7 @@ bool is_one_of(const spec::Step& step) {
 
 }  // namespace
 
-void compute(Duration cpu_time) {
-  // Reading the thread's clock is a system call, so the wall clock paces each stretch, and the
-  // thread's clock then says how much of it was lost to other threads.
-  const Duration goal = thread_cpu_time() + cpu_time;
-  for (Duration left = cpu_time; left > Duration::zero(); left = goal - thread_cpu_time()) {
-    const TimePoint until = Clock::now() + left;
-    while (Clock::now() < until) {
-    }
-  }
-}
+void compute(Duration cpu_time) { CpuBurner::of_this_machine().burn(cpu_time); }
 
 void block_thread(Duration time) { std::this_thread::sleep_for(time); }
 
@@ -94,13 +81,22 @@ Reply filler_reply(std::uint64_t size) {
           Produced{size, [size](std::uint64_t offset) { return filler(offset, size); }}};
 }
 
-Bytes make_event(Application& app, std::uint64_t size) {
-  app.counters().items_produced.add();
+std::uint64_t parts_of_event(std::uint64_t size) {
+  return size <= largest_whole_event ? 1 : 2 + (size + largest_part - 1) / largest_part;
+}
+
+Bytes event_part(Application& app, std::uint64_t size, std::uint64_t index) {
+  constexpr std::string_view opening = "data: ";
+  constexpr std::string_view closing = "\n\n";
+  if (index == 0) app.counters().items_produced.add();
+  if (size > largest_whole_event) {
+    if (index == 0) return Bytes::borrow(opening);
+    const std::uint64_t offset = (index - 1) * largest_part;
+    return offset < size ? filler(offset, size) : Bytes::borrow(closing);
+  }
   std::string event;
-  event.reserve(size + 8);
-  event += "data: ";
-  for (std::uint64_t at = 0; at < size; at += largest_part) event += filler(at, size).view();
-  event += "\n\n";
+  event.reserve(opening.size() + size + closing.size());
+  event.append(opening).append(filler(0, size).view()).append(closing);
   return event;
 }
 

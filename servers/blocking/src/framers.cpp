@@ -10,8 +10,9 @@ namespace tandem::blocking {
 
 struct Framers::Framer {
   explicit Framer(const Crew& crew)
-      : hub(crew.app, *loop,
-            [this, &crew](loop::StreamPtr lane) { Relay::open(crew, *loop, std::move(lane)); }) {}
+      : hub(crew.app, *loop, [this, &crew](loop::StreamPtr lane, app::Carrier carrier) {
+          Relay::open(crew, *loop, std::move(lane), std::move(carrier));
+        }) {}
   ~Framer() { loop->stop(); }
 
   void adopt(Handover& connection) {
@@ -46,6 +47,10 @@ void Framers::adopt(Handover connection) noexcept {
     framer.loop->run_soon([&framer, shared = std::make_shared<Handover>(std::move(connection))] {
       framer.adopt(*shared);
     });
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::resource_unavailable_try_again) {
+      crew_.app.counters().threads_refused.add();
+    }
   } catch (const std::exception&) {
     return;
   }

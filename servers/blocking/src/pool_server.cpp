@@ -6,6 +6,7 @@
 #include "premises.hpp"
 #include "tandem/app/workers.hpp"
 #include "tandem/blocking/servers.hpp"
+#include "tandem/net/socket.hpp"
 
 namespace tandem::blocking {
 namespace {
@@ -34,9 +35,16 @@ class PoolServer final : public app::Server {
 
     void run() noexcept override {
       const app::WorkerTurn turn(server.app_.counters(), queued_at);
-      end_turn(serve(Admission::granted), true);
+      end_turn(!was_reset_in_queue() && serve(Admission::granted), true);
     }
     void reject(flux::Error) noexcept override { end_turn(serve(Admission::refused), true); }
+
+    /// A read would still give the request. Asking is a system call, so a short wait goes without.
+    bool was_reset_in_queue() const {
+      constexpr std::chrono::milliseconds long_wait{10};
+      return app::Clock::now() - queued_at >= long_wait &&
+             net::pending_error(socket.descriptor()) != 0;
+    }
 
     bool serve(Admission admission) {
       wait::SecureChannel* secure = socket.secure();

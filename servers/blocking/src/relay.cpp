@@ -8,15 +8,15 @@ namespace tandem::blocking {
 
 using Admission = Connection::Admission;
 
-void Relay::open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane) {
-  auto* relay = new Relay(crew, loop, std::move(lane));
+void Relay::open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier) {
+  auto* relay = new Relay(crew, loop, std::move(lane), std::move(carrier));
   relay->tend(Lock(relay->mutex_));
 }
 
-Relay::Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane)
+Relay::Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier)
     : crew_(crew),
       loop_(loop),
-      connection_(crew.app, crew.router, *this, crew.context, app::Carrier::lane),
+      connection_(crew.app, crew.router, *this, crew.context, std::move(carrier)),
       lane_(std::move(lane)) {
   lane_->listen(*this);
 }
@@ -47,6 +47,7 @@ void Relay::Errand::run() noexcept {
 void Relay::tend(Lock lock) {
   send_outbox();
   if (state_ == State::idle && (input_has_ended_ || error_)) state_ = State::over;
+  if (state_ == State::in_turn && error_ && crew_.workers.cancel(turn_)) state_ = State::over;
   const bool starts_turn = state_ == State::idle && !inbox_.empty();
   if (starts_turn) state_ = State::in_turn;
   // Asking for the next request is what frees the lane, so the last reply must be in it first.

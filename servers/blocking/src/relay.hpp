@@ -24,7 +24,7 @@ struct Crew {
 /// reply. It owns itself, and is made and destroyed on the lane's loop.
 class Relay final : wait::Channel, loop::Stream::Listener {
  public:
-  static void open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane);
+  static void open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -49,7 +49,7 @@ class Relay final : wait::Channel, loop::Stream::Listener {
     Relay& relay;
   };
 
-  Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane);
+  Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier);
 
   // On the worker.
   void serve();

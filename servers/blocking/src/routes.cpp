@@ -15,10 +15,12 @@ Router::Handler delayed(app::Delayed (*delay_of)(const app::Request&)) {
   };
 }
 
+/// It gathers before it answers, since many clients read nothing until they have sent all.
 void echo(Exchange& exchange) {
   const app::ReplyHead head{.content_type = app::binary};
-  Bytes part = exchange.read(app::echo_gathers);
-  if (part.size() < app::echo_gathers) return exchange.send({head, std::move(part)});
+  const std::size_t most = exchange.request().may_gather;
+  Bytes part = exchange.read(most);
+  if (part.size() < most) return exchange.send({head, std::move(part)});
   exchange.start(head, app::body_length(exchange.request()));
   for (; !part.empty(); part = exchange.read()) exchange.write(std::move(part));
 }

@@ -96,12 +96,15 @@ void Interpreter::write(Exchange& exchange, const spec::Step& step, app::Random 
 }
 
 void Interpreter::stream(Exchange& exchange, const step::Stream& events) {
+  const std::uint64_t parts = app::parts_of_event(events.size);
   for (std::uint64_t item = 0; item < events.items; ++item) {
     if (item > 0 && events.interval > app::Duration::zero()) {
       exchange.flush();
       exchange.context().sleep(events.interval);
     }
-    exchange.write(app::make_event(app_, events.size));
+    for (std::uint64_t part = 0; part < parts; ++part) {
+      exchange.write(app::event_part(app_, events.size, part));
+    }
   }
 }
 

@@ -16,9 +16,10 @@ class FiberServer final : public app::Server {
       : app_(app), loops_(app), router_(std::move(router)) {
     for (std::size_t index = 0; index < loops_.size(); ++index) {
       FiberContext& context = contexts_.emplace_back(loops_[index], app.offload_pool());
-      hubs_.emplace_back(app, loops_[index], [this, &context](loop::StreamPtr lane) {
-        serve_lane(context, std::move(lane));
-      });
+      hubs_.emplace_back(app, loops_[index],
+                         [this, &context](loop::StreamPtr lane, app::Carrier carrier) {
+                           serve_lane(context, std::move(lane), std::move(carrier));
+                         });
     }
     loops_.start(listener, {[this](std::size_t index, net::Descriptor socket) {
                    adopt(index, std::move(socket));
@@ -36,7 +37,7 @@ class FiberServer final : public app::Server {
   struct Visit {
     Visit(FiberServer& server, FiberContext& context, loop::StreamPtr stream, app::Carrier carrier)
         : channel(context.carrier(), std::move(stream)),
-          connection(server.app_, server.router_, channel, context, carrier) {}
+          connection(server.app_, server.router_, channel, context, std::move(carrier)) {}
 
     void serve() {
       while (connection.serve()) {
@@ -50,7 +51,7 @@ class FiberServer final : public app::Server {
   void adopt(std::size_t index, net::Descriptor socket) {
     const int descriptor = socket.get();
     const auto visit = std::make_shared<Visit>(
-        *this, contexts_[index], loops_.open(index, std::move(socket)), app::Carrier::connection);
+        *this, contexts_[index], loops_.open(index, std::move(socket)), app::Carrier());
     contexts_[index].carrier().spawn([this, index, descriptor, visit](Fiber&) {
       {
         const blocking::Roster::Entry entry(roster_, visit->connection, descriptor);
@@ -65,8 +66,8 @@ class FiberServer final : public app::Server {
     });
   }
 
-  void serve_lane(FiberContext& context, loop::StreamPtr lane) {
-    const auto visit = std::make_shared<Visit>(*this, context, std::move(lane), app::Carrier::lane);
+  void serve_lane(FiberContext& context, loop::StreamPtr lane, app::Carrier carrier) {
+    const auto visit = std::make_shared<Visit>(*this, context, std::move(lane), std::move(carrier));
     context.carrier().spawn([visit](Fiber&) { visit->serve(); });
   }
 

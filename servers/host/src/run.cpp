@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sysexits.h>
 
 #include <csignal>
 
 #include "optional_parts.hpp"
+#include "tandem/app/cpu_burner.hpp"
 #include "tandem/blocking/routes.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/fibers/server.hpp"
@@ -19,6 +21,7 @@
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/scenario_file.hpp"
+#include "thread_limits.hpp"
 
 namespace tandem::host {
 namespace {
@@ -160,6 +163,11 @@ void serve(spec::ServerSpec settings, const OwnRoutes& own) {
   }
 }
 
+int fail(int status, std::string_view cause) {
+  fmt::print(stderr, "tandem-server: {}\n", cause);
+  return status;
+}
+
 }  // namespace
 
 int run(int argc, char** argv, const OwnRoutes& own) {
@@ -169,9 +177,19 @@ int run(int argc, char** argv, const OwnRoutes& own) {
       serve(std::move(*settings), own);
     }
     return spec::exit_status::done;
+  } catch (const loop::Unavailable& error) {
+    return fail(EX_UNAVAILABLE, error.what());
+  } catch (const app::CoarseClock& error) {
+    return fail(EX_UNAVAILABLE, error.what());
+  } catch (const std::system_error& error) {
+    // What std::thread throws. Nothing else that starts a server fails with it.
+    if (error.code() != std::errc::resource_unavailable_try_again) {
+      return fail(spec::exit_status::cannot_start, error.what());
+    }
+    return fail(EX_UNAVAILABLE, "cannot start a thread, since a limit on threads is reached: " +
+                                    describe_thread_limits());
   } catch (const std::exception& error) {
-    fmt::print(stderr, "tandem-server: {}\n", error.what());
-    return spec::exit_status::cannot_start;
+    return fail(spec::exit_status::cannot_start, error.what());
   }
 }
 

@@ -1,12 +1,17 @@
 #include "gateway.hpp"
 
+#include <algorithm>
+
 #include "tandem/app/session.hpp"
 
 namespace tandem::http2 {
 namespace {
 
-/// How far an upload may run ahead of its handler.
-constexpr std::uint32_t upload_window = std::uint32_t{256} << 10;
+/// How far an upload may run ahead of its handler. The streams that a connection may open share
+/// 64 MiB, but none gets less than the protocol lets a client assume.
+std::uint32_t upload_window(std::uint32_t max_streams) {
+  return std::clamp((64U << 20) / max_streams, 64U << 10, 256U << 10);
+}
 
 }  // namespace
 
@@ -15,7 +20,7 @@ Gateway::Gateway(Hub& hub, loop::StreamPtr stream)
       spec_(hub.app_.spec()),
       frames_(http::Multiplexer::Role::server, *this,
               {.max_streams = spec_.max_streams,
-               .stream_window = upload_window,
+               .stream_window = upload_window(spec_.max_streams),
                .waits_for_demand = true}),
       stream_(std::move(stream)) {
   stream_->listen(*this);

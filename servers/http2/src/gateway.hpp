@@ -25,7 +25,9 @@ class Gateway final : loop::Stream::Listener, http::Multiplexer::Owner, flux::Ta
 
   /// What is asked of it is sent soon.
   http::Multiplexer& frames();
-  void serve(loop::StreamPtr lane) { hub_.serve_(std::move(lane)); }
+  void serve(loop::StreamPtr lane) { hub_.serve_(std::move(lane), {budget_}); }
+  /// With this many streams open, lanes move bodies in smaller parts, to save memory.
+  bool is_crowded() const { return open_streams_ > 128; }
   void report_soon(Lane& lane);
   void keep(Lane& lane) { free_.push_back(lane.shared_from_this()); }
   void retire(Lane& lane);
@@ -53,6 +55,7 @@ class Gateway final : loop::Stream::Listener, http::Multiplexer::Owner, flux::Ta
   Hub& hub_;
   const spec::ServerSpec& spec_;
   Place place_;
+  std::shared_ptr<app::BodyBudget> budget_ = std::make_shared<app::BodyBudget>();
   Lane::List lanes_;
   std::vector<std::shared_ptr<Lane>> free_;  // Some may have been closed since.
   std::vector<std::shared_ptr<Lane>> to_report_;

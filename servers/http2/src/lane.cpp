@@ -1,5 +1,6 @@
 #include "lane.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "gateway.hpp"
@@ -7,7 +8,8 @@
 namespace tandem::http2 {
 namespace {
 
-constexpr std::size_t most_unsent = std::size_t{64} << 10;
+constexpr std::size_t small_part = std::size_t{16} << 10;
+constexpr std::size_t large_part = std::size_t{64} << 10;
 
 }  // namespace
 
@@ -33,7 +35,7 @@ void Lane::on_head(bool has_body) {
 
 void Lane::on_data(std::string_view bytes) {
   if (is_finished_) return;
-  request_.append_data(input_, bytes);
+  input_ += bytes;
   data_in_input_ += bytes.size();
   report_soon();
 }
@@ -41,6 +43,7 @@ void Lane::on_data(std::string_view bytes) {
 void Lane::on_end() {
   request_has_ended_ = true;
   if (is_finished_) return;
+  request_.frame_data(input_, std::exchange(data_in_input_, 0));
   request_.append_end(input_);
   report_soon();
 }
@@ -56,17 +59,27 @@ void Lane::read() {
 void Lane::give_input() {
   owes_read_ = false;
   if (error_ || is_finished_) return listener_->on_read({}, error_);
-  given_.swap(input_);
-  if (const std::size_t data = std::exchange(data_in_input_, 0); data > 0 && !request_has_ended_) {
+  const std::size_t data =
+      gateway_->is_crowded() ? std::min(data_in_input_, small_part) : data_in_input_;
+  data_in_input_ -= data;
+  if (data_in_input_ == 0) {
+    given_.swap(input_);
+  } else {
+    given_.assign(input_, 0, input_.size() - data_in_input_);
+    input_.erase(0, given_.size());
+  }
+  if (data > 0) {
+    request_.frame_data(given_, data);
     gateway_->frames().consume(*this, data);
   }
   listener_->on_read(given_, {});
 }
 
 bool Lane::write(net::Outgoing& outgoing) {
+  const std::size_t most_unsent = !error_ && gateway_->is_crowded() ? small_part : large_part;
   if (!error_ && unsent().size() < most_unsent) {
     body_.erase(0, std::exchange(body_sent_, 0));
-    std::array<char, std::size_t{16} << 10> room;
+    std::array<char, small_part> room;
     try {
       while (!outgoing.empty() && body_.size() < most_unsent) take_reply(net::take(outgoing, room));
     } catch (const std::exception&) {
@@ -119,6 +132,7 @@ void Lane::on_close(http::Cause) {
   if (reply_ != Reply::sent || !request_has_ended_) fail(std::errc::connection_reset);
   body_.clear();
   body_sent_ = 0;
+  if (error_) input_.clear();
   net::trim(body_);
   net::trim(input_);
   settle();

@@ -32,9 +32,11 @@ void RequestWriter::append_head(std::string& out, bool has_body) {
   has_length_ = false;
 }
 
-void RequestWriter::append_data(std::string& out, std::string_view data) const {
-  if (is_chunked_) return http::append_chunk(out, data);
-  out += data;
+void RequestWriter::frame_data(std::string& out, std::size_t size) const {
+  if (!is_chunked_) return;
+  const std::string data = out.substr(out.size() - size);
+  out.resize(out.size() - size);
+  http::append_chunk(out, data);
 }
 
 void RequestWriter::append_end(std::string& out) const {

@@ -20,7 +20,9 @@ class RequestWriter {
 
   void add_field(std::string_view name, std::string_view value);
   void append_head(std::string& out, bool has_body);
-  void append_data(std::string& out, std::string_view data) const;
+  /// Frames the last `size` bytes of `out`, which are body. One frame for all that has come keeps
+  /// tiny DATA frames from taking more memory than their window.
+  void frame_data(std::string& out, std::size_t size) const;
   void append_end(std::string& out) const;
 
   /// Of the head that was appended last.

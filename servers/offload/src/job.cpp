@@ -1,6 +1,5 @@
 #include "job.hpp"
 
-#include "tandem/app/builtin.hpp"
 #include "tandem/app/session.hpp"
 #include "tandem/app/workers.hpp"
 #include "tandem/flux/block.hpp"
@@ -24,6 +23,10 @@ Job::Job(app::Application& app, wait::Context& context, reactive::Exchange& exch
 
 void Job::post_to(flux::Scheduler& pool) {
   self_ = shared_from_this();
+  sink_.on_cancel([this, &pool] {
+    // Later, since the pipeline that is being cancelled may go with this job.
+    if (pool.cancel(*this)) loop_.run_soon([this] { self_.reset(); });
+  });
   pool.post(*this);
 }
 
@@ -59,7 +62,7 @@ void Job::call_handler() {
 Bytes Job::read(std::size_t at_least) {
   std::string gathered;
   if (std::optional<Bytes> first = std::exchange(order_.body, std::nullopt)) {
-    if (first->size() >= at_least || first->size() < app::echo_gathers) return std::move(*first);
+    if (first->size() >= at_least || first->size() < request().may_gather) return std::move(*first);
     gathered = first->view();
   }
   if (is_in_parts_) flush();

@@ -21,7 +21,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
  public:
   struct Order {
     const blocking::Router::Handler& handler;
-    /// What the loop has read of the body: all of it, unless that is `app::echo_gathers` or more.
+    /// What the loop has read of the body: all of it, unless that is `may_gather` or more.
     std::optional<Bytes> body;
     wait::Lease place;
     app::TimePoint queued_at;
@@ -30,6 +30,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
   Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Order order,
       flux::MonoSink<reactive::Response> sink);
 
+  /// If the request is cancelled before a worker has taken it, it leaves the queue and never runs.
   void post_to(flux::Scheduler& pool);
 
  private:

@@ -1,7 +1,6 @@
 #include "tandem/offload/server.hpp"
 
 #include "job.hpp"
-#include "tandem/app/builtin.hpp"
 #include "tandem/app/workers.hpp"
 #include "tandem/loop/and_then.hpp"
 #include "tandem/loop/waits.hpp"
@@ -27,9 +26,10 @@ class Workers {
     if (app_.spec().blocking_io || route.handling != app::Handling::reads_body) {
       return enqueue(exchange, route, std::nullopt);
     }
-    return loop::and_then(exchange.read(app::echo_gathers), [this, &exchange, &route](Bytes body) {
-      return enqueue(exchange, route, std::move(body));
-    });
+    return loop::and_then(exchange.read(exchange.request().may_gather),
+                          [this, &exchange, &route](Bytes body) {
+                            return enqueue(exchange, route, std::move(body));
+                          });
   }
 
  private:

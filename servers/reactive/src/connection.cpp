@@ -6,7 +6,8 @@
 namespace tandem::reactive {
 
 void Connection::open(Site& site, loop::StreamPtr stream, app::Carrier carrier) {
-  site.connections.push_front(std::make_shared<Connection>(site, std::move(stream), carrier));
+  site.connections.push_front(
+      std::make_shared<Connection>(site, std::move(stream), std::move(carrier)));
   Connection& connection = *site.connections.front();
   connection.place_ = site.connections.begin();
   connection.stream_->listen(connection);

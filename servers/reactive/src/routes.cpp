@@ -22,9 +22,9 @@ Router::Handler delayed(app::Delayed (*delay_of)(const app::Request&)) {
 }
 
 Mono<Response> echo(Exchange& exchange) {
-  return loop::and_then(exchange.read(app::echo_gathers), [&exchange](Bytes part) {
+  return loop::and_then(exchange.read(exchange.request().may_gather), [&exchange](Bytes part) {
     const app::ReplyHead head{.content_type = app::binary};
-    if (part.size() < app::echo_gathers) {
+    if (part.size() < exchange.request().may_gather) {
       return Mono<Response>::just(app::Reply{head, std::move(part)});
     }
     return Mono<Response>::just({head,

@@ -14,9 +14,10 @@ class LoopServer final : public app::Server {
       : loops_(app), router_(std::move(router)) {
     for (std::size_t index = 0; index < loops_.size(); ++index) {
       Site& site = sites_.emplace_back(Site{app, router_, loops_[index], cancels});
-      site.hub = &hubs_.emplace_back(app, site.loop, [&site](loop::StreamPtr lane) {
-        Connection::open(site, std::move(lane), app::Carrier::lane);
-      });
+      site.hub =
+          &hubs_.emplace_back(app, site.loop, [&site](loop::StreamPtr lane, app::Carrier carrier) {
+            Connection::open(site, std::move(lane), std::move(carrier));
+          });
     }
     const auto adopt = [this](std::size_t index, net::Descriptor socket) {
       Connection::open(sites_[index], loops_.open(index, std::move(socket)));

@@ -146,12 +146,20 @@ Flux<Bytes> Interpreter::write(loop::Loop& loop, const spec::Step& step, app::Ra
 }
 
 Flux<Bytes> Interpreter::stream(loop::Loop& loop, const step::Stream& events) {
-  const auto event = [this, events](auto) { return app::make_event(app_, events.size); };
-  if (events.interval == app::Duration::zero()) return indices(events.items) | flux::map(event);
+  const std::uint64_t parts = app::parts_of_event(events.size);
+  const auto part = [this, size = events.size, parts](std::uint64_t index) {
+    return app::event_part(app_, size, parts == 1 ? 0 : index % parts);
+  };
+  if (events.interval == app::Duration::zero()) {
+    const std::uint64_t most_items = std::numeric_limits<std::int64_t>::max() / parts;
+    return indices(std::min(events.items, most_items) * parts) | flux::map(part);
+  }
   return indices(events.items) | flux::concat_map([=, &loop](std::uint64_t item) -> Flux<Bytes> {
-           if (item == 0) return done() | flux::map(event);
+           const auto event = indices(parts) | flux::map(part);
+           if (item == 0) return event;
            const auto flush = flux::just(Bytes());
-           return flux::concat(flush, flux::delay(events.interval, loop) | flux::map(event));
+           return flux::concat(flush, flux::delay(events.interval, loop) |
+                                          flux::concat_map([event](Unit) { return event; }));
          });
 }
 

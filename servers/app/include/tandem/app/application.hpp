@@ -24,6 +24,7 @@ struct Counters {
   Counter items_produced;
   Counter shed;
   Counter cancelled;
+  Counter threads_refused;  ///< Outside the pools, which count their own.
   Counter queue_waits;
   Counter queue_wait_ns;
   BusyTime worker_busy;
@@ -34,7 +35,8 @@ struct Counters {
 /// The settings and the state that all connections share, whatever the model. Thread-safe.
 class Application {
  public:
-  /// Throws spec::UsageError if the settings cannot serve the service.
+  /// Throws spec::UsageError if the settings cannot serve the service, and CoarseClock if the
+  /// machine cannot.
   explicit Application(spec::ServerSpec settings);
 
   const spec::ServerSpec& spec() const { return spec_; }
@@ -73,6 +75,7 @@ class Application {
 
  private:
   spec::ServerSpec spec_;
+  bool offloads_ = false;
   std::optional<tls::Context> tls_;
   std::deque<wait::Semaphore> resources_;
   std::unique_ptr<flux::Scheduler> offload_pool_;

@@ -33,10 +33,6 @@ Delayed backend_delay_of(const Request& request);
 /// Of `/stream?items=&interval_ms=&size=`.
 spec::step::Stream stream_of(const Request& request);
 
-/// `/echo` gathers this much before it answers, since many clients read nothing until they have
-/// sent all. Past it, the body flows through.
-inline constexpr std::size_t echo_gathers = std::size_t{16} << 20;
-
 /// The length of the request's body, unless it is chunked.
 std::optional<std::uint64_t> body_length(const Request& request);
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "tandem/app/body_budget.hpp"
 #include "tandem/http/head.hpp"
 #include "tandem/http/target.hpp"
 
@@ -21,6 +22,8 @@ struct Request {
   std::string allowed_methods;
   /// Set by the authorisation filter.
   std::string_view user;
+  /// How much of the body a handler may gather within its connection's bound on memory.
+  std::size_t may_gather = most_gathered;
 
   std::optional<std::string_view> header(std::string_view name) const { return head->find(name); }
   /// Throws std::out_of_range if the route has no such variable.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -12,7 +13,10 @@
 namespace tandem::app {
 
 /// What a session's bytes pass through: a connection of its own, or a lane of an HTTP/2 one.
-enum class Carrier : bool { connection, lane };
+struct Carrier {
+  /// For a lane, that of its connection. Otherwise null.
+  std::shared_ptr<BodyBudget> budget;
+};
 
 /// The HTTP/1 of one server connection, with no socket and no waiting: bytes go in, and bytes
 /// gather to go out. Every model drives this same class. Not thread-safe.
@@ -28,7 +32,7 @@ class Session {
   /// unread sends a reset, which can overtake the refusal.
   static constexpr std::chrono::seconds linger{2};
 
-  explicit Session(Application& app, Carrier carrier = Carrier::connection);
+  explicit Session(Application& app, Carrier carrier = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -92,9 +96,9 @@ class Session {
  private:
   bool has_tail() const { return !tail_.empty() || direct_.owner != nullptr; }
   Progress consume_body(std::string_view& input, std::string* body);
-  std::atomic<std::size_t>& tally() {
-    return carrier_ == Carrier::lane ? app_.lanes : app_.connections;
-  }
+  void take_share();
+  void return_share();
+  std::atomic<std::size_t>& tally() { return carrier_.budget ? app_.lanes : app_.connections; }
 
   Application& app_;
   http::Parser parser_;
@@ -108,6 +112,7 @@ class Session {
   std::uint32_t unpublished_replies_ = 0;
   http::Framing framing_ = http::Framing::none;
   Carrier carrier_;
+  std::size_t share_ = 0;  // Of the carrier's budget.
 
   bool has_valid_target_ = false;
   bool is_counted_ = true;

@@ -10,7 +10,8 @@
 // they wait.
 namespace tandem::app {
 
-/// Uses this much of the calling thread's CPU time, however often it is preempted.
+/// Uses this much of the calling thread's CPU time, however often it is preempted. Throws
+/// CoarseClock.
 void compute(Duration cpu_time);
 
 /// Stands for a library call that holds its thread.
@@ -42,8 +43,10 @@ inline constexpr std::size_t largest_part = std::size_t{64} << 10;
 Bytes filler(std::uint64_t offset, std::uint64_t size);
 Reply filler_reply(std::uint64_t size);
 
-/// One server-sent event with `size` bytes of data. Counts it as produced.
-Bytes make_event(Application& app, std::uint64_t size);
+/// A server-sent event with `size` bytes of data is made in parts if it is large, so that a client
+/// that stalls never holds the whole of one. Its first part counts it as produced.
+std::uint64_t parts_of_event(std::uint64_t size);
+Bytes event_part(Application& app, std::uint64_t size, std::uint64_t index);
 
 /// The requests of one run of a `call` step. The caller tells the backend how long to take and how
 /// to answer, so that the draws are the same in every model.

@@ -4,7 +4,8 @@
 
 namespace tandem::app {
 
-/// The `--pool` threads. They start as they are needed, and stay.
+/// The `--pool` threads. They start as they are needed, and stay. The first starts here, and it
+/// throws as std::thread does if that fails.
 std::unique_ptr<flux::Scheduler> make_worker_pool(const Application& app);
 
 /// Counts one turn on a worker: the time that it was queued, and the time until this is destroyed.

@@ -18,8 +18,12 @@ class Connection final : Exchange {
   };
 
   Connection(app::Application& app, const Router& router, wait::Channel& channel,
-             wait::Context& context, app::Carrier carrier = app::Carrier::connection)
-      : app_(app), router_(router), channel_(channel), context_(context), session_(app, carrier) {}
+             wait::Context& context, app::Carrier carrier = {})
+      : app_(app),
+        router_(router),
+        channel_(channel),
+        context_(context),
+        session_(app, std::move(carrier)) {}
 
   /// Waits for a request, and serves it and those pipelined behind it. False if the connection
   /// must now close, or pass to HTTP/2.

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "tandem/app/application.hpp"
+#include "tandem/app/session.hpp"
 #include "tandem/loop/loop.hpp"
 
 namespace tandem::http2 {
@@ -23,7 +23,7 @@ class Gateway;
 /// Destroy it after its loop has stopped, and before the loop is destroyed.
 class Hub final : flux::Task {
  public:
-  using Serve = std::function<void(loop::StreamPtr lane)>;
+  using Serve = std::function<void(loop::StreamPtr lane, app::Carrier carrier)>;
 
   Hub(app::Application& app, loop::Loop& loop, Serve serve);
   ~Hub();

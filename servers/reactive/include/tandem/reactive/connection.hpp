@@ -30,11 +30,10 @@ struct Site {
 class Connection final : Exchange, loop::Stream::Listener, flux::Task {
  public:
   /// It stays in `site.connections` until it closes.
-  static void open(Site& site, loop::StreamPtr stream,
-                   app::Carrier carrier = app::Carrier::connection);
+  static void open(Site& site, loop::StreamPtr stream, app::Carrier carrier = {});
 
   Connection(Site& site, loop::StreamPtr stream, app::Carrier carrier)
-      : site_(site), session_(site.app, carrier), stream_(std::move(stream)) {}
+      : site_(site), session_(site.app, std::move(carrier)), stream_(std::move(stream)) {}
 
   void check_deadline(app::TimePoint now);
   void close_if_idle();

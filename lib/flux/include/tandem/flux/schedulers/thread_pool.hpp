@@ -4,6 +4,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -81,6 +82,9 @@ class ThreadPool : public Scheduler {
     return threads_;
   }
 
+  /// How often the system has refused a thread to any pool of this process.
+  static std::uint64_t threads_refused() { return refusals_.load(std::memory_order_relaxed); }
+
  private:
   using Lock = std::unique_lock<std::mutex>;
 
@@ -131,9 +135,13 @@ class ThreadPool : public Scheduler {
     if (!sleepers_.empty()) {
       // The latest to sleep, so that the others can time out.
       wakeup.worker = wake(*sleepers_.back());
-    } else if (threads_ < options_.threads && !detail::attempt([this] { spawn(); })) {
-      ++threads_;
-      ++searching_;
+    } else if (threads_ < options_.threads) {
+      if (detail::attempt([this] { spawn(); })) {
+        refusals_.fetch_add(1, std::memory_order_relaxed);
+      } else {
+        ++threads_;
+        ++searching_;
+      }
     }
     return threads_ != 0;
   }
@@ -242,6 +250,8 @@ class ThreadPool : public Scheduler {
     lock.unlock();
     if (previous.joinable()) previous.join();
   }
+
+  static inline std::atomic<std::uint64_t> refusals_{0};
 
   const PoolOptions options_;
   mutable std::mutex mutex_;
