@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from . import overview, palette, units
-from .benchmarks import Benchmarks, Case
+from .benchmarks import TIMING_OPTION, Benchmarks, Case, aligned
 from .charts import Chart, Mark, Rows, Series, Values
 from .document import (BREAK, Block, Bullets, Document, Gallery, Heading, Paragraph, Span, Table,
                        Text, bullets, details, faint, strong)
@@ -23,15 +23,16 @@ NOT_INTERLEAVED = (
 
 
 def page(files: dict[str, Benchmarks]) -> Document:
+    files = aligned(files)
     (label, first), *_ = files.items()
     document = single(label, first) if len(files) == 1 else comparison(files)
     trim_charts(document)
     document.blocks.extend([
         Heading("How it was measured", "method"),
         overview.facts_table({label: facts(file) for label, file in files.items()}),
-        Paragraph("Times are for one item where a case counts items, and otherwise the real time "
-                  "of one iteration. With repetitions, a figure is their median, and whiskers run "
-                  "from the least to the most.", "faint")])
+        Paragraph("Times are real time, not CPU time: for one item where a case counts items, and "
+                  "otherwise for one iteration. With repetitions, a figure is their median, and "
+                  "whiskers run from the least to the most.", "faint")])
     return document
 
 
@@ -59,7 +60,8 @@ def cautions(label: str, file: Benchmarks) -> list[str]:
     scaling = [f"{label}: CPU frequency scaling was on, which makes times noisy."]
     return scaling * file.context.cpu_scaling_enabled + [
         f"{label}: {case.name} has no figure: {case.error}"
-        for case in file.cases.values() if case.error]
+        for case in file.cases.values() if case.error] + [
+        f"{label}: {case.name} {remark}" for case in file.cases.values() for remark in case.remarks]
 
 
 def families(cases: Iterable[Case]) -> dict[tuple[str, bool], list[Case]]:
@@ -95,7 +97,7 @@ def row_and_size(case: Case) -> tuple[str, str]:
     """`operator/map/fused/1000` is the row `map/fused` of the series `1,000`."""
     family, _, rest = case.name.partition("/")
     row, _, last = rest.rpartition("/")
-    if row and re.fullmatch(r"(\w+:)?\d+", last):
+    if row and re.fullmatch(r"(\w+:)?\d+", last) and not TIMING_OPTION.match("/" + last):
         return row, f"{int(last):,}" if last.isdecimal() else last
     return rest or family, ""
 
@@ -129,7 +131,7 @@ def family_charts(family: str, per_item: bool, cases: Sequence[Case]) -> Iterato
     for counter in counter_names(cases):
         marks = [(*row_and_size(case), Mark(0, case.counters[counter]))
                  for case in cases if case.counters.get(counter, 0) > 0]
-        zeros = "Cases where it is 0 are left out." * (len(marks) < len(cases))
+        zeros = "Cases with no figure above 0 are left out." * (len(marks) < len(cases))
         yield from dot_charts(template(counter, units.count, (zeros + sizes).strip()), marks)
 
 
@@ -174,8 +176,7 @@ def counter_text(case: Case | None, name: str) -> str:
 
 def ratios(first: Benchmarks, other: Benchmarks) -> dict[str, float]:
     return {name: other.cases[name].time / case.time for name, case in first.cases.items()
-            if name in other.cases and not case.error and not other.cases[name].error
-            and case.per_item == other.cases[name].per_item}
+            if name in other.cases and not case.error and not other.cases[name].error}
 
 
 def changes(labels: tuple[str, str], first: Benchmarks, other: Benchmarks) -> Iterator[Block]:
