@@ -54,6 +54,7 @@ tandem_library(runner
   PRIVATE
     Boost::json
     fmt::fmt
+    tandem::messaging
     tandem::stats
     tandem::tls
     tandem::wrk

@@ -13,6 +13,7 @@ tandem_library(messaging
 
 if(RABBITMQ_LIBRARY)
   target_sources(tandem_messaging PRIVATE
+    src/rabbitmq/alarm.cpp
     src/rabbitmq/binder.cpp
     src/rabbitmq/connection.cpp
     src/rabbitmq/owner.cpp

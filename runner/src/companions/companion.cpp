@@ -37,4 +37,12 @@ void Companions::prepare(const spec::Point& point, const spec::Arm& arm,
   }
 }
 
+std::optional<std::string> Companions::finish() {
+  std::optional<std::string> obstacle;
+  for (Companion* companion : in_use_) {
+    if (auto found = companion->finish()) obstacle = std::move(found);
+  }
+  return obstacle;
+}
+
 }  // namespace tandem::runner

@@ -35,6 +35,9 @@ class Companion {
   /// For faults that a scenario asks for.
   virtual void on_window_start() {}
   virtual void on_window_end() {}
+
+  /// Called after each trial, however it ended. Returns why it says nothing about the arm, if so.
+  virtual std::optional<std::string> finish() { return std::nullopt; }
 };
 
 /// The companions of one scenario.
@@ -44,7 +47,8 @@ class Companions {
   void prepare(const spec::Point& point, const spec::Arm& arm, const std::vector<int>& cpus,
                const Log& log);
 
-  /// Both are for the trial that was last prepared.
+  /// These are for the trial that was last prepared.
+  std::optional<std::string> finish();
   const std::vector<Companion*>& in_use() const { return in_use_; }
   const std::vector<std::string>& environment() const { return environment_; }
 

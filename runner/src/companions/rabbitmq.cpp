@@ -4,9 +4,12 @@
 #include <sys/socket.h>
 
 #include <cstdlib>
+#include <thread>
+#include <utility>
 
 #include "../trials/loading.hpp"
 #include "private_home.hpp"
+#include "tandem/messaging/rabbitmq.hpp"
 #include "tandem/net/socket.hpp"
 #include "tandem/runner/broker.hpp"
 #include "tandem/runner/interrupt.hpp"
@@ -52,9 +55,8 @@ class PrivateRabbitmq {
   PrivateRabbitmq& operator=(const PrivateRabbitmq&) = delete;
   ~PrivateRabbitmq() { child_->stop({}); }
 
-  std::string variable() const {
-    return fmt::format("{}=amqp://tandem:{}@127.0.0.1:{}", spec::broker_variable, password_, port_);
-  }
+  std::string url() const { return fmt::format("amqp://tandem:{}@127.0.0.1:{}", password_, port_); }
+  std::string variable() const { return fmt::format("{}={}", spec::broker_variable, url()); }
   pid_t keeper() const { return child_->keeper(); }
 
   void require_alive() {
@@ -134,6 +136,7 @@ class Rabbitmq final : public Companion {
                                    is_named || find_rabbitmq() ? "" : " rabbitmq-server"));
     }
     if (!is_named) instance_.emplace(occasion.cpus, occasion.log);
+    url_ = instance_ ? instance_->url() : url;
   }
 
   std::vector<std::string> prepare(const Occasion&) override {
@@ -142,7 +145,21 @@ class Rabbitmq final : public Companion {
       instance_->require_alive();
       variables.push_back(instance_->variable());
     }
+    watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
     return variables;
+  }
+
+  std::optional<std::string> finish() override {
+    watcher_ = {};
+    const std::optional<std::string> alarm = std::exchange(alarm_, std::nullopt);
+    if (!alarm) return std::nullopt;
+    return fmt::format(
+        "RabbitMQ raised a resource alarm ({}) and blocked its publishers; {}, or lower the rate "
+        "or the size of the messages",
+        *alarm,
+        instance_ ? "free some memory, or disk space in TMPDIR"
+                  : "free memory or disk space there (see vm_memory_high_watermark and "
+                    "disk_free_limit)");
   }
 
   std::optional<pid_t> keeper() const override {
@@ -150,7 +167,18 @@ class Rabbitmq final : public Companion {
   }
 
  private:
+  void watch(const std::stop_token& stop) {
+    try {
+      alarm_ = messaging::watch_for_alarm(url_, stop);
+    } catch (const std::exception&) {
+      return;  // A broker that is away or refuses the login is named by the server.
+    }
+  }
+
   std::optional<PrivateRabbitmq> instance_;
+  std::string url_;
+  std::optional<std::string> alarm_;
+  std::jthread watcher_;
 };
 
 }  // namespace

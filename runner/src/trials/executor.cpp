@@ -64,6 +64,9 @@ class ProcessExecutor final : public Executor {
     if (slot.scenario != slot_.scenario) companions_ = {};
     slot_ = slot;
     std::optional<Outcome> outcome = attempt(watcher);
+    if (const auto obstacle = companions_.finish(); obstacle && outcome) {
+      outcome = Outcome{Status::spoiled, *obstacle};
+    }
     if (!outcome || !outcome->measurement || !arm().keep_running) state_->running.erase(slot.arm);
     if (outcome) outcome->reason = presentable(outcome->reason, scenario().redactor);
     return outcome;

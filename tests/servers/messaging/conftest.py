@@ -23,11 +23,20 @@ class Broker:
     def processes(self):
         return [self.process.pid, *family_of(self.process.pid)]
 
-    def folder(self):
+    def settings(self):
         [port_mapper] = [pid for pid in self.processes()
                          if Path(f"/proc/{pid}/comm").read_text() == "epmd\n"]
         variables = Path(f"/proc/{port_mapper}/environ").read_text().split("\0")
-        return Path(dict(each.split("=", 1) for each in variables if each)["HOME"])
+        return dict(each.split("=", 1) for each in variables if each)
+
+    def folder(self):
+        return Path(self.settings()["HOME"])
+
+    def control(self, *arguments):
+        kept = ("PATH", "HOME", "LANG", "ERL_EPMD_ADDRESS", "ERL_EPMD_PORT", "ERL_FLAGS",
+                "RABBITMQ_NODENAME", "RABBITMQ_CONF_ENV_FILE")
+        subprocess.run(["/usr/lib/rabbitmq/bin/rabbitmqctl", *arguments], check=True, timeout=120,
+                       env={name: value for name, value in self.settings().items() if name in kept})
 
 
 @pytest.fixture(scope="package")

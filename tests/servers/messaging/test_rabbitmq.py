@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
 from harness import BIN, first_point, tandem
 
 SHORT = ["--rounds", 1, "--set", "load.warmup=100ms", "--set", "load.rate=200"]
@@ -59,6 +60,21 @@ def test_a_refused_login_names_the_cause_and_not_the_password(broker, tmp_path):
     assert done.returncode == 1
     everything = written(tmp_path) + (done.stdout + done.stderr).encode()
     assert b"ACCESS_REFUSED" in everything and b"not-the-password" not in everything
+
+
+@pytest.mark.parametrize("setting, low, usual, cause", [
+    ("set_vm_memory_high_watermark", "0", "0.4", "low on memory"),
+    ("set_disk_free_limit", "1000000GB", "50MB", "low on disk")])
+def test_a_resource_alarm_spoils_the_trial(broker, tmp_path, setting, low, usual, cause):
+    broker.control(setting, low)
+    try:
+        done = tandem("run", "broker-killed-consumer", "--arms", "steady", *SHORT, "--no-report",
+                      "--set", "load.timeout=500ms", "--out", tmp_path, env=broker.environment)
+    finally:
+        broker.control(setting, usual)
+    trials = (tmp_path / "trials.jsonl").read_text()
+    assert '"spoiled"' in trials and '"failed"' not in trials and '"measured"' not in trials
+    assert f"RabbitMQ raised a resource alarm ({cause})" in done.stdout
 
 
 def test_every_way_of_the_speed_comparison_moves_messages(broker):

@@ -87,7 +87,7 @@ Connection::Connection(const Account& account) {
 }
 
 void Connection::log_in(const Account& account) {
-  std::array capabilities{flag_entry("consumer_cancel_notify")};
+  std::array capabilities{flag_entry("consumer_cancel_notify"), flag_entry("connection.blocked")};
   std::array entries{amqp_table_entry_t{
       bytes_of("capabilities"), {AMQP_FIELD_KIND_TABLE, {.table = table_of(capabilities)}}}};
   const amqp_table_t properties = table_of(entries);
