@@ -62,10 +62,11 @@ def pipelining(settings: Settings, name: str, title: str, work: Work) -> Case:
 
 @contextmanager
 def database(settings: Settings) -> Iterator[Sequence[str]]:
-    """Gives the variables that lead to it, none of which is a secret."""
+    """Gives the arguments of `env` that lead to it, none of which is a secret."""
     command = ["env", "-u", "TANDEM_DATABASE", settings.programs / "tandem", "database"]
     with DATABASE.use(command, settings.client_cpu) as export:
-        yield shlex.split(export)[1:]
+        exports, _, removed = export.partition("; unset ")
+        yield [*(f"--unset={name}" for name in removed.split()), *shlex.split(exports)[1:]]
 
 
 def tandem(settings: Settings, way: str, work: Work) -> AbstractContextManager[Measure]:

@@ -20,7 +20,8 @@ def database(desk, _):
     if "TANDEM_DATABASE" not in desk.variables:
         line = desk.start(["tandem", "database"]).stdout.readline()
         assert line.startswith("export "), "it did not start; see its standard error"
-        desk.variables |= dict(setting.split("=", 1) for setting in shlex.split(line)[1:])
+        settings = shlex.split(line.partition("; unset ")[0])[1:]
+        desk.variables |= dict(setting.split("=", 1) for setting in settings)
     return ""
 
 

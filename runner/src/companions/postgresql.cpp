@@ -123,11 +123,12 @@ void keep_database(const std::filesystem::path& setup) {
   std::optional<PrivatePostgresql> instance;
   start_unless_named(instance, {}, {.redactor = redactor});
   const process::Tables tables(setup, environment_of(instance), [&] { return !interrupted; });
-  std::string line = "export";
+  std::string set;
+  std::string unset;
   for (const std::string& variable : with_schema(environment_of(instance), tables)) {
-    line += ' ' + shell_word(variable);
+    (variable.find('=') == variable.npos ? unset : set) += ' ' + shell_word(variable);
   }
-  fmt::print("{}\n", line);
+  fmt::print("export{}{}\n", set, unset.empty() ? "" : "; unset" + unset);
   std::fflush(stdout);
   fmt::print(stderr, "Paste that line into another shell. Ctrl-C removes {}.\n",
              instance ? "this database" : "Tandem's tables from your database");

@@ -1,7 +1,9 @@
 #include "private_postgresql.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -16,6 +18,16 @@ constexpr std::chrono::seconds patience_for_postgresql(60);
 
 bool holds_postgresql(const std::filesystem::path& folder) {
   return exists(folder / "initdb") && exists(folder / "postgres");
+}
+
+/// Adds the removal of the user's other PG variables, which are meant for another database.
+std::vector<std::string> instead_of_pg_variables(std::vector<std::string> own) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    const auto sets_it = [&](const std::string& each) { return each.starts_with(name + '='); };
+    if (name.starts_with("PG") && std::ranges::none_of(own, sets_it)) own.push_back(name);
+  }
+  return own;
 }
 
 }  // namespace
@@ -44,15 +56,22 @@ PrivatePostgresql::PrivatePostgresql(std::filesystem::path programs, std::vector
   start();
 }
 
+process::Launch PrivatePostgresql::launch_of(std::vector<std::string> arguments,
+                                             const std::vector<int>& cpus) const {
+  process::Launch launch = home_.launch(std::move(arguments), cpus);
+  launch.environment = instead_of_pg_variables(std::move(launch.environment));
+  return launch;
+}
+
 void PrivatePostgresql::initialise() {
   const std::string password = random_token();
   permissions(home_.write("pgpass", "*:*:*:tandem:" + password + '\n'),
               std::filesystem::perms::owner_read);
   const process::Finished initdb = process::run(
-      home_.launch({programs_ / "initdb", "--pgdata=data", "--username=tandem",
-                    "--pwfile=" + home_.write("password", password).string(),
-                    "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync"},
-                   {}),
+      launch_of({programs_ / "initdb", "--pgdata=data", "--username=tandem",
+                 "--pwfile=" + home_.write("password", password).string(), "--auth=scram-sha-256",
+                 "--encoding=UTF8", "--no-locale", "--no-sync"},
+                {}),
       patience_for_postgresql);
   if (initdb.exit.succeeded()) return;
   throw std::runtime_error(fmt::format("PostgreSQL's initdb {} in {}:\n{}", initdb.exit.describe(),
@@ -60,7 +79,7 @@ void PrivatePostgresql::initialise() {
 }
 
 void PrivatePostgresql::start() {
-  process::Launch launch = home_.launch(
+  process::Launch launch = launch_of(
       {programs_ / "postgres", "-D", "data", "-p", port_, "--listen_addresses=127.0.0.1",
        "--unix_socket_directories=", "--max_connections=1000", "--log_line_prefix=",
        "--dynamic_shared_memory_type=mmap",  // In the folder, so that nothing is left in /dev/shm.
@@ -82,18 +101,12 @@ void PrivatePostgresql::restart() {
   start();
 }
 
-// The user's own settings of these must not send a client elsewhere, or with another password.
 std::vector<std::string> PrivatePostgresql::environment() const {
-  return {
-      fmt::format("{}=postgresql://tandem@127.0.0.1:{}/postgres", spec::database_variable, port_),
-      "PGHOST=127.0.0.1",
-      "PGHOSTADDR=127.0.0.1",
-      "PGPORT=" + port_,
-      "PGUSER=tandem",
-      "PGDATABASE=postgres",
-      "PGSSLMODE=disable",
-      "PGPASSWORD=",
-      "PGPASSFILE=" + (home_.path() / "pgpass").string()};
+  return instead_of_pg_variables(
+      {fmt::format("{}=postgresql://tandem@127.0.0.1:{}/postgres", spec::database_variable, port_),
+       "PGHOST=127.0.0.1", "PGHOSTADDR=127.0.0.1", "PGPORT=" + port_, "PGUSER=tandem",
+       "PGDATABASE=postgres", "PGSSLMODE=disable",
+       "PGPASSWORD=", "PGPASSFILE=" + (home_.path() / "pgpass").string()});
 }
 
 }  // namespace tandem::runner

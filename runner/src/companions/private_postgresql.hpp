@@ -20,7 +20,8 @@ class PrivatePostgresql {
   /// Waits until it accepts connections. Without a file, the log is kept in its own folder.
   PrivatePostgresql(std::filesystem::path programs, std::vector<int> cpus, Log log);
 
-  /// TANDEM_DATABASE and libpq's own variables. The password is in a file that they name.
+  /// As for process::Launch: TANDEM_DATABASE, and libpq's variables in place of the user's. The
+  /// password is in a file that they name.
   std::vector<std::string> environment() const;
   pid_t keeper() const { return child_->keeper(); }
   bool is_running() { return child_ && !child_->wait({}); }
@@ -28,6 +29,7 @@ class PrivatePostgresql {
   void restart();
 
  private:
+  process::Launch launch_of(std::vector<std::string> arguments, const std::vector<int>& cpus) const;
   void initialise();
   void start();
 

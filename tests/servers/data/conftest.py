@@ -36,6 +36,8 @@ def no_database_of_the_user():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("TANDEM_DATABASE", raising=False)
         patch.delenv("TANDEM_DATABASE_SCHEMA", raising=False)
+        for name in [name for name in os.environ if name.startswith("PG")]:
+            patch.delenv(name)
         yield
 
 

@@ -110,6 +110,28 @@ def test_a_private_instance_is_closed_to_others_and_goes_after_a_kill(database, 
     harness.wait_until(lambda: not list(temporary.iterdir()) and not Path("/proc", pid).exists())
 
 
+def test_the_users_pg_variables_do_not_reach_a_private_database(database, tmp_path):
+    environment = {
+        **os.environ, "PGHOST": str(tmp_path), "PGSERVICE": "absent", "PGOPTIONS": "-c absent=1",
+        "PGSSLMODE": "require", "PGPASSWORD": "wrong", "PGDATA": str(tmp_path), "PGPORT": "none",
+        "PGTARGETSESSIONATTRS": "standby", "PGCHANNELBINDING": "require", "PGTZ": "Nowhere",
+        "PGDATESTYLE": "wrong", "PGCLIENTENCODING": "wrong", "PGCONNECT_TIMEOUT": "long"}
+    (tmp_path / "mine.toml").write_text(OWN_SQL.replace(
+        "exec SERVER", f"psql -Xc '' && exec {harness.BIN / 'tandem-server'}"))
+    (tmp_path / "setup.sql").write_text("CREATE TABLE orders (n int)")
+    done = harness.tandem("run", tmp_path / "mine.toml", *BRIEF, "--out", tmp_path / "out",
+                          env=environment)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert [arm["error_rate"]["mean"] for arm in arms_of(tmp_path / "out").values()] == [0, 0]
+    with subprocess.Popen([harness.BIN / "tandem", "database"], stdout=subprocess.PIPE, text=True,
+                          env=environment) as process:
+        try:
+            pasted = process.stdout.readline() + "psql -XAtc 'SELECT user'"
+            assert subprocess.check_output(["sh", "-c", pasted], env=environment) == b"tandem\n"
+        finally:
+            process.terminate()
+
+
 def test_a_users_database_keeps_its_tables_and_its_password(owner, tmp_path):
     (tmp_path / "mine.toml").write_text(
         OWN_SQL.replace("SERVER", str(harness.BIN / "tandem-server")))

@@ -20,11 +20,12 @@ struct User {
 };
 
 struct Launch {
-  std::vector<std::string> arguments;    ///< The first is the program, looked up on PATH.
-  std::vector<std::string> environment;  ///< `NAME=value`, on top of this process's own.
-  std::filesystem::path directory;       ///< Empty: this process's own.
-  std::vector<int> cpus;                 ///< Empty: wherever the calling thread may run.
-  std::optional<User> user;              ///< Only root can name one.
+  std::vector<std::string> arguments;  ///< The first is the program, looked up on PATH.
+  /// On top of this process's own: `NAME=value` sets a variable, and `NAME` removes it.
+  std::vector<std::string> environment;
+  std::filesystem::path directory;  ///< Empty: this process's own.
+  std::vector<int> cpus;            ///< Empty: wherever the calling thread may run.
+  std::optional<User> user;         ///< Only root can name one.
   /// Where the tree is about to be killed, the program first gets this signal and three seconds.
   int parting_signal = 0;
   /// A folder that is removed once the tree has ended, even if this process has been killed.
