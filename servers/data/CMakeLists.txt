@@ -20,6 +20,7 @@ tandem_library(data
     src/pool.cpp
     src/reactive_repository.cpp
     src/reactive_routes.cpp
+    src/sql.cpp
     src/statement.cpp
     src/techempower.cpp
   PUBLIC tandem::blocking tandem::reactive

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sql.hpp"
 #include "tandem/net/socket.hpp"
 
 namespace tandem::data {
@@ -36,42 +37,115 @@ void require_well_formed(const std::string& connection) {
 pg_conn* open_handle(const Address& address) {
   require_well_formed(address.connection);
   // The user's string overrides what comes before it. The timeouts notice a host that has vanished.
-  const std::array<const char*, 7> keys = {"connect_timeout",
-                                           "keepalives_idle",
-                                           "keepalives_interval",
-                                           "dbname",
-                                           "client_encoding",
-                                           "application_name",
-                                           nullptr};
-  const std::array<const char*, 7> values = {
-      "5", "5", "2", address.connection.c_str(), "UTF8", address.schema.c_str(), nullptr};
+  const std::array<const char*, 6> keys = {"connect_timeout",     "keepalives_idle",
+                                           "keepalives_interval", "dbname",
+                                           "client_encoding",     nullptr};
+  const std::array<const char*, 6> values = {"5",    "5",    "2", address.connection.c_str(),
+                                             "UTF8", nullptr};
   return PQconnectdbParams(keys.data(), values.data(), 1);
+}
+
+std::string path_setting(const std::string& schema, bool is_local) {
+  return fmt::format(
+      "set_config('search_path', concat_ws(',', '{}', "
+      "nullif(nullif(current_setting('search_path'), ''), '\"\"')), {})",
+      schema, is_local);
+}
+
+/// Nobody may end a pooler's session from outside, so a statement must notice that Tandem has gone.
+std::string departure_setting(pg_conn* handle, bool is_local) {
+  if (PQserverVersion(handle) < 140000) return "''";
+  return fmt::format("set_config('client_connection_check_interval', '200ms', {})", is_local);
 }
 
 }  // namespace
 
 void Connection::Finish::operator()(pg_conn* handle) const { PQfinish(handle); }
 
-Connection::Connection(const Address& address) : handle_(open_handle(address)) {
+Connection::Connection(const Address& address)
+    : handle_(open_handle(address)), schema_(address.schema) {
   if (PQstatus(handle_.get()) != CONNECTION_OK) give_up();
   PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
+  // A pooler greets its clients with a process id of its own making.
+  const Row session(checked(PQexec(handle_.get(), "SELECT pg_catalog.pg_backend_pid()")));
+  owns_session_ = session.number(0) == PQbackendPID(handle_.get());
+  // Not in the greeting: PgBouncer would leave the name to later clients that have none.
+  if (owns_session_) execute("SET application_name = " + schema_);
 }
 
 void Connection::execute(const std::string& sql) { checked(PQexec(handle_.get(), sql.c_str())); }
 
+void Connection::execute_and_close(std::vector<std::string> statements) {
+  if (!owns_session_) {
+    statements.insert(statements.begin(), "SELECT " + departure_setting(handle_.get(), false));
+  }
+  if (PQenterPipelineMode(handle_.get()) != 1) give_up();
+  for (const std::string& statement : statements) send_sql(statement.c_str());
+  if (PQsendFlushRequest(handle_.get()) != 1) give_up();
+  flush();
+  for (std::size_t count = 0; count < statements.size(); ++count) await_result();
+  handle_.reset();
+}
+
+void Connection::enter_service(std::span<const Statement* const> statements, bool pipelined) {
+  pipelined_ = pipelined;
+  if (owns_session_) {
+    execute("SELECT " + path_setting(schema_, false));
+  } else {
+    step_settings_ = fmt::format("SELECT WHERE {} || {} IS NULL", path_setting(schema_, true),
+                                 departure_setting(handle_.get(), true));  // It gives no row.
+  }
+  // One execution and its sync are the same bytes in pipeline mode as outside it.
+  if (PQenterPipelineMode(handle_.get()) != 1) give_up();
+  for (const Statement* statement : statements) {
+    try {
+      prepare(*statement);
+    } catch (const Unavailable&) {
+      throw;
+    } catch (const DatabaseError& error) {
+      throw DatabaseError(fmt::format("cannot prepare \"{}\": {}", statement->sql, error.what()));
+    }
+  }
+  if (PQsetnonblocking(handle_.get(), 1) != 0) give_up();
+}
+
 void Connection::prepare(const Statement& statement) {
-  const char* name = statement.name.c_str();
-  checked(PQprepare(handle_.get(), name, statement.sql.c_str(), 0, nullptr));
-  const int wanted = PQnparams(checked(PQdescribePrepared(handle_.get(), name)).get());
+  if (const auto word = owns_session_ ? std::nullopt : session_word(statement.sql)) {
+    throw DatabaseError(
+        fmt::format("TANDEM_DATABASE names a pooler such as PgBouncer, where {} could reach into "
+                    "other clients' sessions; name PostgreSQL itself",
+                    *word));
+  }
+  const char* name = owns_session_ ? statement.name.c_str() : "";
+  if (!owns_session_) send_sql(step_settings_.c_str());
+  if (PQsendPrepare(handle_.get(), name, statement.sql.c_str(), 0, nullptr) != 1 ||
+      PQsendDescribePrepared(handle_.get(), name) != 1) {
+    give_up();
+  }
+  sync();
+  if (!owns_session_) await_result();
+  await_result();
+  const int wanted = PQnparams(await_result().get());
+  checked(PQgetResult(handle_.get()));  // The sync's.
   if (static_cast<std::size_t>(wanted) != statement.parameters) {
     throw DatabaseError(fmt::format("it takes {} params, not {}", wanted, statement.parameters));
   }
 }
 
-void Connection::enter_service(bool pipelined) {
-  pipelined_ = pipelined;
-  // One execution and its sync are the same bytes in pipeline mode as outside it.
-  if (PQsetnonblocking(handle_.get(), 1) != 0 || PQenterPipelineMode(handle_.get()) != 1) give_up();
+void Connection::send_sql(const char* sql) {
+  if (PQsendQueryParams(handle_.get(), sql, 0, nullptr, nullptr, nullptr, nullptr, 0) != 1) {
+    give_up();
+  }
+}
+
+void Connection::sync() {
+  if (PQpipelineSync(handle_.get()) != 1) give_up();
+}
+
+Result Connection::await_result() {
+  Result result = checked(PQgetResult(handle_.get()));
+  const Result end(PQgetResult(handle_.get()));
+  return result;
 }
 
 void Connection::begin(Batch batch) {
@@ -85,7 +159,14 @@ void Connection::send_more() {
   // libpq writes at every sync. Corked, a batch is still one packet, and wakes the database once.
   const bool corks = end - sent_ > 1;
   if (corks) net::set_corked(descriptor(), true);
-  while (sent_ < end) send(batch_[sent_++]);
+  // Under one sync, only BEGIN and COMMIT give each execution a transaction of its own.
+  const bool delimits = corks && !owns_session_;
+  while (sent_ < end) {
+    if (delimits) send_sql("BEGIN");
+    send(batch_[sent_++]);
+    if (delimits) send_sql("COMMIT");
+    if (owns_session_ || sent_ == end) sync();
+  }
   flush();
   if (corks) net::set_corked(descriptor(), false);
   PQsetSingleRowMode(handle_.get());
@@ -94,12 +175,14 @@ void Connection::send_more() {
 void Connection::send(const Execution& execution) {
   values_.clear();
   for (const std::string& value : execution.parameters) values_.push_back(value.c_str());
-  if (PQsendQueryPrepared(handle_.get(), execution.statement->name.c_str(),
-                          static_cast<int>(values_.size()), values_.data(), nullptr, nullptr,
-                          0) != 1 ||
-      PQpipelineSync(handle_.get()) != 1) {
-    give_up();
-  }
+  const Statement& statement = *execution.statement;
+  const int count = static_cast<int>(values_.size());
+  if (!owns_session_ && statement.is_step) send_sql(step_settings_.c_str());
+  const int sent = owns_session_ ? PQsendQueryPrepared(handle_.get(), statement.name.c_str(), count,
+                                                       values_.data(), nullptr, nullptr, 0)
+                                 : PQsendQueryParams(handle_.get(), statement.sql.c_str(), count,
+                                                     nullptr, values_.data(), nullptr, nullptr, 0);
+  if (sent != 1) give_up();
 }
 
 void Connection::flush() {
@@ -118,7 +201,10 @@ std::optional<Row> Connection::take_row() {
     if (PQstatus(handle_.get()) != CONNECTION_OK) give_up();
     if (PQisBusy(handle_.get()) == 1) break;
     Result result(PQgetResult(handle_.get()));
-    if (!result) continue;
+    if (!result) {
+      if (!owns_session_) PQsetSingleRowMode(handle_.get());  // For what follows under this sync.
+      continue;
+    }
     switch (PQresultStatus(result.get())) {
       case PGRES_SINGLE_TUPLE:
         return Row(std::move(result));
@@ -139,7 +225,8 @@ std::optional<Row> Connection::take_row() {
 }
 
 void Connection::on_sync() {
-  if (++synced_ < sent_) {
+  synced_ = owns_session_ ? synced_ + 1 : sent_;
+  if (synced_ < sent_) {
     PQsetSingleRowMode(handle_.get());
   } else if (refusal_) {
     batch_.clear();

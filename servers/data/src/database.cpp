@@ -42,14 +42,18 @@ Database::Database(app::Application& app)
   for (const spec::step::Query* query : spec::queries_of(server.service)) {
     if (query->sql.empty()) continue;
     const Statement statement{fmt::format("step{}", own_sql_.size()), query->sql,
-                              query->params.size()};
+                              query->params.size(), true};
     settings.statements.push_back(&(own_sql_[query] = statement));
   }
   pool_.emplace(std::move(settings), app.database_permits(), app.offload_pool());
 }
 
 // Dropping the tables ends the statements that the pool would have to wait for.
-Database::~Database() { tables_.reset(); }
+// A pooler may have no connection left for that until the idle ones are closed.
+Database::~Database() {
+  pool_->close_idle();
+  tables_.reset();
+}
 
 std::string Database::find_or_make_schema() {
   const char* given = std::getenv(spec::schema_variable);

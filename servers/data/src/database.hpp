@@ -31,7 +31,7 @@ class Database {
   std::optional<process::Tables> tables_;
   Address address_;
   Worlds worlds_;
-  Statement sleep_{"sleep", "SELECT pg_sleep($1)", 1};
+  Statement sleep_{"sleep", "SELECT pg_sleep($1)", 1, true};
   std::map<const spec::step::Query*, Statement> own_sql_;
   std::optional<Pool> pool_;
 };

@@ -1,7 +1,5 @@
 #include "tandem/data/pool.hpp"
 
-#include <fmt/format.h>
-
 #include <new>
 
 namespace tandem::data {
@@ -17,22 +15,14 @@ Pool::~Pool() {
   all_back_.wait(lock, [this] { return loans_ == 0; });
 }
 
+void Pool::close_idle() {
+  const std::lock_guard lock(mutex_);
+  idle_.clear();
+}
+
 std::unique_ptr<Connection> Pool::open() const {
   auto connection = std::make_unique<Connection>(settings_.address);
-  connection->execute(
-      fmt::format("SELECT set_config('search_path', concat_ws(',', '{}', "
-                  "nullif(current_setting('search_path'), '')), false)",
-                  settings_.address.schema));
-  for (const Statement* statement : settings_.statements) {
-    try {
-      connection->prepare(*statement);
-    } catch (const Unavailable&) {
-      throw;
-    } catch (const DatabaseError& error) {
-      throw DatabaseError(fmt::format("cannot prepare \"{}\": {}", statement->sql, error.what()));
-    }
-  }
-  connection->enter_service(settings_.pipelined);
+  connection->enter_service(settings_.statements, settings_.pipelined);
   return connection;
 }
 

@@ -2,6 +2,7 @@
 // the runner that started it has been killed.
 
 #include <fmt/format.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,7 +11,9 @@
 #include <sstream>
 #include <thread>
 
+#include "sql.hpp"
 #include "tandem/data/connection.hpp"
+#include "tandem/net/descriptor.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
@@ -47,29 +50,39 @@ std::string read_setup(const char* path) {
 }
 
 /// With only the new schema on the path, a setup's `DROP TABLE orders` cannot reach the user's own.
-void fill(const Address& address, const char* setup) {
-  Connection connection(address);
-  connection.execute("SET search_path = " + address.schema);
-  connection.execute(create_tables);
+/// The path is set before each statement, since the one before may have reset it.
+void fill(Connection connection, const std::string& schema, const char* setup) {
+  const std::string set_path = "SET search_path = " + schema;
+  std::vector<std::string> script;
+  const auto add_transaction = [&](std::string_view sql) {
+    script.insert(script.end(), {set_path, "BEGIN"});
+    for (const std::string& statement : split_statements(sql)) {
+      script.insert(script.end(), {statement, set_path});
+    }
+    script.emplace_back("COMMIT");
+  };
+  add_transaction(create_tables);
   // Otherwise autovacuum would come to the new rows in the middle of a trial.
-  connection.execute("VACUUM ANALYZE world, fortune");
-  if (setup == nullptr) return;
+  script.emplace_back("VACUUM ANALYZE world, fortune");
+  if (setup != nullptr) add_transaction(read_setup(setup));
   try {
-    connection.execute(read_setup(setup));
+    connection.execute_and_close(std::move(script));
   } catch (const DatabaseError& error) {
-    throw DatabaseError(fmt::format("{}: {}", setup, error.what()));
+    throw DatabaseError(fmt::format("{}: {}", setup != nullptr ? setup : schema, error.what()));
   }
 }
 
-/// Sessions that bear the schema's name are Tandem's. One whose server has gone may still be in a
-/// long statement, and hold locks.
+/// A session whose server has gone may still be in a long statement, and hold locks. Those that
+/// bear the schema's name are Tandem's. Behind a pooler, such a statement ends by itself.
 void drop(const Address& address) {
   Connection connection(address);
-  connection.execute(
-      fmt::format("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = "
-                  "'{0}' AND usename = session_user AND pid <> pg_backend_pid(); "
-                  "DROP SCHEMA IF EXISTS {0} CASCADE",
-                  address.schema));
+  if (connection.owns_session()) {
+    connection.execute(
+        fmt::format("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name "
+                    "= '{}' AND usename = session_user AND pid <> pg_backend_pid()",
+                    address.schema));
+  }
+  connection.execute(fmt::format("DROP SCHEMA IF EXISTS {} CASCADE", address.schema));
 }
 
 void report(const std::exception& error) { std::fprintf(stderr, "%s\n", error.what()); }
@@ -85,10 +98,12 @@ void keep_tables(const char* setup) {
   std::random_device random;
   const Address address{spec::named_database().value_or(""),
                         fmt::format("tandem_{:08x}{:08x}", random(), random())};
-  Connection(address).execute("CREATE SCHEMA " + address.schema);
+  Connection connection(address);
+  const net::Descriptor socket(net::checked(::dup(connection.descriptor()), "dup"));
+  connection.execute("CREATE SCHEMA " + address.schema);
   const std::jthread filler([&] {
     try {
-      fill(address, setup);
+      fill(std::move(connection), address.schema, setup);
       std::printf("schema %s\n", address.schema.c_str());
       std::fflush(stdout);
     } catch (const std::exception& error) {
@@ -98,6 +113,7 @@ void keep_tables(const char* setup) {
   });
   int signal = 0;
   ::sigwait(&signals, &signal);
+  ::shutdown(socket.get(), SHUT_RDWR);  // Ends a setup that still runs.
   drop(address);
 }
 

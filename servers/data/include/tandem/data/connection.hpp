@@ -14,26 +14,33 @@ namespace tandem::data {
 
 struct Address {
   std::string connection;  ///< A libpq URL or `key=value` string, which may hold a password.
-  std::string schema;      ///< Tandem's own. It is also the name that the sessions go by.
+  std::string schema;      ///< Tandem's own. It is also the name of the sessions that it owns.
 };
 
 /// A libpq connection, for one caller at a time. Its batches never wait: they say what to wait for,
 /// so the blocking and the non-blocking repository differ in nothing else. Failures throw
 /// DatabaseError.
+///
+/// Behind a pooler such as PgBouncer, each sync may hand the session to another client. There it
+/// sets nothing for longer than a transaction, names no statement, and has one sync under way.
 class Connection {
  public:
   /// Blocks.
   explicit Connection(const Address& address);
 
-  // Before `enter_service`. Each blocks.
+  /// False behind a pooler, in any of its modes.
+  bool owns_session() const { return owns_session_; }
 
-  /// Any number of statements.
+  // Each of these three blocks, and is for a connection that is not in service.
+
+  /// For SQL that leaves nothing in the session.
   void execute(const std::string& sql);
-  void prepare(const Statement& statement);
-
-  /// From here on it runs batches. A pipelined batch is sent whole, with a sync after each
-  /// execution; otherwise each waits for the one before.
-  void enter_service(bool pipelined);
+  /// Runs single statements up to the first that fails, all in one session, and closes. No sync is
+  /// sent, so a pooler can neither lend that session out meanwhile nor keep it afterwards.
+  void execute_and_close(std::vector<std::string> statements);
+  /// From here on it runs batches of these statements, with Tandem's schema first on the search
+  /// path. A pipelined batch is sent whole; otherwise each execution waits for the one before.
+  void enter_service(std::span<const Statement* const> statements, bool pipelined);
 
   void begin(Batch batch);
   /// The next row of what has been received. With none, the batch has either ended or needs a wait
@@ -57,6 +64,10 @@ class Connection {
     void operator()(pg_conn* handle) const;
   };
 
+  void prepare(const Statement& statement);
+  void send_sql(const char* sql);
+  void sync();
+  Result await_result();
   void send_more();
   void send(const Execution& execution);
   void flush();
@@ -67,6 +78,9 @@ class Connection {
   [[noreturn]] void give_up(const std::string& cause = "");
 
   std::unique_ptr<pg_conn, Finish> handle_;
+  std::string schema_;
+  bool owns_session_ = false;
+  std::string step_settings_;  ///< Behind a pooler: SQL that goes first in a step's transaction.
   bool pipelined_ = false;
   Batch batch_;
   std::size_t sent_ = 0;

@@ -28,6 +28,9 @@ class Pool {
   /// Waits for the loans that are still out.
   ~Pool();
 
+  /// Their places reconnect if they are lent again.
+  void close_idle();
+
   wait::Semaphore& permits() { return permits_; }
   flux::Scheduler& off_loop() { return off_loop_; }
 

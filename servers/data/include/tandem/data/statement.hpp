@@ -11,11 +11,12 @@ struct pg_result;
 
 namespace tandem::data {
 
-/// SQL that every connection of a pool prepares as it opens.
+/// SQL that every connection of a pool checks as it opens, and prepares if it owns its session.
 struct Statement {
   std::string name;
   std::string sql;
   std::size_t parameters = 0;
+  bool is_step = false;  ///< The user's, so it needs the search path and may run for long.
 };
 
 /// One run of a statement, in a transaction of its own.

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tandem::data {
+
+/// Cuts SQL at the semicolons that end statements, by psql's rules. Empty statements are left out.
+std::vector<std::string> split_statements(std::string_view sql);
+
+/// The word by which one statement may leave something in its session, or end its transaction
+/// early. What the functions that it calls do is not seen.
+std::optional<std::string> session_word(std::string_view statement);
+
+}  // namespace tandem::data
