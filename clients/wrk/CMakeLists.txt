@@ -1,11 +1,14 @@
 tandem_library(wrk
   SOURCES
+    src/probe.cpp
     src/report.cpp
     src/run.cpp
   PUBLIC
     tandem::load
   PRIVATE
+    tandem::http
     tandem::net
     tandem::process
+    tandem::wait
     fmt::fmt
 )

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "refusal.hpp"
+
 namespace tandem::wrk {
 
 // wrk's own accessors scan the whole table for each value, which takes minutes for a wide one. So
@@ -14,6 +16,11 @@ local file = assert(io.open(os.getenv("TANDEM_REQUEST"), "rb"))
 local bytes = file:read("*a")
 file:close()
 wrk.format = function() return bytes end
+
+function setup()
+  io.write(string.format("tandem-pid %d\n", assert(io.open("/proc/self/stat")):read("*n")))
+  io.flush()
+end
 
 function done(summary, latency)
   local e = summary.errors
@@ -91,6 +98,12 @@ void add_warnings(const spec::LoadSpec& spec, load::Result& result) {
 
 }  // namespace
 
+std::optional<pid_t> read_pid(const std::string& line) {
+  constexpr std::string_view word = "tandem-pid ";
+  if (!line.starts_with(word)) return std::nullopt;
+  return std::stoi(line.substr(word.size()));
+}
+
 std::optional<Report> read_report(const std::string& output) {
   const std::size_t start = output.find("tandem-figures");
   if (start == std::string::npos) return std::nullopt;
@@ -113,12 +126,16 @@ load::Result to_result(Report report, const spec::LoadSpec& spec) {
   result.read_bytes = report.bytes;
   count_outcomes(report, result);
   if (spec.pipeline > 1) {
+    if (report.timeouts > 0) {
+      refuse("some replies came after the --timeout, and with --pipeline wrk cannot say how many");
+    }
     result.problems.emplace_back(
         "With --pipeline, wrk times whole batches and adds made-up samples: use --engine native "
         "for the latency.");
   } else if (!remove_synthetic_samples(report, spec::connections_of(spec))) {
-    result.problems.emplace_back(
-        "wrk's latency includes samples that it made up: use --engine native for the latency.");
+    refuse(
+        "wrk counted more replies than it timed, as it does when some follow an interim reply "
+        "(1xx)");
   }
   for (const auto& [value, count] : report.latency_us) {
     if (count > 0) result.latency.record(std::chrono::microseconds(value), count);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,7 +16,10 @@ namespace tandem::wrk {
 /// the end. None of it runs for each request.
 extern const std::string_view script;
 
-/// What the script prints.
+/// wrk's process, if `line` is one of those that the script prints as the load starts.
+std::optional<pid_t> read_pid(const std::string& line);
+
+/// What the script prints at the end.
 struct Report {
   std::uint64_t duration_us = 0;
   std::uint64_t replies = 0;
@@ -31,7 +36,7 @@ struct Report {
 /// Nothing unless the script ran to its end: wrk exits with 0 after a broken one too.
 std::optional<Report> read_report(const std::string& output);
 
-/// `spec.threads` must be set.
+/// `spec.threads` must be set. Throws UsageError for figures that do not add up.
 load::Result to_result(Report report, const spec::LoadSpec& spec);
 
 }  // namespace tandem::wrk

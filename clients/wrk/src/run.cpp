@@ -7,6 +7,9 @@
 #include <csignal>
 #include <utility>
 
+#include "probe.hpp"
+#include "reconnections.hpp"
+#include "refusal.hpp"
 #include "report.hpp"
 #include "tandem/net/address.hpp"
 #include "tandem/net/descriptor.hpp"
@@ -52,23 +55,31 @@ class Driver {
       : spec_(spec), control_(control), script_(script), request_(batch_of(spec)) {}
 
   /// Runs wrk for `length`, and returns all that it printed. `lead` is how long before the window.
-  std::string run_for(spec::Duration length, spec::Duration lead) const {
+  std::string run_for(spec::Duration length, spec::Duration lead) {
     process::Child child(launch(length));
     const auto start = std::chrono::steady_clock::now();
     std::string output;
     bool asked_to_stop = false;
+    const bool is_secure = net::parse_url(spec_.url).secure;
+    std::optional<Reconnections> reconnections;
     while (!child.output_ended()) {
       const auto elapsed = std::chrono::steady_clock::now() - start;
       if (elapsed > length + 30s) throw std::runtime_error("wrk did not end in time");
       if (control_.stopped() && !std::exchange(asked_to_stop, true)) child.signal(SIGINT);
+      has_resumed_ = has_resumed_ || (reconnections && reconnections->seen());
       if (const auto line = child.read_line(100ms)) {
-        output += *line + '\n';
+        const std::optional<pid_t> pid = read_pid(*line);
+        if (!pid) output += *line + '\n';
+        if (pid && is_secure && !reconnections) reconnections.emplace(*pid);
       } else if (control_.on_progress) {
         control_.on_progress({elapsed - lead});
       }
     }
     return output;
   }
+
+  /// Whether wrk has replaced TLS connections, in any run.
+  bool has_resumed() const { return has_resumed_; }
 
  private:
   process::Launch launch(spec::Duration length) const {
@@ -85,6 +96,7 @@ class Driver {
   const load::Control& control_;
   MemoryFile script_;
   MemoryFile request_;
+  bool has_resumed_ = false;
 };
 
 load::Result result_from(const std::string& output, const spec::LoadSpec& spec, bool interrupted) {
@@ -100,6 +112,21 @@ load::Result result_from(const std::string& output, const spec::LoadSpec& spec, 
                                           output.substr(0, output.find('\n'))));
   result.interrupted = interrupted;
   return result;
+}
+
+/// The replies may have changed under load, so they are probed again. A server that has gone down
+/// explains any broken connection; one that still answers leaves them in doubt.
+void refuse_if_in_doubt(const load::Result& result, bool has_resumed, const spec::LoadSpec& spec,
+                        const load::Control& control) {
+  std::uint64_t broken = 0;
+  for (const auto& [cause, count] : result.io_errors) broken += cause == "connect" ? 0 : count;
+  if (result.interrupted || !probe(spec, control)) return;
+  if (has_resumed) refuse(fmt::format("the server closed connections, and {}", resumes_sessions));
+  if (broken == 0) return;
+  refuse(
+      fmt::format("wrk counted {} broken connections, and cannot tell a failed request from a "
+                  "kept connection that the server closed",
+                  broken));
 }
 
 }  // namespace
@@ -123,13 +150,16 @@ load::Result run(const spec::LoadSpec& given, const load::Control& control) {
   spec.threads = threads_of(spec, control.cpus.size());
   load::require_open_files(spec);
 
-  const Driver driver(spec, control);
-  if (spec.warmup > 0s) driver.run_for(spec.warmup, spec.warmup);
+  Driver driver(spec, control);
+  probe(spec, control);
+  if (spec.warmup > 0s && !control.stopped()) driver.run_for(spec.warmup, spec.warmup);
   if (control.stopped()) return result_from("", spec, true);
   if (control.on_window_start) control.on_window_start();
   const std::string output = driver.run_for(*spec::window_of(spec), 0s);
   if (control.on_window_end) control.on_window_end();
-  return result_from(output, spec, control.stopped());
+  load::Result result = result_from(output, spec, control.stopped());
+  refuse_if_in_doubt(result, driver.has_resumed(), spec, control);
+  return result;
 }
 
 }  // namespace tandem::wrk

@@ -93,38 +93,54 @@ void validate_request(const RequestSpec& request) {
   has_variables(request);  // Throws for one that is malformed.
 }
 
+void wrk_cannot(bool asked, std::string_view what) {
+  refuse_load_if(asked,
+                 fmt::format("wrk cannot do {}: leave it out, or use --engine native", what));
+}
+
+// The two bindings below name every member, so that a new one does not compile until it is either
+// refused here or honoured in clients/wrk.
+
+void validate_request_for_wrk(const RequestSpec& request) {
+  const auto& [name, method, path, headers, body, expect_status, expect_body, weight, slow,
+               background] = request;
+  // wrk is given the bytes of path, headers and body. The last three matter only in a mix.
+  wrk_cannot(method == "HEAD", "--method HEAD (it waits for a body)");
+  wrk_cannot(!expect_body.empty(), "--expect-body");
+  wrk_cannot(!expect_status.empty(), "--expect-status");
+}
+
 void validate_for_wrk(const LoadSpec& spec) {
-  const auto cannot = [](bool asked, std::string_view what) {
-    refuse_load_if(asked,
-                   fmt::format("wrk cannot do {}: leave it out, or use --engine native", what));
-  };
+  const auto& [url, request, mix, connections, threads, pipeline, no_keepalive, http2, streams,
+               cacert, insecure, warmup, duration, requests, stages, rate, arrival, think, timeout,
+               interval, idle_connections, slow_clients, read_rate, send_rate, slo, find_capacity,
+               seed, engine, launcher, rank, ranks] = spec;
+  // Honoured: connections, pipeline, no_keepalive, insecure and slo. Without effect but for an
+  // option that is refused: streams, arrival, read_rate, send_rate, seed, rank and ranks.
   const auto has_fraction = [](Duration time) {
     return (time % std::chrono::seconds(1)).count() != 0;
   };
-  const std::vector<RequestSpec> requests = requests_of(spec);
-  cannot(spec.http2, "--http2");
-  cannot(!spec.cacert.empty(), "--cacert (it checks no certificate)");
-  cannot(!spec.launcher.empty(), "ranks (--launcher)");
-  cannot(spec.find_capacity, "--find-capacity");
-  cannot(spec.rate.has_value(), "open load (--rate)");
-  cannot(!spec.stages.empty(), "--stages");
-  cannot(spec.requests.has_value(), "a number of requests (--requests)");
-  cannot(spec.think > Duration::zero(), "--think");
-  cannot(spec.slow_clients > 0, "--slow-clients");
-  cannot(spec.idle_connections > 0, "--idle-connections");
-  cannot(spec.interval.has_value(), "a time series (--interval)");
-  cannot(requests.size() > 1, "a mix of requests (--route)");
-  cannot(requests[0].method == "HEAD", "--method HEAD (it waits for a body)");
-  cannot(!requests[0].expect_body.empty(), "--expect-body");
-  cannot(!spec.request.expect_status.empty() ||
-             std::ranges::any_of(spec.mix, [](const auto& r) { return !r.expect_status.empty(); }),
-         "--expect-status");
-  cannot(has_variables(requests[0]) || split_variables(spec.url).size() > 1,
-         "values that vary ({seq}, {random})");
-  cannot(has_fraction(*window_of(spec)), "a --duration that is not whole seconds");
-  cannot(has_fraction(spec.warmup), "a --warmup that is not whole seconds");
-  cannot(has_fraction(spec.timeout), "a --timeout that is not whole seconds");
-  refuse_load_if(connections_of(spec) % spec.threads.value_or(1) != 0,
+  wrk_cannot(http2, "--http2");
+  wrk_cannot(!cacert.empty(), "--cacert (it checks no certificate)");
+  wrk_cannot(!launcher.empty(), "ranks (--launcher)");
+  wrk_cannot(find_capacity, "--find-capacity");
+  wrk_cannot(rate.has_value(), "open load (--rate)");
+  wrk_cannot(!stages.empty(), "--stages");
+  wrk_cannot(requests.has_value(), "a number of requests (--requests)");
+  wrk_cannot(think > Duration::zero(), "--think");
+  wrk_cannot(slow_clients > 0, "--slow-clients");
+  wrk_cannot(idle_connections > 0, "--idle-connections");
+  wrk_cannot(interval.has_value(), "a time series (--interval)");
+  const std::vector<RequestSpec> sent = requests_of(spec);
+  wrk_cannot(sent.size() > 1, "a mix of requests (--route)");
+  validate_request_for_wrk(request);
+  for (const RequestSpec& entry : mix) validate_request_for_wrk(entry);
+  wrk_cannot(has_variables(sent[0]) || split_variables(url).size() > 1,
+             "values that vary ({seq}, {random})");
+  wrk_cannot(has_fraction(duration.value_or(Duration{})), "a --duration that is not whole seconds");
+  wrk_cannot(has_fraction(warmup), "a --warmup that is not whole seconds");
+  wrk_cannot(has_fraction(timeout), "a --timeout that is not whole seconds");
+  refuse_load_if(connections_of(spec) % threads.value_or(1) != 0,
                  "wrk would drop some connections: make --connections a multiple of --threads");
 }
 

@@ -5,7 +5,8 @@
 namespace tandem::wrk {
 
 /// Has the real wrk make the load. It is called as `load::run` is. A warm-up is a run of wrk of
-/// its own, so the window starts on new connections. Throws UsageError if wrk cannot start.
+/// its own, so the window starts on new connections. Throws UsageError if wrk cannot start, and
+/// for a server whose figures it gets wrong, which may show only after the window.
 load::Result run(const spec::LoadSpec& spec, const load::Control& control = {});
 
 /// As `load::threads_of`, but a number that divides the connections.
