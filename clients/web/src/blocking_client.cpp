@@ -29,8 +29,10 @@ std::unique_ptr<ChannelOrigin::Link> begin_call(ChannelOrigin& origin, wait::Con
       link->transport->write({bytes}, timeout);
       while (!link->reader.read_head(response)) link->reader.feed(link->transport->read(timeout));
       return link;
-    } catch (const std::system_error& error) {
-      if (error.code() == std::errc::timed_out || !link->reader.may_be_stale()) throw;
+    } catch (...) {
+      if (const auto error = link->reader.final_error(std::current_exception())) {
+        std::rethrow_exception(error);
+      }
     }
   }
 }

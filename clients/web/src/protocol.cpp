@@ -6,6 +6,14 @@
 #include "tandem/http/writer.hpp"
 
 namespace tandem::web {
+namespace {
+
+bool is_idempotent(std::string_view method) {
+  return method == "GET" || method == "HEAD" || method == "PUT" || method == "DELETE" ||
+         method == "OPTIONS" || method == "TRACE";
+}
+
+}  // namespace
 
 std::string encode(const Options& options, const net::Url& base, const Request& request,
                    bool chunked) {
@@ -45,10 +53,11 @@ Response successful(Response response) {
   return response;
 }
 
-void ResponseReader::expect(const Request& request, std::uint64_t max_body) {
+void ResponseReader::expect(const Request& request, std::uint64_t max_body, bool streams_body) {
   max_body_ = max_body;
   is_head_request_ = request.method == "HEAD";
-  is_repeatable_ = is_head_request_ || request.method == "GET";
+  is_idempotent_ = is_idempotent(request.method);
+  streams_body_ = streams_body;
   was_used_ = has_ended_;
   has_heard_ = has_ended_ = false;
 }
@@ -97,6 +106,23 @@ bool ResponseReader::read_body(std::string& body, std::size_t at_least) {
     has_ended_ = event == http::Parser::Event::end;
   }
   return true;
+}
+
+std::exception_ptr ResponseReader::final_error(std::exception_ptr failure) const {
+  if (!was_used_ || has_heard_) return failure;
+  try {
+    std::rethrow_exception(failure);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::timed_out) return failure;
+    if (is_idempotent_ && !streams_body_) return nullptr;
+    const std::string reason = is_idempotent_ ? "its body is a stream" : "it is not idempotent";
+    return std::make_exception_ptr(std::system_error(
+        error.code(),
+        "a reused connection ended before any reply, and the request was not sent again since " +
+            reason));
+  } catch (...) {
+    return failure;
+  }
 }
 
 bool ResponseReader::is_reusable() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <limits>
 
 #include "tandem/http/parser.hpp"
@@ -22,7 +23,8 @@ class ResponseReader {
  public:
   static constexpr std::size_t whole = std::numeric_limits<std::size_t>::max();
 
-  void expect(const Request& request, std::uint64_t max_body);
+  /// `streams_body`: the request's body is made as it is sent, so it cannot be sent again.
+  void expect(const Request& request, std::uint64_t max_body, bool streams_body = false);
   /// `bytes` must hold until more are needed. None: the server has closed.
   void feed(std::string_view bytes);
 
@@ -32,9 +34,10 @@ class ResponseReader {
 
   bool has_ended() const { return has_ended_; }
   bool is_reusable() const;
-  /// Whether a failure now may only mean that the server had closed this kept connection, so that
-  /// the request is safe to send again on a new one.
-  bool may_be_stale() const { return is_repeatable_ && was_used_ && !has_heard_; }
+  /// What to tell the caller after `failure` in writing or reading. Null: send the request again,
+  /// on a new connection. That is for an idempotent request whose reused connection ended before
+  /// any byte of the reply, so it happens at most once.
+  std::exception_ptr final_error(std::exception_ptr failure) const;
 
  private:
   http::Parser::Event next_event();
@@ -43,7 +46,8 @@ class ResponseReader {
   std::string_view input_;
   std::uint64_t max_body_ = 0;
   bool is_head_request_ = false;
-  bool is_repeatable_ = false;
+  bool is_idempotent_ = false;
+  bool streams_body_ = false;
   bool was_used_ = false;
   bool has_heard_ = false;
   bool has_ended_ = false;

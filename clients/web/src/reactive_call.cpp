@@ -18,7 +18,7 @@ void ReactiveCall::await(flux::Disposable& wait, flux::Mono<T> outcome, Next nex
   if (outcome.ready()) return next(std::move(outcome).value());
   const auto self = shared_from_this();
   wait = std::move(outcome) |
-         flux::subscribe(std::move(next), [this](flux::Error error) { fail(std::move(error)); });
+         flux::subscribe(std::move(next), [this](flux::Error error) { give_up(std::move(error)); });
 }
 
 template <class Step>
@@ -79,7 +79,7 @@ void ReactiveCall::connect() {
 
 void ReactiveCall::send_request() {
   link_->transport->listen(*this);
-  link_->reader.expect(request_, origin_.options.max_body);
+  link_->reader.expect(request_, origin_.options.max_body, body_.has_value());
   flux::Mono<> sent = send(encode(origin_.options, origin_.base, request_, body_.has_value()));
   if (body_) sent = loop::and_then(std::move(sent), [this](Unit) { return send_chunks(); });
   await(sending_, std::move(sent), [this](Unit) { receive(); });
@@ -135,17 +135,21 @@ void ReactiveCall::on_read(std::string_view bytes, std::error_code error) {
 }
 
 void ReactiveCall::run() noexcept {
-  has_timed_out_ = true;
   fail(std::make_exception_ptr(
       std::system_error(std::make_error_code(std::errc::timed_out), written_ ? "write" : "read")));
 }
 
 void ReactiveCall::fail(flux::Error error) {
-  const bool was_stale = link_ && !has_timed_out_ && link_->reader.may_be_stale();
+  if (link_) error = link_->reader.final_error(std::move(error));
+  if (error) return give_up(std::move(error));
   hang_up();
-  if (!was_stale) return sink_.error(std::move(error));
   link_.reset();
   attempt([this] { connect(); });
+}
+
+void ReactiveCall::give_up(flux::Error error) {
+  hang_up();
+  sink_.error(std::move(error));
 }
 
 void ReactiveCall::hang_up() {

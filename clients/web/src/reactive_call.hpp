@@ -45,7 +45,9 @@ class ReactiveCall final : public std::enable_shared_from_this<ReactiveCall>,
   template <class Step>
   void attempt(Step step);
   void set_timeout() { loop_.post_at(*this, loop_.now() + origin_.timeout_of(request_)); }
+  /// For a failure of the connection, after which the request may go out again.
   void fail(flux::Error error);
+  void give_up(flux::Error error);
   void hang_up();
 
   void on_read(std::string_view bytes, std::error_code error) override;
@@ -69,7 +71,6 @@ class ReactiveCall final : public std::enable_shared_from_this<ReactiveCall>,
   flux::Disposable sending_;
   std::size_t at_least_ = 0;
   bool has_head_ = false;
-  bool has_timed_out_ = false;
 };
 
 }  // namespace tandem::web

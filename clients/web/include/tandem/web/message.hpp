@@ -48,7 +48,8 @@ struct Response {
 };
 
 // A connection that fails or times out is a std::system_error; so is a failure of TLS, in a
-// category of tandem/tls/error.hpp.
+// category of tandem/tls/error.hpp. Where a reused connection ends before any byte of the reply, an
+// idempotent request is first sent once more, on a new one, unless its body is a Flux.
 
 /// The status was 400 or above.
 class StatusError : public std::runtime_error {
