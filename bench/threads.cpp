@@ -1,7 +1,6 @@
 // What a thread costs, beside a task on an event loop: to start, to switch to, and to keep waiting.
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
@@ -10,6 +9,7 @@
 #include <fstream>
 #include <latch>
 #include <mutex>
+#include <string>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -130,11 +130,14 @@ void switch_task(benchmark::State& state) {
   check_runs(state, runs, 2 * turns);
 }
 
+/// From the page tables: before Linux 6.2, the kernel's counters miss a waiting thread's pages.
 Number resident_bytes() {
-  Number size = 0;
-  Number resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * sysconf(_SC_PAGESIZE);
+  std::ifstream rollup("/proc/self/smaps_rollup");
+  for (std::string word; rollup >> word && word != "Rss:";) {
+  }
+  Number kibibytes = 0;
+  rollup >> kibibytes;
+  return kibibytes * 1024;
 }
 
 void report_memory(benchmark::State& state, Number bytes) {

@@ -5,12 +5,14 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, NoReturn, TypeVar
 
 from .contest import Failure, Unavailable
 
@@ -19,6 +21,7 @@ GRACE_SECONDS = 20
 TIED = ("setpriv", "--pdeathsig", "TERM")
 
 Command = Sequence[object]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,15 @@ class Child:
         """Counted from the page tables, since the total in `status` lags behind."""
         if self.process.poll() is not None:
             self.fail()
-        rollup = Path(f"/proc/{self.process.pid}/smaps_rollup").read_text()
-        return int(find(r"Rss:\s+(\d+) kB", rollup)) * 1024
+        return size_in(Path(f"/proc/{self.process.pid}/smaps_rollup"), "Rss")
 
-    def peak_bytes(self) -> int:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(find(r"VmHWM:\s+(\d+) kB", status)) * 1024
+    def peak_bytes_during(self, work: Callable[[], T]) -> tuple[T, int]:
+        """What `work` returns, and the peak of this child's memory up to then."""
+        try:
+            return peak_during(Path(f"/proc/{self.process.pid}"), work)
+        finally:
+            if self.process.poll() is not None:
+                self.fail()
 
     def cpu_seconds(self) -> float:
         """From the process's own clock, since /proc counts in ticks of 10 ms."""
@@ -65,6 +71,35 @@ class Child:
         if ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock)):
             self.fail()
         return time.clock_gettime(clock.value)
+
+
+def size_in(file: Path, key: str) -> int:
+    return int(find(rf"\n{key}:\s+(\d+) kB", file.read_text())) * 1024
+
+
+def peak_during(process: Path, work: Callable[[], T]) -> tuple[T, int]:
+    """Before Linux 6.2, VmHWM misses the pages of waiting threads, which may be gone at the end.
+
+    So the page tables are also read during `work`, for at most 0.5% of the time.
+    """
+    done = threading.Event()
+
+    def watch() -> int:
+        peak, pause = 0, 0.2
+        while not done.wait(pause):
+            began = time.thread_time()
+            peak = max(peak, size_in(process / "smaps_rollup", "Rss"))
+            pause = max(0.2, 200 * (time.thread_time() - began))
+        return peak
+
+    with ThreadPoolExecutor(1) as pool:
+        watched = pool.submit(watch)
+        try:
+            result = work()
+        finally:
+            done.set()
+    return result, max(watched.result(), size_in(process / "smaps_rollup", "Rss"),
+                       size_in(process / "status", "VmHWM"))
 
 
 @contextmanager
@@ -95,7 +130,7 @@ def run(command: Command, cpus: Sequence[int], seconds: float) -> str:
 class Cost:
     output: str
     seconds: float
-    peak_bytes: int  # Of the largest process.
+    peak_bytes: int  # Of the largest process. Before Linux 6.2, right only with few threads.
 
 
 def cost_of(command: Command, cpus: Sequence[int], seconds: float = 0) -> Cost:

@@ -3,6 +3,7 @@ tandem_library(process
     src/child.cpp
     src/installation.cpp
     src/keeper.cpp
+    src/memory.cpp
     src/meter.cpp
     src/procfs.cpp
     src/tables.cpp

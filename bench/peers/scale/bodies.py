@@ -55,8 +55,9 @@ def on_each_model(
             reading = {}
             for name in MODELS:
                 with suppress(Unavailable), model(settings, name, options) as server:
-                    seconds, client = way(transfer, server.port)
-                    reading[name] = [seconds * 1000, server.child.peak_bytes() / 1e6, client / 1e6]
+                    (seconds, client), peak = server.child.peak_bytes_during(
+                        partial(way, transfer, server.port))
+                    reading[name] = [seconds * 1000, peak / 1e6, client / 1e6]
             return reading
 
         yield measure

@@ -24,12 +24,13 @@ def crowd(settings: Settings, name: str, count: int) -> Reading:
     with model(settings, name) as server:
         # A warm-up spreads the connections over its first half, and they open slower under load.
         options = ["-c", count, "--warmup", f"{4 * opening + 0.01:.3f}s"]
-        cost = cost_of(clients.tandem_command(settings, server.port, settings.seconds, options),
-                       cpus, settings.seconds + 10)
+        command = clients.tandem_command(settings, server.port, settings.seconds, options)
+        cost, peak = server.child.peak_bytes_during(
+            partial(cost_of, command, cpus, settings.seconds + 10))
         result = json.loads(cost.output)
         return {"ms to open and answer all": [opening * 1000],
                 "requests/s": [result["goodput_rps"]],
                 "p99, ms": [(result["latency_us"]["p99"] or 0) / 1000],
                 "errors": [result["requests"]["scheduled"] - result["requests"]["ok"]],
-                "server, MB": [server.child.peak_bytes() / 1e6],
+                "server, MB": [peak / 1e6],
                 "generator, MB": [cost.peak_bytes / 1e6]}

@@ -14,6 +14,7 @@
 #include <unordered_map>
 
 #include "procfs.hpp"
+#include "tandem/process/memory.hpp"
 
 namespace tandem::process {
 
@@ -32,10 +33,18 @@ using SchedulingByThread = std::unordered_map<pid_t, Scheduling>;
 
 namespace {
 
-constexpr std::uint64_t kibibyte = 1024;
-
 double seconds_of_ticks(std::uint64_t ticks) {
   return static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK));
+}
+
+double seconds_of(const timespec& time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+double own_cpu_seconds() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return seconds_of(time);
 }
 
 double exact_cpu_seconds(pid_t pid, const procfs::Stat& stat) {
@@ -44,7 +53,7 @@ double exact_cpu_seconds(pid_t pid, const procfs::Stat& stat) {
   if (::clock_getcpuclockid(pid, &clock) != 0 || ::clock_gettime(clock, &time) != 0) {
     return seconds_of_ticks(stat.user + stat.kernel);
   }
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  return seconds_of(time);
 }
 
 /// The time of a process that has ended moves to the one that waited for it, at last the keeper.
@@ -95,28 +104,11 @@ std::optional<std::uint64_t> switches_between(const SchedulingByThread& before,
   return !after.empty() && most_work_seen ? std::optional(sum.switches) : std::nullopt;
 }
 
-/// By how much the sum of the members' resident sizes overstates their memory. Mapped files count
-/// as those of the member that has most, so that other programs on the machine change nothing.
-std::uint64_t bytes_counted_twice(const std::vector<pid_t>& members) {
-  if (members.size() < 2) return 0;
-  std::uint64_t resident = 0;
-  std::uint64_t own = 0;
-  std::uint64_t files = 0;
-  for (const pid_t pid : members) {
-    const std::string rollup = procfs::read(pid, "smaps_rollup");
-    const std::uint64_t share = procfs::field(rollup, "Pss_Anon");
-    if (share == 0) continue;  // Ended, or another user's.
-    const std::string status = procfs::read(pid, "status");
-    resident += procfs::field(status, "VmRSS");
-    own += share + procfs::field(rollup, "Pss_Shmem");
-    files = std::max(files, procfs::field(status, "RssFile"));
-  }
-  return (resident - std::min(resident, own + files)) * kibibyte;
-}
+std::string folder_of(pid_t pid) { return fmt::format("/proc/{}", pid); }
 
 /// Makes VmHWM start again from the present size.
 bool reset_peak_memory(pid_t pid) {
-  std::ofstream file(fmt::format("/proc/{}/clear_refs", pid));
+  std::ofstream file(folder_of(pid) + "/clear_refs");
   return static_cast<bool>(file << '5' << std::flush);
 }
 
@@ -127,10 +119,12 @@ class Meter::State {
   State(pid_t keeper, Switches switches) : keeper_(keeper), switches_(switches), tree_(keeper) {
     const std::vector<pid_t> members = tree_.descendants();
     // The kernel's own peak misses nothing between samples, but peaks of several do not add up.
-    if (members.size() == 1 && reset_peak_memory(members.front())) peak_kept_for_ = members.front();
+    if (members.size() == 1 && reset_peak_memory(members.front())) {
+      reset_folder_ = folder_of(members.front());
+    }
     if (switches_ == Switches::count) scheduling_ = scheduling_of(members);
     start_ = cpu_time_of(keeper_, members);
-    sample(members);
+    sample(members, Precision::counters);
     sampler_ = std::jthread([this](const std::stop_token& stop) { keep_sampling(stop); });
   }
 
@@ -144,8 +138,8 @@ class Meter::State {
     usage_.seconds = std::chrono::duration<double>(end.at - start_.at).count();
     usage_.user_seconds = ticked > 0 ? total * user / ticked : total;
     usage_.kernel_seconds = std::max(0.0, total - usage_.user_seconds);
-    sample(members);
-    usage_.peak_memory_bytes -= std::min(usage_.peak_memory_bytes, bytes_counted_twice(members));
+    sample(members, Precision::exact);
+    usage_.peak_memory_bytes = memory_.bytes();
     if (switches_ == Switches::count) {
       usage_.context_switches = switches_between(scheduling_, scheduling_of(members), total);
     }
@@ -158,27 +152,39 @@ class Meter::State {
     std::unique_lock lock(mutex);
     std::condition_variable_any pause;
     const auto stopped = [&] { return stop.stop_requested(); };
-    while (!pause.wait_for(lock, stop, std::chrono::milliseconds(200), stopped)) {
-      sample(tree_.descendants());
-    }
+    do {
+      const std::vector<pid_t> members = tree_.descendants();
+      if (sample(members, Precision::counters).may_lag()) sample_exactly_if_due(members);
+    } while (!pause.wait_for(lock, stop, std::chrono::milliseconds(200), stopped));
   }
 
-  void sample(const std::vector<pid_t>& members) {
-    std::uint64_t memory = 0;
-    std::uint64_t threads = 0;
-    for (const pid_t pid : members) {
-      const std::string status = procfs::read(pid, "status");
-      memory += procfs::field(status, pid == peak_kept_for_ ? "VmHWM" : "VmRSS") * kibibyte;
-      threads += procfs::field(status, "Threads");
-    }
-    usage_.peak_memory_bytes = std::max(usage_.peak_memory_bytes, memory);
-    usage_.peak_threads = std::max(usage_.peak_threads, threads);
+  /// A walk takes CPU time, and holds up the server's calls to mmap. So walks get 0.5% of the
+  /// window, and a tenth of that after one that found less than a page of lag for each thread.
+  void sample_exactly_if_due(const std::vector<pid_t>& members) {
+    const auto began = std::chrono::steady_clock::now();
+    if (began < next_walk_) return;
+    const double cpu_before = own_cpu_seconds();
+    const MemoryReading reading = sample(members, Precision::exact);
+    const std::chrono::duration<double> cost(own_cpu_seconds() - cpu_before);
+    const int spacing = reading.lag() < reading.threads * 4096 ? 2000 : 200;
+    next_walk_ = began + std::chrono::duration_cast<std::chrono::nanoseconds>(cost * spacing);
+  }
+
+  MemoryReading sample(const std::vector<pid_t>& members, Precision precision) {
+    std::vector<std::string> folders(members.size());
+    std::ranges::transform(members, folders.begin(), folder_of);
+    const MemoryReading reading = read_memory(folders, reset_folder_, precision);
+    memory_.add(reading);
+    usage_.peak_threads = std::max(usage_.peak_threads, reading.threads);
+    return reading;
   }
 
   pid_t keeper_;
   Switches switches_;
   procfs::Tree tree_;
-  pid_t peak_kept_for_ = 0;
+  std::string reset_folder_;
+  MemoryPeak memory_;
+  std::chrono::steady_clock::time_point next_walk_;
   SchedulingByThread scheduling_;
   CpuTime start_;
   Usage usage_;

@@ -8,8 +8,11 @@ namespace tandem::runner {
 
 HostReading HostReading::parse(const std::string& text) {
   HostReading r{std::chrono::steady_clock::now()};
+  process::MemoryReading::Exact exact;
   std::istringstream(text) >> r.user_ticks >> r.kernel_ticks >> r.run_ns >> r.switches >>
-      r.processes >> r.threads >> r.resident_kib >> r.peak_kib >> r.unshared_kib;
+      r.memory.processes >> r.memory.threads >> r.memory.resident >> r.memory.high_water >>
+      exact.resident >> exact.unshared;
+  if (exact.resident > 0) r.memory.exact = exact;
   return r;
 }
 
@@ -20,10 +23,10 @@ HostWindow::HostWindow(const HostReading& first, bool peak_was_reset, double tic
 
 void HostWindow::add(const HostReading& reading) {
   latest_ = reading;
-  const bool kernel_knows = peak_was_reset_ && reading.processes == 1;
-  const std::uint64_t kib = kernel_knows ? reading.peak_kib : reading.resident_kib;
-  usage_.peak_memory_bytes = std::max(usage_.peak_memory_bytes, kib * 1024);
-  usage_.peak_threads = std::max(usage_.peak_threads, reading.threads);
+  process::MemoryReading memory = reading.memory;
+  if (!peak_was_reset_ || memory.processes != 1) memory.high_water = memory.resident;
+  memory_.add(memory);
+  usage_.peak_threads = std::max(usage_.peak_threads, memory.threads);
 }
 
 void HostWindow::close() {
@@ -31,7 +34,7 @@ void HostWindow::close() {
   const double ticked = user + std::max(0.0, latest_.kernel_ticks - first_.kernel_ticks) * tick_;
   // The threads' own clocks are exact, but miss those that have ended or were too many to read.
   const double exact = (latest_.run_ns - first_.run_ns) / 1e9;
-  const double rounding = 2 * tick_ * static_cast<double>(latest_.processes + 1);
+  const double rounding = 2 * tick_ * static_cast<double>(latest_.memory.processes + 1);
   const bool is_whole = first_.run_ns > 0 && exact > 0 && std::abs(exact - ticked) <= rounding &&
                         latest_.switches >= first_.switches;
   const double total = is_whole ? exact : ticked;
@@ -45,9 +48,7 @@ void HostWindow::close() {
 
 process::Usage HostWindow::usage() const {
   process::Usage usage = usage_;
-  const std::uint64_t twice =
-      latest_.resident_kib - std::min(latest_.resident_kib, latest_.unshared_kib);
-  usage.peak_memory_bytes -= std::min(usage.peak_memory_bytes, twice * 1024);
+  usage.peak_memory_bytes = memory_.bytes();
   return usage;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "tandem/process/memory.hpp"
 #include "tandem/process/meter.hpp"
 
 namespace tandem::runner {
@@ -15,11 +16,7 @@ struct HostReading {
   double kernel_ticks = 0;
   double run_ns = 0;  ///< Of the threads that are alive, as are the switches.
   double switches = 0;
-  std::uint64_t processes = 0;
-  std::uint64_t threads = 0;
-  std::uint64_t resident_kib = 0;
-  std::uint64_t peak_kib = 0;
-  std::uint64_t unshared_kib = 0;  ///< With what the processes share counted once.
+  process::MemoryReading memory;  ///< Its `high_water` is by VmHWM, reset or not.
 
   static HostReading parse(const std::string& text);
 };
@@ -40,6 +37,7 @@ class HostWindow {
   HostReading latest_;
   bool peak_was_reset_;
   double tick_;
+  process::MemoryPeak memory_;
   process::Usage usage_;
 };
 

@@ -60,6 +60,7 @@ clear_up() {
 } 2>/dev/null
 
 # Sums these files of /proc/PID over $tree. Reading each thread of very many would take too long.
+# The memory is that of process::read_memory, and the status that of MemoryReading::may_lag.
 # shellcheck disable=SC2046
 measure() {
   names=$*
@@ -71,16 +72,32 @@ measure() {
   grep -Hs '' /dev/null "$@" | awk -v mark="$mark" '
     /\/stat:/ { sub(/.*\) /, ""); user += $12 + $14; kernel += $13 + $15 }
     /\/schedstat:/ { sub(/.*:/, ""); run += $1; switches += $3 }
-    /:VmRSS:/ { resident += $2; count++ }
-    /:VmHWM:/ { peak += $2 }
-    /:Threads:/ { threads += $2 }
-    /:Pss_(Anon|Shmem):/ { own += $2 }
-    /:RssFile:/ && $2 > files { files = $2 }
+    { pid = $1; sub(/\/[a-z_]*:.*/, "", pid) }
+    /:VmRSS:/ && $2 > counted[pid] + 0 { counted[pid] = $2 }
+    /:(VmHWM|Threads|RssShmem|Rss|Anonymous|Pss_Anon|Pss_Shmem):/ {
+      split($1, key, ":"); field[pid, key[2]] = $2
+    }
+    /:Rss:/ { walked = 1 }
     END {
-      printf "%s reading %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f\n", mark, user, kernel, run,
-        switches, count, threads, resident, peak, own ? own + files : resident
+      for (pid in counted) {
+        if (!counted[pid]) continue
+        count++; resident += counted[pid]
+        threads += field[pid, "Threads"]; peak += field[pid, "VmHWM"]
+        size = field[pid, "Rss"] ? field[pid, "Rss"] : counted[pid]
+        exact += size
+        if (!field[pid, "Pss_Anon"]) { own += size; continue }
+        own += field[pid, "Pss_Anon"] + field[pid, "Pss_Shmem"]
+        size -= field[pid, "Anonymous"] + field[pid, "RssShmem"]
+        if (size > files) files = size
+      }
+      printf "%s reading %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f\n", mark, user, kernel,
+        run, switches, count, threads, resident * 1024, peak * 1024, walked * exact * 1024,
+        walked * (own + files) * 1024
+      exit !(threads >= count + 16 && threads * 256 >= resident / 10)
     }'
 }
+
+measure_exactly() { measure status smaps_rollup status; }
 
 threads_of() {
   set -- "/proc/$1/task/"*
@@ -94,25 +111,30 @@ open_window() {
   tree=$(members)
   peak=unknown
   is_one $tree && { echo 5 >"/proc/$tree/clear_refs"; } 2>/dev/null && peak=reset
+  looks=0
   measure stat status
+  may_lag=$?
   say opened $peak
+  [ $may_lag != 0 ] || measure_exactly
 }
 
+# Walking the page tables costs the server, so most looks do without.
 # shellcheck disable=SC2086
 look() {
   is_one $tree || tree=$(members)
-  measure status
+  measure status || return 0
+  [ $((looks % 4)) != 0 ] || measure_exactly
+  looks=$((looks + 1))
 }
 
 # The load has just ended, so the clocks are read before anything slower.
-# shellcheck disable=SC2086
 close_window() {
   measure stat status
   known=$tree
   tree=$(members)
   [ "$tree" = "$known" ] || measure stat status
   say closed
-  is_one $tree || measure status smaps_rollup
+  measure_exactly
   say weighed
 }
 

@@ -1,6 +1,7 @@
 tandem_test(process
   SOURCES
     child_test.cpp
+    memory_test.cpp
     meter_test.cpp
   LINK
     tandem::process

@@ -24,7 +24,8 @@ struct Usage {
 };
 
 /// Measures the descendants of a Child's keeper, from construction until `finish`. It looks at
-/// their memory and threads five times a second, on a thread of its own.
+/// their memory and threads five times a second, on a thread of its own. It walks their page
+/// tables at the end, and before that only where many threads may hide memory: see memory.hpp.
 class Meter {
  public:
   /// Counting switches reads one file for each thread, at each end.
