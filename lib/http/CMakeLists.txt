@@ -7,6 +7,7 @@ tandem_library(http
     src/error.cpp
     src/head.cpp
     src/head_parser.cpp
+    src/head_repair.cpp
     src/multiplexer.cpp
     src/parser.cpp
     src/target.cpp

@@ -16,7 +16,9 @@ ChunkDecoder::Result ChunkDecoder::next(std::string_view& input, std::string_vie
       if (remaining_ == 0) state_ = State::data_cr;
       return Result::data;
     }
-    state_ = ++overhead_ > max_overhead ? State::error : after(input.front());
+    State next = after(input.front());
+    if (next == State::error && is_lenient_) next = after_irregular(input.front());
+    state_ = ++overhead_ > max_overhead ? State::error : next;
     input.remove_prefix(1);
     if (state_ == State::end) return Result::end;
     if (state_ == State::error) return Result::error;
@@ -68,6 +70,30 @@ ChunkDecoder::State ChunkDecoder::after_size(char byte) {
   if (byte == ' ' || byte == '\t') return State::size_padding;
   if (byte == ';') return State::extension;
   return byte == '\r' ? State::size_lf : State::error;
+}
+
+ChunkDecoder::State ChunkDecoder::after_irregular(char byte) const {
+  const State after_size_line = remaining_ == 0 ? State::trailer_start : State::data;
+  const bool ends_line = byte == '\n';
+  switch (state_) {
+    case State::size:
+      return ends_line ? after_size_line : State::error;
+    case State::size_padding:
+    case State::extension:
+    case State::size_lf:
+      return ends_line ? after_size_line : State::extension;
+    case State::data_cr:
+      return ends_line ? State::size_start : State::error;
+    case State::data_lf:
+      return byte == '\r' ? State::data_lf : State::error;
+    case State::trailer_start:
+      return ends_line ? State::end : State::trailer;
+    case State::trailer:
+    case State::trailer_lf:
+      return ends_line ? State::trailer_start : State::trailer;
+    default:
+      return State::error;
+  }
 }
 
 }  // namespace tandem::http

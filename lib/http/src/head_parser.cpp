@@ -5,6 +5,8 @@
 #include <boost/beast/http/rfc7230.hpp>
 #include <boost/url/authority_view.hpp>
 
+#include "head_repair.hpp"
+
 namespace tandem::http {
 namespace {
 
@@ -48,10 +50,9 @@ class BeastHead final : public beast::http::basic_parser<is_request> {
   using Code = beast::error_code;
 
   Error check() const {
-    if (is_encoded_ && (head_.version == 10 || this->content_length())) {
-      return Error::bad_transfer_encoding;
-    }
+    if (is_encoded_ && this->content_length()) return Error::bad_transfer_encoding;
     if (!is_request) return Error::none;
+    if (is_encoded_ && head_.version == 10) return Error::bad_transfer_encoding;
     if (is_encoded_ && !this->chunked()) return Error::bad_transfer_encoding;
     if (has_other_coding_) return Error::unknown_transfer_coding;
     if (bad_host_ || hosts_ > 1 || (hosts_ == 0 && head_.version == 11)) return Error::bad_host;
@@ -107,30 +108,27 @@ class BeastHead final : public beast::http::basic_parser<is_request> {
   bool has_other_coding_ = false;
 };
 
-/// The position of the LF of the first line that the next line continues, at or after `from`.
-std::size_t find_fold(const std::vector<char>& raw, std::size_t from) {
-  const std::string_view text(raw.data(), raw.size() - 1);
-  for (auto at = text.find('\n', from); at != text.npos; at = text.find('\n', at + 1)) {
-    if (raw[at + 1] == ' ' || raw[at + 1] == '\t') return at;
+/// Whether a line continues the one before it, or ends in a bare LF.
+bool has_irregular_line(const std::vector<char>& raw) {
+  const std::string_view text(raw.data(), raw.size());
+  for (auto at = text.find('\n', 1); at != text.npos; at = text.find('\n', at + 1)) {
+    if (text[at - 1] != '\r') return true;
+    if (at + 1 < text.size() && (text[at + 1] == ' ' || text[at + 1] == '\t')) return true;
   }
-  return std::string_view::npos;
+  return false;
 }
 
 }  // namespace
 
 Error parse_request_head(const std::vector<char>& raw, Head& head) {
-  if (find_fold(raw, 0) != std::string_view::npos) return Error::bad_field;
+  if (has_irregular_line(raw)) return Error::bad_field;
   return BeastHead<true>(head).parse(raw);
 }
 
 Error parse_response_head(std::vector<char>& raw, Head& head) {
-  constexpr std::ptrdiff_t after_status = std::string_view("HTTP/1.1 200").size();
-  if (std::ssize(raw) > after_status && raw[after_status] == '\r') {
-    raw.insert(raw.begin() + after_status, ' ');
-  }
-  for (auto at = find_fold(raw, 0); at != std::string_view::npos; at = find_fold(raw, at)) {
-    raw[at - 1] = raw[at] = ' ';
-  }
+  if (!has_irregular_line(raw) && BeastHead<false>(head).parse(raw) == Error::none)
+    return Error::none;
+  if (const Error error = repair_response_head(raw); error != Error::none) return error;
   return BeastHead<false>(head).parse(raw);
 }
 

@@ -11,8 +11,7 @@ namespace tandem::http {
 
 Error parse_request_head(const std::vector<char>& raw, Head& head);
 
-/// Rewrites `raw` where servers may send what Beast refuses or copies: a status with no space
-/// after it, and folded lines.
+/// Rewrites `raw` if it is irregular: see `repair_response_head`.
 Error parse_response_head(std::vector<char>& raw, Head& head);
 
 }  // namespace tandem::http

@@ -90,7 +90,10 @@ struct Multiplexer::Callbacks {
   static int frame_received(Multiplexer& self, const nghttp2_frame* frame) {
     const std::uint8_t type = frame->hd.type;
     if (type == NGHTTP2_SETTINGS) self.has_peer_settings_ = true;
-    if (type == NGHTTP2_GOAWAY) self.owner_.on_goaway(Cause{frame->goaway.error_code});
+    if (type == NGHTTP2_GOAWAY) {
+      self.peer_last_stream_ = frame->goaway.last_stream_id;
+      self.owner_.on_goaway(Cause{frame->goaway.error_code});
+    }
     if (type != NGHTTP2_HEADERS && type != NGHTTP2_DATA) return 0;
     Stream* stream = find(self, frame->hd.stream_id);
     if (stream == nullptr) return 0;
@@ -169,6 +172,11 @@ struct Multiplexer::Callbacks {
     const std::shared_ptr<void> options_owner(options, ::nghttp2_option_del);
     ::nghttp2_option_set_no_auto_window_update(options, self.waits_for_demand_ ? 1 : 0);
     ::nghttp2_option_set_no_closed_streams(options, 1);
+#if NGHTTP2_VERSION_NUM >= 0x013200
+    // Servers pass on values with a space at either end, and curl and browsers take them.
+    ::nghttp2_option_set_no_rfc9113_leading_and_trailing_ws_validation(
+        options, role == Role::client ? 1 : 0);
+#endif
 
     nghttp2_session* session = nullptr;
     const auto make =

@@ -12,7 +12,8 @@ namespace {
 /// line that ends a head, and would otherwise be found out only by a timeout.
 bool can_start(Parser::Kind kind, std::string_view bytes) {
   if (kind == Parser::Kind::request) return is_token(bytes.substr(0, 1));
-  return std::string_view("HTTP/").starts_with(bytes.substr(0, 5));
+  return equals_ignoring_case(bytes.substr(0, 5),
+                              std::string_view("HTTP/").substr(0, bytes.size()));
 }
 
 }  // namespace
@@ -66,8 +67,8 @@ Parser::Event Parser::gather_head(std::string_view& input) {
     const std::string_view raw(raw_head_.data(), raw_head_.size());
     if (is_start && !can_start(kind_, raw)) return fail(Error::bad_start_line);
     if (line_end == input.npos) continue;
-    if (!raw.ends_with("\r\n")) return fail(Error::bad_line_ending);
-    if (!raw.ends_with("\r\n\r\n")) continue;
+    if (kind_ == Kind::request && !raw.ends_with("\r\n")) return fail(Error::bad_line_ending);
+    if (!raw.ends_with("\n\r\n") && !raw.ends_with("\n\n")) continue;
 
     const Error error = kind_ == Kind::request ? parse_request_head(raw_head_, head_)
                                                : parse_response_head(raw_head_, head_);
@@ -90,7 +91,7 @@ Parser::Event Parser::begin_body() {
       break;
     case Framing::chunked:
       state_ = State::chunked;
-      chunks_ = {};
+      chunks_ = ChunkDecoder(kind_ == Kind::response);
       break;
     case Framing::until_close:
       state_ = State::until_close;

@@ -62,6 +62,24 @@ TEST(Parser, ReadsEachFramingOfAResponse) {
   expect_response("HTTP/1.1 204 \r\nX: a\r\n\tb\r\n\r\n", "<204a  \tb>.");
 }
 
+TEST(Parser, TakesIrregularResponsesWhoseMeaningIsPlain) {
+  for (const char* head :
+       {"HTTP/1.1 200 OK\nContent-Length: 2\n\n", "HTTP/1.1 200\nContent-Length: 2\r\n\n",
+        "http/1.1  200OK\x01\r\nContent-Length: 2\n\r\n",
+        "HTTP/1.1 200 OK\r\nY : a\r\n: b\r\nZ: \x01\rc\r\nContent-Length: 2\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nConnection: a \"\r\nContent-Length: 2\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nTransfer-Encoding: identity\r\nContent-Length: 2\r\n\r\n"}) {
+    expect_response(std::string(head) + "hi" + head + "ho", "<200>hi.<200>ho.");
+  }
+  expect_response("HTTP/1.1 204\nX: a\n b\n\n", "<204a   b>.");
+  for (const char* body : {"2\nhi\n0\n\n", "2;a\nhi\r\n0\nX: y\n\n", "2 z\r\nhi\r\r\n0\r\n\r\n"}) {
+    expect_response(chunked + body, "<200>hi.");
+  }
+  expect_response(
+      ok + "Content-Length: 9\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n",
+      "<200>hi.");
+}
+
 TEST(Parser, ARepeatedHeadStillGetsItsOwnBody) {
   expect_response(chunked + "1\r\na\r\n0\r\n\r\n" + chunked + "2\r\nbc\r\n0\r\n\r\n" + ok +
                       "Content-Length: 1\r\n\r\nd" + ok + "Content-Length: 1\r\n\r\ne",
@@ -70,12 +88,17 @@ TEST(Parser, ARepeatedHeadStillGetsItsOwnBody) {
 
 TEST(Parser, NamesWhatIsBrokenOrCutOff) {
   expect_response("SSH-2.0-server", failure(Error::bad_start_line));
-  expect_response("HTTP/1.1 200 OK\n\n", failure(Error::bad_line_ending));
+  expect_response("HTTP/1.1 2000 OK\n\n", failure(Error::bad_start_line));
+  expect_response(ok + "no colon\r\n\r\n", failure(Error::bad_field));
+  expect_response(ok + " X: a\r\n\r\n", failure(Error::bad_field));
+  expect_response(ok + "X: " + '\0' + "\r\n\r\n", failure(Error::bad_field));
+  expect_response(ok + "Content-Length: 1\nContent-Length: 2\n\n",
+                  failure(Error::bad_content_length));
   expect_response(ok + "Content-Length: -1\r\n\r\n", failure(Error::bad_content_length));
   expect_response(ok + "Content-Le", failure(Error::cut_off_head));
   expect_response(ok + "Content-Length: 3\r\n\r\nab", "<200>ab" + failure(Error::cut_off_body));
   expect_response(chunked + "1\r\na\r\n0\r\n", "<200>a" + failure(Error::cut_off_body));
-  for (const char* size : {"\r\n", "1 1\r\n", "1\n", "-1\r\n", "10000000000000000\r\n"}) {
+  for (const char* size : {"\r\n", "\n", "0x1\r\n", "-1\r\n", "10000000000000000\r\n"}) {
     expect_response(chunked + size, "<200>" + failure(Error::bad_chunk));
   }
 }
@@ -86,6 +109,10 @@ TEST(Parser, HoldsRequestsToStricterRules) {
                         expected);
   };
   expect_request("Host: [::1]:80\r\n", "</p>.");
+  expect_request("Host: a\n", failure(Error::bad_line_ending));
+  expect_request("Host: a\r\nX : b\r\n", failure(Error::bad_field));
+  expect_request("Host: a\r\nTransfer-Encoding: chunked\r\n\r\n1\n",
+                 "</p>" + failure(Error::bad_chunk));
   expect_request("", failure(Error::bad_host));
   expect_request("Host: a b\r\n", failure(Error::bad_host));
   expect_request("Host: a\r\nX: a\r\n b\r\n", failure(Error::bad_field));

@@ -14,6 +14,9 @@ class ChunkDecoder {
   /// The most bytes in one size line, and in all trailers together.
   static constexpr std::uint32_t max_overhead = 16384;
 
+  /// One that `is_lenient` also takes lines that end in a bare LF, and anything in what it drops.
+  explicit ChunkDecoder(bool is_lenient = false) : is_lenient_(is_lenient) {}
+
   /// Consumes from the front of `input`. With `Result::data`, `data` is a part of the body.
   Result next(std::string_view& input, std::string_view& data);
 
@@ -37,10 +40,12 @@ class ChunkDecoder {
 
   State after(char byte);
   State after_size(char byte);
+  State after_irregular(char byte) const;
 
   std::uint64_t remaining_ = 0;
   std::uint32_t overhead_ = 0;
   State state_ = State::size_start;
+  bool is_lenient_;
 };
 
 }  // namespace tandem::http

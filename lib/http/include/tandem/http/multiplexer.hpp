@@ -126,6 +126,8 @@ class Multiplexer {
   bool is_over() const;
   /// Until the peer's settings have come, this is 100.
   std::uint32_t peer_max_streams() const;
+  /// The last stream that the peer will serve, by its GOAWAY.
+  std::int32_t peer_last_stream() const { return peer_last_stream_; }
   bool has_peer_settings() const { return has_peer_settings_; }
   /// Why this end gave up on the connection, if it did.
   Cause failure() const { return failure_; }
@@ -144,6 +146,7 @@ class Multiplexer {
   std::string* out_ = nullptr;
   std::size_t enough_ = 0;
   std::string_view part_;
+  std::int32_t peer_last_stream_ = INT32_MAX;
   Cause failure_ = Cause::none;
   bool waits_for_demand_;
   bool has_peer_settings_ = false;

@@ -19,6 +19,8 @@ inline constexpr std::string_view http2_request_line = "PRI * HTTP/2.0\r\n\r\n";
 /// Each message gives `head`, any number of `body`, then `end`. A 1xx response is a message of its
 /// own. Once the buffers have grown to fit a head, nothing allocates, and a head that is byte for
 /// byte the last one is not parsed again. Not thread-safe.
+///
+/// Requests are held to RFC 9112. Responses may depart from it where their meaning stays plain.
 class Parser {
  public:
   enum class Kind : std::uint8_t { request, response };
