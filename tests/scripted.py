@@ -43,7 +43,7 @@ class Server:
     """
 
     def __init__(self, handle=lambda request: reply(), host="127.0.0.1", workers=100_000,
-                 reads_bodies=True, tls=None):
+                 reads_bodies=True, tls=None, port=0):
         self.requests = []
         self.connections = 0
         self._handle = handle
@@ -52,7 +52,7 @@ class Server:
         self._workers = threading.Semaphore(workers)
         self._lock = threading.Lock()
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        self._listener = socket.create_server((host, 0), family=family, backlog=1024)
+        self._listener = socket.create_server((host, port), family=family, backlog=1024)
         self.port = self._listener.getsockname()[1]
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/"
 

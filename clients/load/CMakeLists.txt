@@ -3,8 +3,10 @@ tandem_library(load
     src/capacity.cpp
     src/closed_pacer.cpp
     src/diagnosis.cpp
+    src/dialer.cpp
     src/http1_connection.cpp
     src/http2_connection.cpp
+    src/http2_queue.cpp
     src/http2_session.cpp
     src/json.cpp
     src/link.cpp

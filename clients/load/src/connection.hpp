@@ -8,26 +8,28 @@
 #include <string_view>
 #include <vector>
 
+#include "dialer.hpp"
 #include "poller.hpp"
 #include "reply_reader.hpp"
 #include "script.hpp"
 #include "tally.hpp"
-#include "transport.hpp"
 
 namespace tandem::load {
 
 struct Http2Evidence {
   std::size_t stream_limit = SIZE_MAX;  ///< The lowest that the server has set.
-  std::uint64_t cut_off_by_goaway = 0;  ///< In the warm-up too.
   bool is_not_spoken = false;
 
   Http2Evidence& operator+=(const Http2Evidence& other) {
     stream_limit = std::min(stream_limit, other.stream_limit);
-    cut_off_by_goaway += other.cut_off_by_goaway;
     is_not_spoken = is_not_spoken || other.is_not_spoken;
     return *this;
   }
 };
+
+/// The cause for a request that is not sent again, because the server may have acted on it.
+inline constexpr std::string_view unsafe_to_resend =
+    "a reused connection closed without a reply to a request that is not safe to send twice";
 
 /// What the connections of one thread share, so that an idle one holds next to nothing.
 struct Workbench {
@@ -52,10 +54,12 @@ struct Workbench {
   /// Of `depth`, how many the server works on at once: for HTTP/2, as it last said.
   std::size_t side_by_side = http2 ? depth : 1;
   Http2Evidence http2_evidence;
+  /// When the connections' deadlines are next looked at. One that is near must bring it forward.
+  Time next_sweep{};
 };
 
 /// One of the load's connections, which is opened whenever it has something to send. It gives each
-/// request that is submitted exactly one outcome, and never retries.
+/// request that is submitted exactly one outcome, even if it has to send it again.
 class Connection {
  public:
   explicit Connection(Workbench& bench) : bench_(bench) {}
@@ -69,7 +73,7 @@ class Connection {
   virtual void flush() = 0;
   /// Handles the poller's events. Returns the time of the last thing that happened.
   virtual Time on_ready(std::uint32_t events, Time now) = 0;
-  /// When the first request is to be given up; `never` without one.
+  /// When `expire` next has something to do; `never` without a request.
   virtual Time deadline() const = 0;
   virtual void expire(Time now) = 0;
   virtual void abandon() = 0;
@@ -82,10 +86,13 @@ class Connection {
   /// Whether one more request would wait behind no other.
   bool is_free() const { return under_way_ < bench_.side_by_side; }
   bool answered() const { return answered_; }
-  bool starved() const { return asked_ && !answered_; }
+  bool starved() const { return asked_ && !answered_ && !failed_; }
 
   void note_asked() { asked_ = asked_ || bench_.clock.now() < bench_.window.end; }
   void note_answered(Time now) { answered_ = answered_ || now < bench_.window.end; }
+  /// A server that fails a request has not left it waiting, unless a later one times out.
+  void note_failed(Time now) { failed_ = failed_ || now < bench_.window.end; }
+  void note_timed_out() { failed_ = false; }
 
   /// The pacer's own note: how often this connection stands in its list of those not in use.
   std::uint32_t listed = 0;
@@ -96,8 +103,9 @@ class Connection {
   void remove_under_way(std::size_t requests) { under_way_ -= requests; }
 
  private:
-  bool asked_ = false;  ///< In the window or before it, as is `answered_`.
+  bool asked_ = false;  ///< In the window or before it, as are the next two.
   bool answered_ = false;
+  bool failed_ = false;
   Workbench& bench_;
   std::size_t under_way_ = 0;
 };

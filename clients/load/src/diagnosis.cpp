@@ -38,6 +38,18 @@ class Diagnosis {
                       "Check how many it can serve at once, or use fewer --connections.",
                       result_.connections_starved));
     }
+    if (result_.valid && held_for_handshakes()) {
+      note(fmt::format(
+          "{} requests waited for a connection while TLS handshakes were under way, which counts "
+          "as latency: a --warmup opens connections before the window.",
+          result_.generator.waited_for_handshakes));
+    }
+    if (evidence_.passed_over > 0) {
+      note(fmt::format(
+          "{} connections went to another of the host's addresses after one had stayed silent, and "
+          "that wait counts as latency: check the addresses that its name has.",
+          evidence_.passed_over));
+    }
     if (evidence_.stray_replies > 0) {
       note(fmt::format(
           "{} times the server sent bytes that answered no request, and the connection was closed. "
@@ -66,11 +78,19 @@ class Diagnosis {
           "latency: raise its limit, or use fewer --streams and more --connections.",
           http2.stream_limit, spec_.streams));
     }
-    if (http2.cut_off_by_goaway > 0 && result_.requests.io_error > 0) {
+    if (result_.io_errors.contains(std::string(unsafe_to_resend))) {
       note(
-          "Requests that crossed the server's GOAWAY were not served, and count as I/O errors "
-          "although a browser would send them again. If the server ends a connection after so "
-          "many requests, raise that limit (nginx: keepalive_requests).");
+          "The server closed connections that it had kept open just as requests were sent on them. "
+          "Those that are not idempotent, such as a POST, may have been processed, so they were "
+          "not "
+          "sent again and count as I/O errors. Keep the server's idle timeout well above the "
+          "pauses "
+          "between requests, or use --no-keepalive.");
+    }
+    if (evidence_.encoded_bad_bodies > 0 && result_.requests.bad_body > 0) {
+      note(
+          "Replies that lack the text of --expect-body came compressed (Content-Encoding), and "
+          "bodies are not decompressed: leave out the Accept-Encoding header, or --expect-body.");
     }
   }
 
@@ -159,6 +179,10 @@ class Diagnosis {
     return result_.generator.waited_for_connection > result_.requests.scheduled / 100;
   }
 
+  bool held_for_handshakes() const {
+    return result_.generator.waited_for_handshakes > result_.requests.scheduled / 100;
+  }
+
   void check_schedule() {
     // Each send is a system call, and none is as quick as a microsecond.
     const double ceiling =
@@ -168,7 +192,7 @@ class Diagnosis {
     const std::string lateness = spec::format_duration(result_.generator.lateness.percentile(99));
     const bool late = late_at(50, 2ms) || late_at(99, 25ms);
     // A thread without a moment to read replies also finds all its connections busy.
-    if (saturated() && (late || backlogged())) {
+    if (saturated() && (late || backlogged() || held_for_handshakes())) {
       spoil(Limit::cpu, fmt::format("The generator could not keep its schedule, as it was busy for "
                                     "{:.0f}% of the window. Lower --rate, or mend the cause: {}.",
                                     evidence_.strain.busy_share * 100, more_cpu()));

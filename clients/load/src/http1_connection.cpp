@@ -25,7 +25,7 @@ class Http1Connection final : public Connection, private Link {
   std::string_view write(std::string& out) override;
   std::uint64_t unwanted_bytes() const override { return reader_ ? reader_->unwanted_bytes() : 0; }
   void consume(std::string_view bytes, Time now) override;
-  void on_closed_by_server(Time now) override;
+  void on_closed_by_server(std::string_view error, Time now) override;
   void fail_all(std::string_view cause, Time now) override;
   void give_up_all(Time now) override { settle_all(Outcome::unsent, now); }
 
@@ -34,12 +34,15 @@ class Http1Connection final : public Connection, private Link {
   void borrow_reader();
   std::size_t take_copies(std::string_view reply, std::string_view& bytes);
   bool finish_reply(Time now, std::size_t copies);
+  void resend_idempotent(Time now);
+  void start_over(Time now);
   void settle_all(Outcome outcome, Time now);
   void close();
 
   std::vector<Request> queue_;  ///< A ring, oldest first.
   std::size_t oldest_ = 0;
   std::size_t written_ = 0;              ///< How many of the queued have been turned into bytes.
+  bool is_reused_ = false;               ///< The socket has carried a whole reply.
   std::unique_ptr<ReplyReader> reader_;  ///< Borrowed while a reply is partly read.
 };
 
@@ -69,7 +72,9 @@ void Http1Connection::submit(Time due, std::size_t requests) {
 std::string_view Http1Connection::write(std::string& out) {
   std::string_view body;
   while (written_ < under_way() && body.empty() && out.size() < bytes_per_send) {
-    body = bench().maker.write(queued(written_++).route, out);
+    Request& request = queued(written_++);
+    body = bench().maker.write(request, out);
+    bench().tally.note_sent(request);
   }
   return body;
 }
@@ -109,7 +114,8 @@ void Http1Connection::consume(std::string_view bytes, Time now) {
 std::size_t Http1Connection::take_copies(std::string_view reply, std::string_view& bytes) {
   if (bytes.empty() || !reader_->can_repeat(queued(0))) return 0;
   std::size_t copies = 0;
-  while (copies + 1 < written_ && queued(copies + 1) == queued(0) && bytes.starts_with(reply)) {
+  while (copies + 1 < written_ && queued(copies + 1).is_like(queued(0)) &&
+         bytes.starts_with(reply)) {
     bytes.remove_prefix(reply.size());
     ++copies;
   }
@@ -122,27 +128,58 @@ bool Http1Connection::finish_reply(Time now, std::size_t copies) {
   const Request request = pop(1 + copies);
   const auto [outcome, keep_alive] = reader_->finish(request, copies);
   bench().tally.settle(request, outcome, now, 1 + copies);
+  is_reused_ = true;
   if (keep_alive && !cut_request_short) return true;
-  fail_all("a connection closed with pipelined requests unanswered", now);
+  // A server processes nothing behind a reply that ends the connection (RFC 9112, section 9.6).
+  start_over(now);
   return false;
 }
 
-void Http1Connection::on_closed_by_server(Time now) {
+void Http1Connection::on_closed_by_server(std::string_view error, Time now) {
+  if (!reader_ && is_reused_) return resend_idempotent(now);
+  if (!error.empty()) return fail_all(error, now);
   if (!reader_) return fail_all("a connection closed without a reply", now);
   if (reader_->read_end() == ReplyReader::Progress::broken) return fail_all(reader_->fault(), now);
   if (transport().was_cut_off()) return fail_all("a reply ended without TLS's closure alert", now);
   finish_reply(now, 0);
 }
 
+/// The close has most likely crossed the requests on the wire, but they may have been processed.
+/// The oldest goes first on a socket that is not reused, so it has only this one more chance.
+void Http1Connection::resend_idempotent(Time now) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < under_way(); ++i) {
+    const Request request = queued(i);
+    if (i < written_ && !bench().maker.script().route(request.route).is_idempotent) {
+      bench().tally.fail(request, unsafe_to_resend, now);
+    } else {
+      queued(kept++) = request;
+    }
+  }
+  remove_under_way(under_way() - kept);
+  start_over(now);
+}
+
+/// What is queued goes out on a new socket, if it still has time.
+void Http1Connection::start_over(Time now) {
+  close();
+  while (under_way() != 0 && queued(0).due + bench().timeout <= now)
+    bench().tally.settle(pop(), Outcome::timeout, now);
+}
+
 Time Http1Connection::deadline() const {
   if (under_way() == 0) return never;
   const Time timed_out = queue_[oldest_].due + bench().timeout;
-  return state() == State::open ? timed_out : std::min(timed_out, connect_deadline());
+  if (state() == State::open) return timed_out;
+  return std::min({timed_out, connect_deadline(), address_deadline()});
 }
 
 /// Requests that are pipelined behind one that timed out are lost with it.
 void Http1Connection::expire(Time now) {
-  if (state() != State::open) return give_up_connecting(now);
+  if (address_deadline() <= now) pass_over_address();
+  if (deadline() > now) return;
+  if (state() != State::open) return give_up_all(now);
+  note_timed_out();
   settle_all(Outcome::timeout, now);
 }
 
@@ -153,6 +190,7 @@ void Http1Connection::abandon() {
 void Http1Connection::close() {
   disconnect();
   written_ = 0;
+  is_reused_ = false;
   if (reader_) {
     reader_->reset();
     bench().spare_readers.push_back(std::move(reader_));
@@ -160,6 +198,7 @@ void Http1Connection::close() {
 }
 
 void Http1Connection::fail_all(std::string_view cause, Time now) {
+  if (under_way() != 0) note_failed(now);
   while (under_way() != 0) bench().tally.fail(pop(), cause, now);
   close();
 }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <deque>
 #include <memory>
 #include <vector>
 
@@ -12,12 +11,12 @@ namespace {
 /// through. Waiting for those would show as latency that no client has.
 class Http2Connection final : public Connection {
  public:
-  using Connection::Connection;
+  explicit Http2Connection(Workbench& bench) : Connection(bench), queue_(bench) {}
 
   void submit(Time due, std::size_t requests) override {
     add_under_way(requests);
     for (; requests != 0; --requests) {
-      bench().tally.open(waiting_.emplace_back(Request{due, bench().maker.pick_route()}));
+      bench().tally.open(queue_.ready().emplace_back(Request{due, bench().maker.pick_route()}));
     }
   }
 
@@ -28,25 +27,27 @@ class Http2Connection final : public Connection {
 
   /// An event does not say which session it is for. Nearly always there is only one.
   Time on_ready(std::uint32_t events, Time now) override {
+    // The oldest come first, so the newest sends at once what they put back.
     for (const auto& session : sessions_) now = session->exchange(events, now);
     take_stock();
     return now;
   }
 
   Time deadline() const override {
-    Time first = never;
+    Time first = queue_.deadline();
     for (const auto& session : sessions_) first = std::min(first, session->deadline());
     return first;
   }
 
   void expire(Time now) override {
     for (const auto& session : sessions_) session->expire(now);
+    queue_.end_pauses(now);
     flush();
   }
 
   void abandon() override {
     for (const auto& session : sessions_) session->abandon();
-    for (const Request& request : std::exchange(waiting_, {})) bench().tally.abandon(request);
+    queue_.abandon();
     remove_under_way(under_way());
   }
 
@@ -64,17 +65,17 @@ class Http2Connection final : public Connection {
     for (;;) {
       for (const auto& session : sessions_) session->review();
       std::erase_if(sessions_, [](const auto& session) { return session->has_closed(); });
-      if (waiting_.empty() || (is_open() && !sessions_.back()->has_retired())) break;
-      sessions_.push_back(std::make_unique<Http2Session>(bench(), *this, waiting_));
+      if (queue_.ready().empty() || (is_open() && !sessions_.back()->has_retired())) break;
+      sessions_.push_back(std::make_unique<Http2Session>(bench(), *this, queue_));
       sessions_.back()->transport().allow(allowance_);
       sessions_.back()->send();
     }
-    std::size_t left = waiting_.size();
+    std::size_t left = queue_.size();
     for (const auto& session : sessions_) left += session->under_way();
     remove_under_way(under_way() - left);
   }
 
-  std::deque<Request> waiting_;
+  Http2Queue queue_;
   std::vector<std::unique_ptr<Http2Session>> sessions_;  ///< All but the last have retired.
   Allowance allowance_;
 };

@@ -6,14 +6,24 @@
 #include <charconv>
 
 namespace tandem::load {
+namespace {
+
+std::string_view trimmed(std::string_view value) {
+  value = value.substr(0, value.find_last_not_of(" \t") + 1);
+  return value.substr(std::min(value.find_first_not_of(" \t"), value.size()));
+}
+
+}  // namespace
 
 Http2Session::Exchange::Exchange(Http2Session& session)
     : session_(session), judge_(session.bench_.maker.script(), session.bench_.tally) {}
 
-bool Http2Session::Exchange::begin(const Request& request) {
-  const auto [fields, body] = session_.bench_.maker.message(request.route, own_body_);
+bool Http2Session::Exchange::begin(Request request) {
+  const auto [fields, body] = session_.bench_.maker.message(request, own_body_);
   if (!session_.multiplexer_.request(*this, fields, !body.empty())) return false;
+  session_.bench_.tally.note_sent(request);
   request_ = request;
+  stream_id_ = id();
   unsent_body_ = body;
   first_byte_ = never;
   is_pending_ = true;
@@ -26,8 +36,11 @@ void Http2Session::Exchange::on_field(std::string_view name, std::string_view va
     std::from_chars(value.data(), value.data() + value.size(), status_);
     first_byte_ = std::min(first_byte_, session_.now_);
     has_type_ = false;
+    judge_.set_content_encoding({});
   } else if (name == "content-type" && !std::exchange(has_type_, true)) {
-    judge_.set_content_type(value);
+    judge_.set_content_type(trimmed(value));
+  } else if (name == "content-encoding") {
+    judge_.set_content_encoding(trimmed(value));
   }
 }
 
@@ -45,6 +58,7 @@ void Http2Session::Exchange::on_data(std::string_view bytes) {
 void Http2Session::Exchange::on_end() {
   if (!is_pending_) return;
   session_.bench_.tally.settle(request_, judge_.finish(request_), session_.now_);
+  session_.is_reused_ = true;
   conclude();
   if (!unsent_body_.empty()) session_.cancel(*this);
 }
@@ -55,18 +69,40 @@ Http2Session::Exchange::Part Http2Session::Exchange::next_part(std::size_t most)
   return {part, unsent_body_.empty()};
 }
 
-/// A refused request has reached the server, so it is an error like any other and not sent again.
 void Http2Session::Exchange::on_close(http::Cause cause) {
   session_.spare_.push_back(this);
   if (!is_pending_) return;
   const Time now = session_.bench_.clock.now();
-  if (cause != http::Cause::refused || !session_.goaway_)
-    return fail(fmt::format("a stream was reset ({})", describe(cause)), now);
-  ++session_.bench_.http2_evidence.cut_off_by_goaway;
-  fail(fmt::format("a stream was refused by GOAWAY ({})", describe(*session_.goaway_)), now);
+  // nghttp2 also calls a request refused that it cannot send, such as one with too large a head.
+  if (cause == http::Cause::refused && session_.is_receiving_ && first_byte_ == never)
+    return on_refused(now);
+  fail(fmt::format("a stream was reset ({})", describe(cause)), now);
+}
+
+/// The server has not processed the request. A GOAWAY that lets older streams through is routine,
+/// but other refusals could go on for ever.
+void Http2Session::Exchange::on_refused(Time now) {
+  const std::optional<http::Cause>& goaway = session_.goaway_;
+  const std::int32_t last = session_.multiplexer_.peer_last_stream();
+  const bool is_routine = last > 0 && last < stream_id_;
+  Http2Queue& queue = session_.queue_;
+  if (is_routine ? queue.put_back(request_, now) : queue.put_back_refused(request_, now))
+    return conclude();
+  if (!goaway) return fail("a stream was refused (REFUSED_STREAM) each time it was sent", now);
+  fail(fmt::format("a stream was refused by GOAWAY ({}) each time it was sent", describe(*goaway)),
+       now);
+}
+
+void Http2Session::Exchange::resend_if_safe(Time now) {
+  if (!is_pending_ || first_byte_ != never) return;
+  if (!session_.bench_.maker.script().route(request_.route).is_idempotent)
+    return fail(unsafe_to_resend, now);
+  if (!std::exchange(request_.was_lost, true) && session_.queue_.put_back(request_, now))
+    conclude();
 }
 
 void Http2Session::Exchange::fail(std::string_view cause, Time now) {
+  session_.owner_.note_failed(now);
   session_.bench_.tally.fail(request_, cause, now);
   conclude();
 }
@@ -91,11 +127,12 @@ Time Http2Session::Exchange::deadline() const {
   return is_pending_ ? request_.due + session_.bench_.timeout : never;
 }
 
-Http2Session::Http2Session(Workbench& bench, Connection& owner, std::deque<Request>& waiting)
+Http2Session::Http2Session(Workbench& bench, Connection& owner, Http2Queue& queue)
     : Link(bench, owner),
       bench_(bench),
       owner_(owner),
-      waiting_(waiting),
+      queue_(queue),
+      waiting_(queue.ready()),
       multiplexer_(http::Multiplexer::Role::client, *this, {}) {}
 
 /// Until the server has told its limit, one stream is all that it surely takes.
@@ -130,8 +167,10 @@ std::string_view Http2Session::write(std::string& out) {
 void Http2Session::consume(std::string_view bytes, Time now) {
   now_ = now;
   owes_frames_ = true;
+  is_receiving_ = true;
   try {
     multiplexer_.receive(bytes);
+    is_receiving_ = false;
   } catch (const http::MultiplexError& error) {
     return fail_protocol(error.what(), now);
   }
@@ -162,32 +201,38 @@ void Http2Session::review() {
 }
 
 /// Half of the timeout, as for a free connection, but not before connecting has had its own half.
+/// One that is to be sent again has all of it.
 Time Http2Session::waiting_deadline() const {
   if (waiting_.empty() || has_retired_) return never;
   const Time due = waiting_.front().due;
+  if (waiting_.front().was_sent) return due + bench_.timeout;
   return std::clamp(connect_deadline(), due + bench_.timeout / 2, due + bench_.timeout);
 }
 
 Time Http2Session::deadline() const {
-  Time first = state() == State::connecting ? connect_deadline() : never;
+  Time first =
+      state() == State::connecting ? std::min(connect_deadline(), address_deadline()) : never;
   for (const Exchange& exchange : exchanges_) first = std::min(first, exchange.deadline());
   return std::min(first, waiting_deadline());
 }
 
 void Http2Session::give_up_first_waiting(Time now) {
-  bench_.tally.settle(waiting_.front(), Outcome::unsent, now);
+  const Request& request = waiting_.front();
+  bench_.tally.settle(request, request.was_sent ? Outcome::timeout : Outcome::unsent, now);
   waiting_.pop_front();
 }
 
 /// A timeout costs one stream. The connection goes too only if the server has never spoken.
 void Http2Session::expire(Time now) {
   while (waiting_deadline() <= now) give_up_first_waiting(now);
+  if (address_deadline() <= now) pass_over_address();
   if (state() == State::connecting) {
-    if (deadline() <= now) give_up_connecting(now);
+    if (deadline() <= now) give_up_all(now);
     return;
   }
   for (Exchange& exchange : exchanges_) {
     if (exchange.deadline() > now) continue;
+    owner_.note_timed_out();
     exchange.give_up(Outcome::timeout, now);
     cancel(exchange);
     has_retired_ = has_retired_ || !multiplexer_.has_peer_settings();
@@ -200,7 +245,11 @@ void Http2Session::abandon() {
   }
 }
 
-void Http2Session::on_closed_by_server(Time now) {
+void Http2Session::on_closed_by_server(std::string_view error, Time now) {
+  if (is_reused_) {
+    for (Exchange& exchange : exchanges_) exchange.resend_if_safe(now);
+  }
+  if (!error.empty()) return fail_all(error, now);
   if (!goaway_) return fail_all("a connection closed with streams unanswered", now);
   fail_all(fmt::format("a connection closed after GOAWAY ({}) with streams unanswered",
                        describe(*goaway_)),

@@ -4,17 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "http2_queue.hpp"
 #include "link.hpp"
 #include "tandem/http/multiplexer.hpp"
 
 namespace tandem::load {
 
 /// One socket that speaks HTTP/2. It takes requests from its connection's queue as the server's
-/// limit allows, until it retires, and gives each that it took an outcome. It is never reopened.
+/// limit allows, until it retires, and gives each that it took an outcome or puts it back. It is
+/// never reopened.
 class Http2Session final : public Link, private http::Multiplexer::Owner {
  public:
-  /// `waiting` are the requests that no session has taken.
-  Http2Session(Workbench& bench, Connection& owner, std::deque<Request>& waiting);
+  Http2Session(Workbench& bench, Connection& owner, Http2Queue& queue);
 
   /// Closes if nothing more can come of it. To be called after sending or exchanging.
   void review();
@@ -34,8 +35,10 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
     explicit Exchange(Http2Session& session);
 
     /// False if the connection has no stream left.
-    bool begin(const Request& request);
+    bool begin(Request request);
     void fail(std::string_view cause, Time now);
+    /// A reused connection has ended.
+    void resend_if_safe(Time now);
     void give_up(Outcome outcome, Time now);
     void abandon();
     /// `never` once it has had its outcome.
@@ -49,6 +52,7 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
     void on_end() override;
     Part next_part(std::size_t most) override;
     void on_close(http::Cause cause) override;
+    void on_refused(Time now);
     void conclude();
 
     Http2Session& session_;
@@ -57,6 +61,7 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
     bool is_pending_ = false;
     bool has_type_ = false;
     unsigned status_ = 0;
+    std::int32_t stream_id_ = 0;  ///< Unlike `id`, it outlasts the stream.
     Time first_byte_ = never;
     std::string_view unsent_body_;
     std::string own_body_;
@@ -65,7 +70,7 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
   bool has_more_to_write() const override { return owes_frames_ || can_begin(); }
   std::string_view write(std::string& out) override;
   void consume(std::string_view bytes, Time now) override;
-  void on_closed_by_server(Time now) override;
+  void on_closed_by_server(std::string_view error, Time now) override;
   void fail_all(std::string_view cause, Time now) override;
   void give_up_all(Time now) override;
   void on_goaway(http::Cause cause) override;
@@ -80,7 +85,8 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
 
   Workbench& bench_;
   Connection& owner_;
-  std::deque<Request>& waiting_;
+  Http2Queue& queue_;
+  std::deque<Request>& waiting_;  ///< The queue's that are ready.
   std::deque<Exchange> exchanges_;
   std::vector<Exchange*> spare_;
   http::Multiplexer multiplexer_;
@@ -88,6 +94,8 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
   Time now_{};  ///< When the bytes came that are being read.
   bool owes_frames_ = true;
   bool has_retired_ = false;
+  bool is_reused_ = false;  ///< It has carried a whole reply.
+  bool is_receiving_ = false;
   std::optional<http::Cause> goaway_;
 };
 

@@ -73,6 +73,7 @@ Members with_figures(Members members, const Figures& figures, bool native = true
   return std::move(members)
       .add("goodput_rps", rounded(figures.goodput_rps, 1000))
       .add("requests", outcomes_of(figures.requests, native))
+      .add("resent", null_unless(native, figures.resent))
       .add("body_bytes", null_unless(native, figures.body_bytes))
       .add("latency_us", summary_of(figures.latency))
       .add("first_byte_us", null_unless(native, summary_of(figures.first_byte)))
@@ -171,7 +172,8 @@ json::value describe_generator(const Generator& generator, bool native) {
       .add("threads", generator.threads)
       .add("cpu_share", rounded(generator.cpu_share, 1000))
       .add("lateness_us", null_unless(native, summary_of(generator.lateness)))
-      .add("waited_for_connection", null_unless(native, generator.waited_for_connection));
+      .add("waited_for_connection", null_unless(native, generator.waited_for_connection))
+      .add("waited_for_handshakes", null_unless(native, generator.waited_for_handshakes));
 }
 
 json::value describe_rank(const Rank& rank) {

@@ -14,19 +14,18 @@ void Link::send() {
 }
 
 bool Link::connect() {
-  int error = bench_.dialer.dial(transport_, attempt_);
-  if (error == 0 && !bench_.poller.watch(transport_.socket(), &owner_)) error = errno;
-  if (error != 0) {
+  if (const int error = bench_.dialer.dial(transport_, attempt_, &owner_)) {
     on_connect_error(error);
     return false;
   }
   state_ = State::connecting;
-  dialed_at_ = bench_.clock.now();
+  bench_.next_sweep = std::min(bench_.next_sweep, address_deadline());
   return true;
 }
 
 /// Returns whether it is worth going on. The first send also tells how connecting went.
 bool Link::send_some() {
+  if (state_ == State::connecting) bench_.dialer.take_winner(transport_, attempt_);
   std::string& fresh = bench_.output;
   fresh.clear();
   const bool resumes = has_unsent();
@@ -91,7 +90,8 @@ Time Link::receive(bool until_end, Time now) {
     if (!bytes.empty()) consume(bytes, now);
     if (has_ended && state_ == State::open) {
       const int cause = error != 0 ? error : send_error_;
-      cause != 0 ? fail_all(bench_.dialer.describe(cause), now) : on_closed_by_server(now);
+      const std::string_view text = cause != 0 ? bench_.dialer.describe(cause) : "";
+      cause == tls_error ? fail_all(text, now) : on_closed_by_server(text, now);
     }
     if (state_ != State::open || (is_all && !until_end)) return now;
   }
@@ -99,9 +99,10 @@ Time Link::receive(bool until_end, Time now) {
   return now;
 }
 
-void Link::give_up_connecting(Time now) {
-  bench_.dialer.on_timeout(attempt_);
-  give_up_all(now);
+void Link::pass_over_address() {
+  if (!bench_.dialer.pass_over(transport_, attempt_)) return;
+  state_ = State::closed;
+  send();
 }
 
 void Link::disconnect() {

@@ -43,17 +43,19 @@ class Link {
   virtual std::uint64_t unwanted_bytes() const { return 0; }
   virtual void consume(std::string_view bytes, Time now) = 0;
 
-  // Each of these three gives the requests their outcome and calls `disconnect`.
-  virtual void on_closed_by_server(Time now) = 0;
+  // Each of these three calls `disconnect`. The last two give the requests their outcome.
+  /// `error` is empty after an orderly close.
+  virtual void on_closed_by_server(std::string_view error, Time now) = 0;
   virtual void fail_all(std::string_view cause, Time now) = 0;
   virtual void give_up_all(Time now) = 0;
 
   void disconnect();
-  /// For when `connect_deadline` has passed.
-  void give_up_connecting(Time now);
+  /// When the next address is to be dialled as well, by `pass_over_address`.
+  Time address_deadline() const { return attempt_.overdue_at; }
+  void pass_over_address();
   /// Connecting has its own half of the timeout. Under overload each request has nearly used up the
   /// first half in the backlog, and no distant connection would ever be made.
-  Time connect_deadline() const { return dialed_at_ + bench_.timeout / 2; }
+  Time connect_deadline() const { return attempt_.began_at + bench_.timeout / 2; }
   bool has_unsent() const { return !unsent_text_.empty() || !unsent_body_.empty(); }
 
  private:
@@ -69,7 +71,6 @@ class Link {
   State state_ = State::closed;
   int send_error_ = 0;
   Dialer::Attempt attempt_;
-  Time dialed_at_{};
   std::string unsent_text_;
   std::string_view unsent_body_;  ///< Follows the text. The script owns it.
 };

@@ -14,12 +14,17 @@ class OpenPacer final : public Pacer {
         connections_(connections),
         load_(load),
         own_(load.lanes[share.index]),
-        most_(share.connections()) {}
+        most_(share.connections()),
+        handshakes_(bench.dialer.security().handshakes),
+        limits_handshakes_(bench.dialer.security().target.tls &&
+                           bench.maker.script().keeps_alive()) {}
 
   Time dispatch(Time now) override {
     give_up_overdue(now);
+    if (std::exchange(hold_.is_on, false)) hold_.until = now;
     // In batches: the replies that are read in between free connections, which saves opening more.
     for (int effort = 0; effort < 64 && has_room();) {
+      if (limits_handshakes_ && holds_back(now)) break;
       const std::optional<Time> due = take_due(now);
       if (!due) break;
       Connection& connection = free_connection();
@@ -28,6 +33,7 @@ class OpenPacer final : public Pacer {
       now = bench_.clock.now();
     }
     ask_for_help(!has_room());
+    if (hold_.is_on) return handshakes_.room_at();
     if (has_room()) return next_lane().due;
     return std::max(own_.due.load() + patience(), now + std::chrono::milliseconds(1));
   }
@@ -47,10 +53,19 @@ class OpenPacer final : public Pacer {
   void add_to(Generator& generator) const override {
     generator.lateness.merge(lateness_);
     generator.waited_for_connection += waited_;
+    generator.waited_for_handshakes += held_;
   }
 
  private:
   using Lane = OpenLoad::Lane;
+
+  /// A stretch in which requests wait for a connection because enough handshakes are under way.
+  struct Hold {
+    bool is_on = false;
+    Time since{};
+    Time until = Time::min();
+    Duration work_before{};
+  };
 
   Duration patience() const { return bench_.timeout / 2; }
   bool has_room() const { return bench_.tally.under_way() < most_ * bench_.depth; }
@@ -61,6 +76,7 @@ class OpenPacer final : public Pacer {
     const std::uint64_t skipped = own_.schedule.skip_until(now - patience());
     own_.due = own_.schedule.due();
     if (full_) waited_ += skipped;
+    if (hold_.is_on) held_ += skipped;
     Request request{bench_.window.start, 0};
     for (const std::uint64_t count : bench_.maker.share_out(skipped)) {
       if (count != 0) {
@@ -110,10 +126,42 @@ class OpenPacer final : public Pacer {
       idle_.push_back(&connection);
   }
 
-  /// By preference: the one that was free last, a new one, one that has room in its pipeline.
-  Connection& free_connection() {
+  void set_closed_aside() {
     for (; !idle_.empty() && !idle_.back()->is_open(); idle_.pop_back())
       closed_.push_back(idle_.back());
+  }
+
+  /// Whether a request is due that would need a handshake, and had better wait.
+  bool holds_back(Time now) {
+    if (handshakes_.room_at() <= now) return false;
+    set_closed_aside();
+    const bool would_open = idle_.empty() && (!closed_.empty() || connections_.size() < most_);
+    const Time due = next_lane().due;
+    if (!would_open || due > now) return false;
+    if (due > hold_.until) hold_ = {.since = now, .work_before = handshakes_.work()};
+    hold_.is_on = true;
+    hold_.until = now;
+    return true;
+  }
+
+  /// Of a wait for handshakes, the part in which this thread computed them is its own lateness.
+  void note_lateness(Time due, Time now) {
+    Duration late = now - std::max(due, room_since_);
+    if (due < room_since_) {
+      ++waited_;
+    } else if (due <= hold_.until && hold_.until > hold_.since) {
+      ++held_;
+      const Duration held = hold_.until - std::max(due, hold_.since);
+      const double own =
+          in_seconds(handshakes_.work() - hold_.work_before) / in_seconds(now - hold_.since);
+      late -= std::chrono::duration_cast<Duration>(held * std::max(1 - own, 0.0));
+    }
+    lateness_.record(late);
+  }
+
+  /// By preference: the one that was free last, a new one, one that has room in its pipeline.
+  Connection& free_connection() {
+    set_closed_aside();
     if (auto& stack = idle_.empty() ? closed_ : idle_; !stack.empty()) {
       Connection& connection = *stack.back();
       stack.pop_back();
@@ -134,9 +182,7 @@ class OpenPacer final : public Pacer {
     };
     for (std::optional<Time> next = due; next; next = takes_more() ? take_due(now) : std::nullopt) {
       connection.submit(*next, 1);
-      if (*next < bench_.window.start) continue;
-      lateness_.record(now - std::max(*next, room_since_));
-      if (*next < room_since_) ++waited_;
+      if (*next >= bench_.window.start) note_lateness(*next, now);
     }
     connection.flush();
     offer(connection);
@@ -148,6 +194,8 @@ class OpenPacer final : public Pacer {
   OpenLoad& load_;
   Lane& own_;
   std::size_t most_;
+  const Handshakes& handshakes_;
+  bool limits_handshakes_;  ///< Waiting is of use only where connections come free.
   std::vector<Connection*> idle_;
   std::vector<Connection*> closed_;
   std::size_t turn_ = 0;
@@ -156,6 +204,8 @@ class OpenPacer final : public Pacer {
   Time room_since_{};  ///< A wait before this was for a connection, and so not lateness.
   stats::Histogram lateness_;
   std::uint64_t waited_ = 0;
+  Hold hold_;
+  std::uint64_t held_ = 0;
 };
 
 }  // namespace

@@ -34,6 +34,10 @@ void ReplyJudge::set_content_type(std::string_view type) {
   is_event_stream_ = http::equals_ignoring_case(type.substr(0, of_events.size()), of_events);
 }
 
+void ReplyJudge::set_content_encoding(std::string_view coding) {
+  is_encoded_ = !coding.empty() && !http::equals_ignoring_case(coding, "identity");
+}
+
 void ReplyJudge::on_head(const Request& request, unsigned status, Time first_byte) {
   const Route& route = script_.route(request.route);
   status_ = status;
@@ -67,7 +71,9 @@ Outcome ReplyJudge::finish(const Request& request, std::size_t copies) {
     tally_.note_body(request, body_size_ * copies);
   }
   if (!expected_) return Outcome::bad_status;
-  return finder_.found() ? Outcome::ok : Outcome::bad_body;
+  if (finder_.found()) return Outcome::ok;
+  if (is_encoded_) tally_.note_encoded_bad_body();
+  return Outcome::bad_body;
 }
 
 void ReplyJudge::reset() {

@@ -19,6 +19,7 @@ class ReplyJudge {
 
   /// For the replies from here on.
   void set_content_type(std::string_view type);
+  void set_content_encoding(std::string_view coding);
   void on_head(const Request& request, unsigned status, Time first_byte);
   void on_body(std::string_view bytes, const Request& request, Time now);
   /// `copies` of the reply came with it, for requests just like this one.
@@ -36,6 +37,7 @@ class ReplyJudge {
   Tally& tally_;
   std::string content_type_;
   bool is_event_stream_ = false;
+  bool is_encoded_ = false;
   bool expected_ = false;
   unsigned status_ = 0;
   std::uint64_t body_size_ = 0;

@@ -33,7 +33,11 @@ ReplyReader::Progress ReplyReader::read(std::string_view& bytes, const Request& 
 
 void ReplyReader::on_head(const Request& request) {
   const http::Head& head = parser_.head();
-  if (parser_.head_changed()) judge_.set_content_type(head.find("Content-Type").value_or(""));
+  if (parser_.head_changed()) {
+    judge_.set_content_type(head.find("Content-Type").value_or(""));
+    if (script_.expects_text())
+      judge_.set_content_encoding(head.find("Content-Encoding").value_or(""));
+  }
   if (head.status < 200 && head.status != switching_protocols) return;
   stage_ = Stage::body;
   if (script_.route(request.route).is_head) parser_.skip_body();

@@ -47,6 +47,7 @@ void Figures::merge(const Figures& other) {
   first_byte.merge(other.first_byte);
   events += other.events;
   event_gap.merge(other.event_gap);
+  resent += other.resent;
 }
 
 void Tls::merge(const Tls& other) {

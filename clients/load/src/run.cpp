@@ -208,7 +208,8 @@ std::string first_request(const spec::LoadSpec& spec) {
   const Script script(spec::requests_of(spec), {net::parse_url(spec.url)}, spec.no_keepalive);
   RequestMaker maker(script, seeded(spec.seed, Stream::requests, 0));
   std::string text;
-  const std::string_view body = maker.write(maker.pick_route(), text);
+  Request request{.route = maker.pick_route()};
+  const std::string_view body = maker.write(request, text);
   return text += body;
 }
 

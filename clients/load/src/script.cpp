@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "tandem/http/multiplexer.hpp"
@@ -31,9 +32,28 @@ bool has_sequence(const std::vector<spec::TextPart>& parts) {
       parts, [](const auto& part) { return part.variable && !part.variable->random; });
 }
 
-std::uint64_t next_in_sequence(const Route& route) {
-  return route.counts_up ? route.sequence.fetch_add(route.stride, std::memory_order_relaxed) : 0;
+/// RFC 9110, section 9.2.2, and the later methods that only read.
+bool is_idempotent(std::string_view method) {
+  constexpr std::array<std::string_view, 10> methods = {
+      "GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE", "QUERY", "PROPFIND", "REPORT", "SEARCH"};
+  return std::ranges::find(methods, method) != methods.end();
 }
+
+/// A generator that costs nothing to seed.
+struct SplitMix64 {
+  using result_type = std::uint64_t;
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return UINT64_MAX; }
+
+  result_type operator()() {
+    result_type bits = state += 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+  }
+
+  result_type state;
+};
 
 void compose_text(Route& route, const http::RequestHead& head, std::string_view body) {
   std::string text;
@@ -107,12 +127,15 @@ Script::Script(const std::vector<spec::RequestSpec>& requests, const Target& tar
       route.name += ' ' + target.url.target.substr(0, target.url.target.find('?'));
     route.background = request.background;
     route.is_head = request.method == "HEAD";
+    route.is_idempotent = is_idempotent(request.method);
     route.closes = no_keepalive;
     route.expected_text = request.expect_body;
     for (const auto [least, most] : request.expect_status) {
       for (unsigned status = least; status <= most; ++status) route.expected_status.set(status);
     }
     compose(route, request, target);
+    expects_text_ = expects_text_ || !route.expected_text.empty();
+    keeps_alive_ = keeps_alive_ || !route.closes;
   }
 }
 
@@ -135,6 +158,7 @@ std::vector<RouteResult> Script::blank_results() const {
 RequestMaker::RequestMaker(const Script& script, const std::mt19937_64& random)
     : script_(script),
       random_(random),
+      salt_(random_()),
       routes_(script.weights().begin(), script.weights().end()),
       shares_(script.weights().size()) {}
 
@@ -151,9 +175,43 @@ const std::vector<std::uint64_t>& RequestMaker::share_out(std::uint64_t requests
   return shares_;
 }
 
-RequestMaker::Message RequestMaker::message(std::size_t index, std::string& store) {
-  const Route& route = script_.route(index);
-  const std::uint64_t sequence = next_in_sequence(route);
+/// The values of one request's variables.
+class RequestMaker::Values {
+ public:
+  Values(std::uint64_t sequence, std::uint64_t seed) : sequence_(sequence), random_{seed} {}
+
+  void fill_in(const std::vector<spec::TextPart>& parts, std::string& out) {
+    for (const auto& [literal, variable] : parts) {
+      out += literal;
+      if (!variable) return;
+      const auto [random, least, most] = *variable;
+      if (random) {
+        append_number(out, std::uniform_int_distribution(least, most)(random_));
+      } else {
+        const std::uint64_t span = most - least;
+        append_number(out, least + (sequence_ <= span ? sequence_ : sequence_ % (span + 1)));
+      }
+    }
+  }
+
+ private:
+  std::uint64_t sequence_;
+  SplitMix64 random_;
+};
+
+RequestMaker::Values RequestMaker::values_of(Request& request) {
+  const Route& route = script_.route(request.route);
+  if (!request.was_sent) {
+    request.number = route.counts_up
+                         ? route.sequence.fetch_add(route.stride, std::memory_order_relaxed)
+                         : numbered_++;
+  }
+  return {request.number, SplitMix64{salt_ + request.number}() + request.route};
+}
+
+RequestMaker::Message RequestMaker::message(Request& request, std::string& store) {
+  const Route& route = script_.route(request.route);
+  Values values = values_of(request);
   fields_.resize(route.fields.size());
   if (values_.size() <= fields_.size()) values_.resize(fields_.size() + 1);
   for (std::size_t i = 0; i < fields_.size(); ++i) {
@@ -161,40 +219,26 @@ RequestMaker::Message RequestMaker::message(std::size_t index, std::string& stor
     fields_[i] = {name, value[0].literal};
     if (value.size() == 1) continue;
     values_[i].clear();
-    fill_in(value, sequence, values_[i]);
+    values.fill_in(value, values_[i]);
     fields_[i].value = values_[i];
   }
   if (route.varying_body.empty()) return {fields_, route.large_body};
   store.clear();
-  fill_in(route.varying_body, sequence, store);
+  values.fill_in(route.varying_body, store);
   values_.back() = std::to_string(store.size());
   fields_.push_back({"content-length", values_.back()});
   return {fields_, store};
 }
 
-void RequestMaker::write_varying(const Route& route, std::string& out) {
-  const std::uint64_t sequence = next_in_sequence(route);
-  fill_in(route.text, sequence, out);
+void RequestMaker::write_varying(Request& request, std::string& out) {
+  const Route& route = script_.route(request.route);
+  Values values = values_of(request);
+  values.fill_in(route.text, out);
   if (!route.varying_body.empty()) {
     body_.clear();
-    fill_in(route.varying_body, sequence, body_);
+    values.fill_in(route.varying_body, body_);
     append_number(out, body_.size());
     out.append("\r\n\r\n").append(body_);
-  }
-}
-
-void RequestMaker::fill_in(const std::vector<spec::TextPart>& parts, std::uint64_t sequence,
-                           std::string& out) {
-  for (const auto& [literal, variable] : parts) {
-    out += literal;
-    if (!variable) return;
-    const auto [random, least, most] = *variable;
-    if (random) {
-      append_number(out, std::uniform_int_distribution(least, most)(random_));
-    } else {
-      append_number(out,
-                    least + (sequence <= most - least ? sequence : sequence % (most - least + 1)));
-    }
   }
 }
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "request.hpp"
 #include "tandem/http/head.hpp"
 #include "tandem/load/result.hpp"
 #include "tandem/spec/load_request.hpp"
@@ -40,6 +41,7 @@ struct Route {
   std::uint64_t stride = 1;
 
   bool is_head = false;
+  bool is_idempotent = false;
   bool closes = false;  ///< The request says `Connection: close`.
   std::bitset<1000> expected_status;
   std::string expected_text;
@@ -55,11 +57,17 @@ class Script {
 
   const Route& route(std::size_t index) const { return routes_[index]; }
   const std::vector<double>& weights() const { return weights_; }
+  /// Whether any route does.
+  bool expects_text() const { return expects_text_; }
+  /// Whether any route leaves its connection open.
+  bool keeps_alive() const { return keeps_alive_; }
   std::vector<RouteResult> blank_results() const;
 
  private:
   std::vector<Route> routes_;
   std::vector<double> weights_;
+  bool expects_text_ = false;
+  bool keeps_alive_ = false;
 };
 
 /// One thread's draws from a script.
@@ -68,17 +76,18 @@ class RequestMaker {
   RequestMaker(const Script& script, const std::mt19937_64& random);
 
   const Script& script() const { return script_; }
-  std::size_t pick_route() { return script_.weights().size() == 1 ? 0 : routes_(random_); }
+  std::uint32_t pick_route() { return script_.weights().size() == 1 ? 0 : routes_(random_); }
   /// As `pick_route` would for so many requests, in constant time: how many go to each route.
   const std::vector<std::uint64_t>& share_out(std::uint64_t requests);
 
-  /// Appends a request to `out`, and returns its remainder: a large body is not copied.
-  std::string_view write(std::size_t index, std::string& out) {
-    const Route& route = script_.route(index);
+  /// Appends a request to `out`, and returns its remainder: a large body is not copied. A request
+  /// that was sent before gets the same values again.
+  std::string_view write(Request& request, std::string& out) {
+    const Route& route = script_.route(request.route);
     if (route.text.size() == 1 && route.varying_body.empty()) {
       out += route.text[0].literal;
     } else {
-      write_varying(route, out);
+      write_varying(request, out);
     }
     return route.large_body;
   }
@@ -88,15 +97,19 @@ class RequestMaker {
     std::string_view body;
   };
   /// A request for HTTP/2. A body that varies is kept in `store`.
-  Message message(std::size_t index, std::string& store);
+  Message message(Request& request, std::string& store);
 
  private:
-  void write_varying(const Route& route, std::string& out);
-  void fill_in(const std::vector<spec::TextPart>& parts, std::uint64_t sequence, std::string& out);
+  class Values;
+
+  Values values_of(Request& request);
+  void write_varying(Request& request, std::string& out);
 
   const Script& script_;
   std::mt19937_64 random_;
-  std::discrete_distribution<std::size_t> routes_;
+  std::uint64_t salt_;
+  std::uint64_t numbered_ = 0;  ///< Requests of the routes that have no sequence.
+  std::discrete_distribution<std::uint32_t> routes_;
   std::vector<std::uint64_t> shares_;
   std::string body_;
   std::vector<http::Field> fields_;

@@ -69,6 +69,7 @@ std::string accounts(const Result& result) {
                                  spec::format_duration(result.duration),
                                  spec::format_size(static_cast<double>(result.read_bytes)));
   text += fmt::format("  Outcomes:    {}\n", outcome_list(result.requests));
+  if (result.resent > 0) text += fmt::format("  Resent:      {}\n", result.resent);
   text += count_line("Statuses:", result.status) + count_line("I/O errors:", result.io_errors);
   if (result.engine == spec::Engine::native) {
     text += fmt::format("  Connections: {} opened, {} starved\n", result.connections_opened,

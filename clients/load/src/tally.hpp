@@ -11,17 +11,11 @@
 #include <vector>
 
 #include "clock.hpp"
+#include "request.hpp"
 #include "tandem/load/result.hpp"
 #include "timeline.hpp"
 
 namespace tandem::load {
-
-struct Request {
-  Time due{};
-  std::size_t route = 0;
-
-  bool operator==(const Request&) const = default;
-};
 
 enum class Outcome : std::uint8_t { ok, bad_status, bad_body, io_error, timeout, unsent };
 
@@ -51,6 +45,13 @@ class Tally {
   /// The run was cut short before this request had an outcome.
   void abandon(const Request& request);
 
+  /// The request has been turned into bytes, perhaps not for the first time.
+  void note_sent(Request& request) {
+    if (std::exchange(request.was_sent, true) && request.due >= rules_.window.start)
+      ++routes_[request.route].resent;
+  }
+  /// A body that lacks the expected text came compressed.
+  void note_encoded_bad_body() { ++encoded_bad_bodies_; }
   void note_head(const Request& request, unsigned status, bool expected, Time first_byte,
                  std::uint64_t times);
   void note_body(const Request& request, std::size_t bytes) {
@@ -75,6 +76,7 @@ class Tally {
   std::uint64_t under_way() const { return under_way_; }
   std::uint64_t ok_so_far() const { return ok_so_far_; }
   std::uint64_t errors_so_far() const { return errors_so_far_; }
+  std::uint64_t encoded_bad_bodies() const { return encoded_bad_bodies_; }
   Time last_outcome() const { return last_outcome_; }
   /// Adds the routes, statuses, causes and unfinished requests.
   void add_to(Result& result) const;
@@ -99,6 +101,7 @@ class Tally {
   std::map<std::string, std::uint64_t, std::less<>> causes_;
   std::uint64_t under_way_ = 0;
   std::uint64_t abandoned_ = 0;
+  std::uint64_t encoded_bad_bodies_ = 0;
   std::uint64_t ok_so_far_ = 0;
   std::uint64_t errors_so_far_ = 0;
   Time last_outcome_{};

@@ -8,6 +8,7 @@ namespace tandem::load {
 
 Team::Team(Crowd crowd, const spec::LoadSpec& spec, const Target& target, const Clock& clock)
     : crowd_(std::move(crowd)), pollers_(crowd_.threads) {
+  crowd_.rank = spec.rank;
   crowd_.script.take_turns(spec.rank, spec.ranks);
   for (std::size_t i = 0; !crowd_.closed && i < crowd_.threads; ++i) {
     const Schedule lane(spec, i * spec.ranks + spec.rank, crowd_.threads * spec.ranks);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "clock.hpp"
+#include "handshakes.hpp"
 #include "tandem/load/result.hpp"
 #include "tandem/net/address.hpp"
 #include "tandem/net/descriptor.hpp"
@@ -66,15 +67,18 @@ struct Security {
   std::string fault;     ///< The latest.
   std::string obstacle;  ///< See `Result::obstacle`.
   Tls seen;
+  Handshakes handshakes;
 };
 
 /// A byte stream that never blocks. It may be sent to while it is still connecting, and over TLS
 /// it is `send` that moves the handshake on.
 class Transport {
  public:
-  /// Returns 0, or why connecting failed at once. `security` must outlive the connection.
-  int open(const net::Address& address, const Throttle& throttle, Security& security);
-  void close();
+  /// `socket` is connecting or connected. `security` must outlive the connection.
+  void open(net::Descriptor socket, Security& security);
+  void close() { release(); }
+  /// As `close`, but the socket is the caller's.
+  net::Descriptor release();
   int socket() const { return socket_.get(); }
 
   /// With `discard`, the bytes may be any, and only their number counts.
@@ -90,11 +94,19 @@ class Transport {
 
  private:
   struct Secured {
-    explicit Secured(Security& shared)
-        : security(shared), engine(*shared.target.tls, shared.target.url.host) {}
+    explicit Secured(Security& shared);
+    Secured(const Secured&) = delete;
+    Secured& operator=(const Secured&) = delete;
+    ~Secured();
+
+    /// Books the time since `start` as this end's work on the handshake.
+    void add_work(Time start);
 
     Security& security;
+    Time opened_at;
     tls::Engine engine;
+    Duration computed{};
+    bool is_concluded = false;
     Time greeted_at = never;
     std::string early;       ///< Decrypted along with the handshake.
     std::size_t sealed = 0;  ///< Bytes that are encrypted, and count as taken once they are out.
@@ -116,51 +128,6 @@ class Transport {
   bool has_sent_ = false;
   Allowance allowance_;
   std::unique_ptr<Secured> tls_;
-};
-
-/// How often this machine, rather than the server, stood in the way of a connection.
-struct Shortages {
-  std::uint64_t open_files = 0;
-  std::uint64_t local_ports = 0;
-
-  Shortages& operator+=(const Shortages& other) {
-    open_files += other.open_files;
-    local_ports += other.local_ports;
-    return *this;
-  }
-};
-
-/// Tries the target's addresses in turn, and keeps to the first that works.
-class Dialer {
- public:
-  /// One connection's progress through the addresses.
-  struct Attempt {
-    std::size_t address = 0;
-    std::size_t failures = 0;
-    int error = 0;  ///< The most telling so far.
-  };
-  enum class Verdict : std::uint8_t { try_again, server_fault, local_fault };
-
-  Dialer(const Target& target, const Throttle& throttle, const Clock& clock)
-      : addresses_(target.addresses), throttle_(throttle), security_{target, clock} {}
-
-  int dial(Transport& transport, Attempt& attempt);
-  void on_success(const Attempt& attempt);
-  Verdict on_failure(Attempt& attempt, int error);
-  void on_timeout(const Attempt& attempt);
-
-  const Shortages& shortages() const { return shortages_; }
-  const Security& security() const { return security_; }
-  /// `Connection refused`. It does not allocate.
-  std::string_view describe(int error) const;
-
- private:
-  std::span<const net::Address> addresses_;
-  Throttle throttle_;
-  Security security_;
-  std::size_t first_ = 0;
-  bool settled_ = false;
-  Shortages shortages_;
 };
 
 }  // namespace tandem::load

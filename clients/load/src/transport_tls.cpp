@@ -13,6 +13,24 @@ constexpr std::size_t sealed_at_once = std::size_t{64} << 10;
 
 }  // namespace
 
+Transport::Secured::Secured(Security& shared)
+    : security(shared),
+      opened_at(shared.clock.now()),
+      engine(*shared.target.tls, shared.target.url.host) {
+  security.handshakes.begin(opened_at);
+  add_work(opened_at);
+}
+
+Transport::Secured::~Secured() {
+  if (!is_concluded) security.handshakes.abandon();
+}
+
+void Transport::Secured::add_work(Time start) {
+  const Duration work = security.clock.now() - start;
+  computed += work;
+  security.handshakes.add_work(work);
+}
+
 /// It is not throttled: a slow client's rates are for its requests and replies.
 int Transport::shake_hands() {
   std::array<char, std::size_t{16} << 10> buffer;
@@ -27,7 +45,9 @@ int Transport::shake_hands() {
       tls_->security.fault = "a connection closed during the TLS handshake";
       return tls_error;
     }
-    if (const int failure = decrypt({buffer.data(), size}, tls_->early)) return failure;
+    const int failure = decrypt({buffer.data(), size}, tls_->early);
+    tls_->add_work(now);
+    if (failure != 0) return failure;
   }
   return conclude_handshake();
 }
@@ -40,7 +60,10 @@ int Transport::conclude_handshake() {
     security.obstacle = "The server does not offer HTTP/2 by ALPN: leave out --http2.";
     return tls_error;
   }
-  security.seen.handshake.record(security.clock.now() - tls_->greeted_at);
+  const Time now = security.clock.now();
+  tls_->is_concluded = true;
+  security.handshakes.complete(now, now - tls_->opened_at, tls_->computed);
+  security.seen.handshake.record(now - tls_->greeted_at);
   security.seen.version = engine.version();
   security.seen.cipher = engine.cipher();
   security.seen.group = engine.group();

@@ -19,7 +19,8 @@ Worker::Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const
              crowd.depth,
              target.http2,
              poller,
-             Dialer(target, crowd.throttle, clock),
+             Dialer(target, crowd.throttle, clock, poller, crowd.rules.timeout,
+                    crowd.rank * crowd.threads + index),
              RequestMaker(crowd.script, seeded(crowd.seed, Stream::requests, index)),
              Tally(crowd.rules, crowd.script.blank_results(), crowd.timeline, index)},
       throttle_(crowd.throttle) {
@@ -37,7 +38,8 @@ void Worker::run() {
     keep_time(now);
     const Time next_due = pacer_->dispatch(now);
     if (bench_.tally.under_way() == 0 && pacer_->finished(now)) break;
-    const Time until = std::min({next_due, next_sweep_, next_grant_, next_edge(), now + heartbeat});
+    const Time until =
+        std::min({next_due, bench_.next_sweep, next_grant_, next_edge(), now + heartbeat});
     for (const epoll_event& event : bench_.poller.wait(bench_.clock, until)) {
       if (event.data.ptr != nullptr)
         serve(*static_cast<Connection*>(event.data.ptr), event.events, now);
@@ -63,7 +65,7 @@ void Worker::keep_time(Time now) {
     meter_.start(now, bench_.poller.spun());
   }
   if (phase_ == Phase::window && now >= bench_.window.end) end_window(now);
-  if (now >= next_sweep_) expire_overdue(now);
+  if (now >= bench_.next_sweep) expire_overdue(now);
   if (now >= next_grant_) grant_allowances(now);
   bench_.tally.advance_to(now);
   ok_so_far_.store(bench_.tally.ok_so_far(), std::memory_order_relaxed);
@@ -95,12 +97,13 @@ void Worker::expire_overdue(Time now) {
   Time earliest = now + std::min(bench_.timeout / 2, heartbeat * 2);
   for (const auto& connection : connections_) {
     if (connection->deadline() <= now) {
+      const std::size_t before = connection->under_way();
       connection->expire(now);
-      pacer_->on_room(*connection, now);
+      if (connection->under_way() < before) pacer_->on_room(*connection, now);
     }
     earliest = std::min(earliest, connection->deadline());
   }
-  next_sweep_ = std::max(earliest, now + grain);
+  bench_.next_sweep = std::max(earliest, now + grain);
 }
 
 void Worker::grant_allowances(Time now) {
@@ -131,6 +134,8 @@ void Worker::add_to(Result& result, Evidence& evidence) const {
   if (security.target.tls) (result.tls ? *result.tls : result.tls.emplace()).merge(security.seen);
   if (result.obstacle.empty()) result.obstacle = security.obstacle;
   evidence.stray_replies += bench_.stray_replies;
+  evidence.encoded_bad_bodies += bench_.tally.encoded_bad_bodies();
+  evidence.passed_over += bench_.dialer.passed_over();
   evidence.last_outcome = std::max(evidence.last_outcome, bench_.tally.last_outcome());
 }
 

@@ -21,6 +21,7 @@ struct Crowd {
   std::optional<ClosedLoad> closed;  ///< Absent for open load.
   Timeline* timeline = nullptr;
   std::uint64_t seed = 0;
+  std::size_t rank = 0;
 };
 
 /// What the threads saw beyond the result's figures, for the diagnosis.
@@ -30,7 +31,9 @@ struct Evidence {
   Shortages shortages;
   Http2Evidence http2;
   std::uint64_t stray_replies = 0;
-  std::size_t held = 0;  ///< Connections that were answered and are still open.
+  std::uint64_t encoded_bad_bodies = 0;
+  std::uint64_t passed_over = 0;  ///< See `Dialer::passed_over`.
+  std::size_t held = 0;           ///< Connections that were answered and are still open.
   Time last_outcome{};
   bool files_cap_connections = false;  ///< Open load has fewer than it would by default.
 };
@@ -71,7 +74,6 @@ class Worker {
   StrainMeter meter_;
   std::uint64_t read_in_window_ = 0;
   std::uint64_t sent_in_window_ = 0;
-  Time next_sweep_{};
   Time last_grant_{};
   Time next_grant_ = never;
 

@@ -34,7 +34,8 @@ std::string strict_status_line(std::string_view line) {
   const std::string_view status =
       line.substr(start, line.find_first_not_of("0123456789", start) - start);
   if (status.size() != 3) return {};
-  const std::string_view version = line.substr(name.size(), gap - name.size());
+  std::string_view version = line.substr(name.size(), gap - name.size());
+  if (version == "2") version = "1.1";  // A recorded reply that is played back as text.
   return std::string(name).append(version).append(" ").append(status).append(" \r\n");
 }
 

@@ -22,6 +22,7 @@ TEST(Ranks, MergedFiguresAreThoseOfAllTheSamples) {
       report.result.latency.record(latency);
       all.record(latency);
     }
+    report.result.resent = 2;
     report.slices = {{500, 1, report.result.latency.pack()}};
     reports.push_back(decode_report(encode(report)));
   }
@@ -29,6 +30,7 @@ TEST(Ranks, MergedFiguresAreThoseOfAllTheSamples) {
   EXPECT_EQ(stats::percentile_text(merged.latency), stats::percentile_text(all));
   EXPECT_EQ(merged.latency.min(), all.min());
   EXPECT_EQ(merged.latency.mean(), all.mean());
+  EXPECT_EQ(merged.resent, 6);
   ASSERT_EQ(merged.series.size(), 1);
   EXPECT_EQ(merged.series[0].ok, 1500);
   EXPECT_EQ(merged.series[0].p90, all.percentile(90));

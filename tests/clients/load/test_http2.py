@@ -111,7 +111,8 @@ def test_a_request_has_its_fields_and_variables_and_none_of_http_1():
 
 
 @pytest.mark.parametrize("answer, cause", [
-    (lambda stream: stream.reset(frames.REFUSED_STREAM), "REFUSED_STREAM"),
+    (lambda stream: stream.reset(frames.CANCEL), "CANCEL"),
+    (lambda stream: stream.head() + stream.reset(frames.REFUSED_STREAM), "REFUSED_STREAM"),
     (lambda stream: stream.head() + stream.data(b"o") + stream.reset(frames.NO_ERROR), "NO_ERROR")])
 def test_a_reset_costs_its_own_stream_alone_and_is_not_retried(answer, cause):
     with Server(lambda stream: answer(stream) if stream.id == 5 else stream.reply()) as server:
@@ -119,6 +120,69 @@ def test_a_reset_costs_its_own_stream_alone_and_is_not_retried(answer, cause):
     assert outcomes(result) == {"ok": 9, "io_error": 1}
     assert result["io_errors"] == {f"a stream was reset ({cause})": 1}
     assert (len(server.requests), server.connections) == (10, 1)
+
+
+def test_a_refused_post_is_sent_again_as_it_was():
+    def handle(stream):
+        return stream.reset(frames.REFUSED_STREAM) if stream.id in (3, 5, 7) else stream.reply()
+
+    with Server(handle) as server:
+        result = multiplexed(server, 1, "-n", 3, "--body", "{seq} {random:1..1000000000}")
+    assert (outcomes(result), result["resent"]) == ({"ok": 3}, 3)
+    bodies = [each.body for each in server.requests]
+    assert [body[:1] for body in bodies] == [b"1", b"2", b"2", b"2", b"2", b"3"]
+    assert len(set(bodies)) == 3
+    assert result["latency_us"]["max"] >= 30_000
+
+
+@pytest.mark.parametrize("answer, cause", [
+    (lambda stream: stream.reset(frames.REFUSED_STREAM), "REFUSED_STREAM"),
+    (lambda stream: goaway(0), "GOAWAY")])
+def test_a_server_that_always_refuses_is_asked_only_a_few_times(answer, cause):
+    with Server(answer) as server:
+        result = multiplexed(server, 1, "-n", 1, "-T", "2s")
+    assert outcomes(result) == {"io_error": 1} and cause in "".join(result["io_errors"])
+    assert 2 < len(server.requests) == result["resent"] + 1 < 12
+
+
+def test_a_head_too_large_to_send_is_not_tried_again():
+    with Server() as server:
+        result = multiplexed(server, 1, "-n", 2, "-H", "X: " + "a" * 100_000)
+    assert (outcomes(result), result["resent"]) == ({"io_error": 2}, 0)
+
+
+@pytest.mark.parametrize("method, expected, sent", [
+    ("GET", {"ok": 4}, 7), ("POST", {"ok": 2, "io_error": 2}, 4)])
+def test_only_what_is_idempotent_is_sent_again_after_a_close(method, expected, sent):
+    with Server(lambda stream: stream.reply() if stream.id == 1 else CLOSE) as server:
+        result = multiplexed(server, 1, "-n", 4, "-m", method)
+    assert (outcomes(result), len(server.requests), result["resent"]) == (expected, sent, sent - 4)
+    assert says(result, "not idempotent") is (method == "POST")
+
+
+def test_a_request_is_sent_again_after_one_close_and_no_more():
+    def handle(stream):
+        """Each connection serves another request, and then ends with the second unanswered."""
+        path = stream.fields[":path"]
+        if path == "/2":
+            return None
+        stream.socket.sendall(stream.reply())
+        return CLOSE if path != "/1" else None
+
+    with Server(handle) as server:
+        result = load(server.url + "{seq}", "--http2", "-c", 1, "--streams", 2, "-n", 8)
+    assert [each.fields[":path"] for each in server.requests].count("/2") == 2
+    assert result["requests"]["io_error"] >= 1
+
+
+def test_a_value_may_end_in_a_space_and_compression_gets_its_hint():
+    def handle(stream):
+        return (stream.head(200, ("x", "a "), ("content-encoding", "gzip "))
+                + stream.data(b"ok", END_STREAM))
+
+    with Server(handle) as server:
+        assert outcomes(multiplexed(server, 1, "-n", 2)) == {"ok": 2}
+        assert says(multiplexed(server, 1, "-n", 2, "--expect-body", "text"), "Accept-Encoding")
 
 
 def test_a_body_that_is_shorter_than_its_length_fails_and_is_not_retried():
@@ -134,7 +198,7 @@ def test_a_body_that_is_shorter_than_its_length_fails_and_is_not_retried():
     assert len(server.requests) == 10
 
 
-def test_goaway_fails_the_later_streams_while_the_earlier_finish_beside_a_new_connection():
+def test_goaway_moves_the_later_streams_to_a_new_connection_while_the_earlier_finish():
     first = in_batches(4, lambda batch: goaway(3) + batch[1].reply())
 
     def handle(stream):
@@ -147,9 +211,8 @@ def test_goaway_fails_the_later_streams_while_the_earlier_finish_beside_a_new_co
 
     with Server(handle) as server:
         result = multiplexed(server, 4, "-n", 12)
-    assert outcomes(result) == {"ok": 10, "io_error": 2} and says(result, "GOAWAY")
-    assert result["io_errors"] == {"a stream was refused by GOAWAY (NO_ERROR)": 2}
-    assert (len(server.requests), result["connections"]["opened"]) == (12, 2)
+    assert (outcomes(result), result["resent"]) == ({"ok": 12}, 2)
+    assert (len(server.requests), result["connections"]["opened"]) == (14, 2)
 
 
 def test_a_goaway_that_crosses_no_request_costs_nothing():
@@ -162,6 +225,7 @@ def test_a_close_fails_every_stream_that_is_open():
     with Server(in_batches(3, lambda batch: CLOSE)) as server:
         result = multiplexed(server, 3, "-n", 3)
     assert outcomes(result) == {"io_error": 3} and len(server.requests) == 3
+    assert result["connections"]["starved"] == 0
 
 
 def test_a_timeout_cancels_its_stream_and_keeps_the_connection():
@@ -251,15 +315,15 @@ needs_nginx = pytest.mark.skipif(not NGINX, reason="nginx is not installed")
 @needs_nginx
 @pytest.mark.parametrize("listen, options", [
     ("ssl", []), ("ssl http2", ["--http2"]), ("http2", ["--http2", "--streams", 16]),
-    ("ssl http2", ["--http2", "--streams", 16])])
-def test_what_nginx_served_is_ok_and_the_rest_crossed_its_goaway(tmp_path, listen, options):
+    ("ssl http2", ["--http2", "--streams", 16]), ("", ["--pipeline", 16]),
+    ("http2", ["--http2", "--streams", 128, "-m", "POST"])])
+def test_nginx_serves_each_request_once_although_it_ends_connections(tmp_path, listen, options):
     with nginx(tmp_path, listen) as url:
         result = load(url, "--cacert", certificate().cert, "-c", 2, "-n", 1000,
                       "--expect-body", "Hello", *options)
     served = len((tmp_path / "served.log").read_text().splitlines())
-    assert result["requests"]["ok"] == served and result["connections"]["opened"] >= 8
-    assert served > 800 if "--streams" in options else served == 1000
-    assert result["io_errors"].get("a stream was refused by GOAWAY (NO_ERROR)", 0) == 1000 - served
+    assert outcomes(result) == {"ok": 1000} and result["connections"]["opened"] >= 8
+    assert served == 1000
 
 
 @needs_nginx

@@ -39,7 +39,9 @@ def test_a_body_may_end_by_closing(version):
     ("GET", reply(headers=f"Set-Cookie: {'a' * 300_000}\r\n")),
     ("HEAD", b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"),
     ("HEAD", b"HTTP/1.1 200 OK\r\n\r\n"),
-], ids=range(9))
+    ("GET", b"HTTP/1.1 200 OK\nContent-Length: 2\n\nok"),
+    ("GET", b"HTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n2\nok\n0\n\n"),
+], ids=range(11))
 def test_unusual_but_valid_replies_keep_the_connection(method, data):
     with Server(lambda _: data) as server:
         assert outcomes(load(server.url, "-m", method, "-c1", "-n5", "--timeout", "3s")) == {
@@ -149,10 +151,19 @@ def test_surplus_bytes_are_not_taken_for_the_next_reply():
     assert says(result, "answered no request")
 
 
-def test_pipelined_requests_behind_a_close_are_not_retried():
-    with Server(lambda _: reply(headers="Connection: close\r\n")) as server:
-        result = load(server.url, "-c1", "-n8", "--pipeline", "4")
-    assert outcomes(result) == {"ok": 2, "io_error": 6}
+def test_a_connection_that_fails_at_once_is_not_left_waiting():
+    with Server(lambda _: CLOSE) as server:
+        results = [load(server.url, "-c2", *flags) for flags in (["-n8"], ["-d200ms"])]
+    for result in results:
+        assert (result["connections"]["starved"], result["resent"]) == (0, 0)
+        assert not says(result, "waiting")
+
+
+@pytest.mark.parametrize("coding, hinted", [("gzip", True), ("identity", False)])
+def test_a_compressed_body_that_lacks_the_text_gets_a_hint(coding, hinted):
+    with Server(lambda _: reply(b"\x1f\x8b", headers=f"Content-Encoding: {coding}\r\n")) as server:
+        result = load(server.url, "-n2", "--expect-body", "ok")
+    assert outcomes(result) == {"bad_body": 2} and says(result, "Accept-Encoding") is hinted
 
 
 def test_each_pipelined_reply_in_one_read_gets_its_own_verdict():

@@ -63,6 +63,13 @@ def test_a_plain_server_is_named_as_such():
     assert result["io_errors"] == {"the other side does not speak TLS": 2}
 
 
+def test_open_load_does_not_open_a_connection_for_each_request_of_a_burst():
+    with harness.server("reactive", *certificate().options) as server:
+        result = load(server.url + "/json", "-k", "-R", "100k", "-n", 2000, "-t", 1)
+    assert outcomes(result) == {"ok": 2000} and result["connections"]["opened"] < 1000
+    assert result["generator"]["waited_for_handshakes"] > 0
+
+
 def test_a_request_behind_a_handshake_that_hangs_is_unsent():
     with Server(workers=0) as server:
         result = load(server.url.replace("http", "https"), "-n", 2, "-k", "-T", "200ms")

@@ -70,6 +70,7 @@ void add_rank(Result& total, const Result& part) {
   total.generator.cpu_share = std::max(total.generator.cpu_share, part.generator.cpu_share);
   total.generator.lateness.merge(part.generator.lateness);
   total.generator.waited_for_connection += part.generator.waited_for_connection;
+  total.generator.waited_for_handshakes += part.generator.waited_for_handshakes;
   total.routes.resize(part.routes.size());
   for (std::size_t i = 0; i < part.routes.size(); ++i) {
     RouteResult& route = total.routes[i];
@@ -134,6 +135,8 @@ Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>&
     evidence.shortages += report.evidence.shortages;
     evidence.http2 += report.evidence.http2;
     evidence.stray_replies += report.evidence.stray_replies;
+    evidence.encoded_bad_bodies += report.evidence.encoded_bad_bodies;
+    evidence.passed_over += report.evidence.passed_over;
   }
   // Rates add up only over one window, and a number of requests gives each rank its own.
   if (whole.requests) set_goodputs(total);

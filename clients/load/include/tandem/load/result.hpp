@@ -42,6 +42,7 @@ struct Figures {
   stats::Histogram first_byte;  ///< Of final replies with an expected status.
   std::uint64_t events = 0;     ///< Server-sent events.
   stats::Histogram event_gap;   ///< Between two events of one reply.
+  std::uint64_t resent = 0;     ///< How often one of `requests` was sent again.
 
   void merge(const Figures& other);
 };
@@ -111,6 +112,8 @@ struct Generator {
   stats::Histogram lateness;
   /// Open load: requests that fell due while all connections were busy.
   std::uint64_t waited_for_connection = 0;
+  /// Open load: requests that waited because more TLS handshakes at once would only have queued.
+  std::uint64_t waited_for_handshakes = 0;
 };
 
 /// One of the processes that a launcher started.
