@@ -19,13 +19,20 @@ tandem_library(spec
     src/scenario/inputs.cpp
     src/scenario/points.cpp
     src/scenario/reader.cpp
-    src/scenario/redactor.cpp
     src/scenario/scenario.cpp
     src/scenario/scenario_file.cpp
+    src/scenario/secret_keys.cpp
     src/scenario/service_reader.cpp
     src/scenario/steps.cpp
     src/scenario/text.cpp
     src/scenario/toml.cpp
+    src/secrets/escapes.cpp
+    src/secrets/foreign.cpp
+    src/secrets/forms.cpp
+    src/secrets/harmless.cpp
+    src/secrets/labels.cpp
+    src/secrets/redactor.cpp
+    src/secrets/shell.cpp
     src/server.cpp
     src/units.cpp
     src/binding.cpp

@@ -17,6 +17,7 @@
 #include "tandem/runner/interrupt.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/redactor.hpp"
 #include "tandem/wrk/run.hpp"
 
 namespace tandem::commands {
@@ -27,6 +28,7 @@ struct LoadArguments {
   std::string json;
   std::string hdr;
   bool latency = false;
+  spec::Redactor redactor;
 
   bool prints_summary() const { return json != "-" && hdr != "-"; }
 };
@@ -83,7 +85,7 @@ void check_load_arguments(const LoadArguments& given) {
   }
 }
 
-std::string load_heading(const spec::LoadSpec& load) {
+std::string load_heading(const spec::LoadSpec& load, const spec::Redactor& redactor) {
   const net::Url url = net::parse_url(load.url);
   const bool is_wrk = load.engine == spec::Engine::wrk;
   const std::size_t threads = is_wrk ? wrk::threads_of(load) : load::threads_of(load);
@@ -99,8 +101,9 @@ std::string load_heading(const spec::LoadSpec& load) {
   std::string makers = fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
   if (!load.launcher.empty()) makers = "The launcher's ranks";
   return fmt::format("Running {} test @ {}{}\n  {} and {}{} connection{}{}, {}\n", length,
-                     url.origin(), url.target, makers, spec::is_open_load(load) ? "up to " : "",
-                     connections, connections == 1 ? "" : "s", load.http2 ? streams : "", pace);
+                     url.origin(), redactor.shown(spec::Form::target, url.target), makers,
+                     spec::is_open_load(load) ? "up to " : "", connections,
+                     connections == 1 ? "" : "s", load.http2 ? streams : "", pace);
 }
 
 /// The line that a terminal rewrites while the load runs.
@@ -137,7 +140,8 @@ load::Result make_load(const LoadArguments& given) {
   // The heading waits for the first sign of load, so that a refusal is all that is printed.
   bool wants_heading = given.prints_summary();
   const auto print_heading = [&] {
-    if (std::exchange(wants_heading, false)) fmt::print("{}", load_heading(given.spec));
+    if (std::exchange(wants_heading, false))
+      fmt::print("{}", load_heading(given.spec, given.redactor));
     std::fflush(stdout);
   };
   const load::Control control{.stop = &runner::catch_interruptions(),
@@ -153,6 +157,29 @@ load::Result make_load(const LoadArguments& given) {
                                     fmt::print(stderr, "{}\n", load::format_step(step));
                                   }};
   return wrk::run_on_either_engine(given.spec, control);
+}
+
+void mask_texts(load::Result& result, const spec::Redactor& redactor) {
+  for (std::string& problem : result.problems) problem = redactor.prose(problem);
+  result.obstacle = redactor.prose(result.obstacle);
+  for (load::RouteResult& route : result.routes) {
+    route.name = redactor.prose(route.name);
+    if (route.sample) route.sample->content_type = redactor.prose(route.sample->content_type);
+  }
+}
+
+/// Neither the result nor a refusal holds a secret.
+load::Result checked_load(LoadArguments& given) {
+  given.redactor.learn(given.spec);
+  spec::name_requests(given.redactor, given.spec);
+  try {
+    check_load_arguments(given);
+    load::Result result = make_load(given);
+    mask_texts(result, given.redactor);
+    return result;
+  } catch (const std::exception& error) {
+    throw spec::UsageError(given.redactor.prose(error.what()));
+  }
 }
 
 int load_exit_status(const load::Result& result) {
@@ -176,9 +203,8 @@ int load(Arguments arguments) {
   }
   LoadArguments given;
   if (!spec::parse_command_line(load_command(given), arguments)) return spec::exit_status::done;
-  check_load_arguments(given);
 
-  const load::Result result = make_load(given);
+  const load::Result result = checked_load(given);
   if (given.prints_summary()) fmt::print("{}", load::format_summary(result, given.latency));
   std::fflush(stdout);
   for (const std::string& problem : result.problems) fmt::print(stderr, "Note: {}\n", problem);

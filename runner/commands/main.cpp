@@ -10,6 +10,7 @@
 #include "commands.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/redactor.hpp"
 
 namespace tandem::commands {
 namespace {
@@ -62,7 +63,8 @@ int dispatch(Arguments arguments) {
   }
   const auto entry = std::ranges::find(entries, name, &Entry::name);
   if (entry == entries.end()) {
-    throw spec::UsageError(fmt::format("no command is called '{}'; see `tandem --help`", name));
+    throw spec::UsageError(
+        fmt::format("no command is called {}; see `tandem --help`", spec::quoted_if_plain(name)));
   }
   return entry->function(arguments.subspan(1));
 }

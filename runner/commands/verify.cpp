@@ -50,7 +50,8 @@ bool passes(const Check& check, const verification::Server& server,
     fmt::print("ok       {:11} {}\n", check.name, check.claim);
     return true;
   } catch (const std::runtime_error& error) {
-    fmt::print("FAILED   {:11} {}\n{:21}{}\n", check.name, check.claim, "", redactor(error.what()));
+    fmt::print("FAILED   {:11} {}\n{:21}{}\n", check.name, check.claim, "",
+               redactor.prose(error.what()));
     return false;
   }
 }
@@ -78,7 +79,7 @@ int verify(Arguments arguments) {
 
   const verification::Server server = reach(url, timeout, trust);
   spec::Redactor redactor;
-  redactor.learn(url);
+  redactor.learn(spec::Form::url, url);
   std::size_t passed = 0;
   for (const Check& check : verification::checks()) {
     if (skipped.contains(check.name)) {

@@ -26,7 +26,10 @@ std::optional<spec::Scenario> read_or_refuse(std::string_view text) {
 
 void scenario(std::string_view input) {
   spec::Redactor redactor;
-  redactor.learn(input);
+  for (int form = 0; form <= static_cast<int>(spec::Form::password); ++form) {
+    redactor.learn(static_cast<spec::Form>(form), input);
+    redactor.shown(static_cast<spec::Form>(form), input);
+  }
   redactor(input);
   if (names_a_file(input)) return;
   const auto first = read_or_refuse(input);

@@ -13,6 +13,7 @@
 #include "load_text.hpp"
 #include "tandem/http/head.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec {
 namespace {
@@ -50,7 +51,8 @@ Body filler_body(std::uint64_t size) {
 
 /// Letters are raised: servers would turn `post` down, and nobody means that.
 std::string parse_method(std::string_view text) {
-  if (!http::is_token(text)) throw UsageError(fmt::format("'{}' is not an HTTP method", text));
+  if (!http::is_token(text))
+    throw UsageError(fmt::format("{} is not an HTTP method", quoted_if_plain(text)));
   return boost::to_upper_copy(std::string(text));
 }
 
@@ -114,8 +116,8 @@ RequestSpec parse_route(std::string_view text) {
     route.method = parse_method(next_word());
   }
   if (!rest.starts_with('/')) {
-    throw UsageError(
-        fmt::format("'{}' is not a route: expected [WEIGHT] [METHOD] /PATH [BODY|@FILE]", text));
+    throw UsageError(fmt::format("{} is not a route: expected [WEIGHT] [METHOD] /PATH [BODY|@FILE]",
+                                 quoted_if_plain(text)));
   }
   route.path = next_word();
   if (rest.starts_with('@')) {

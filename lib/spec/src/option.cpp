@@ -7,6 +7,7 @@
 
 #include "tandem/http/head.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec {
 
@@ -19,7 +20,8 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string_view
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (http::equals_ignoring_case(text, names[index])) return index;
   }
-  throw UsageError(fmt::format("'{}' is not one of {}", text, fmt::join(names, ", ")));
+  throw UsageError(
+      fmt::format("{} is not one of {}", quoted_if_plain(text), fmt::join(names, ", ")));
 }
 
 std::uint64_t parse_count_between(std::string_view text, std::uint64_t least, std::uint64_t most) {

@@ -10,6 +10,7 @@
 #include <initializer_list>
 
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec {
 namespace {
@@ -54,7 +55,7 @@ class Quantity {
   }
 
   [[noreturn]] void refuse(std::string_view why = "is not understood") const {
-    throw UsageError(fmt::format("'{}' {}: expected {}", text_, why, expected_));
+    throw UsageError(fmt::format("{} {}: expected {}", quoted_if_plain(text_), why, expected_));
   }
 
  private:
@@ -124,6 +125,9 @@ std::uint64_t parse_size(std::string_view text) {
 
 double parse_share(std::string_view text) {
   Quantity quantity(text, "a share such as 10% or 0.1");
+  if (quantity.unit().empty() && quantity.number() == 1) {
+    quantity.refuse("could be 1% or 100%, so write one of those");
+  }
   if (quantity.unit().empty() && quantity.number() > 1) quantity.refuse("needs a % sign");
   const double share = quantity.number() / (quantity.unit() == "%" ? 100 : 1);
   if (quantity.in({{"", 1}, {"%", 0.01}}) > 1) quantity.refuse("is more than 100%");

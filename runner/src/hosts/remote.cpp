@@ -70,6 +70,12 @@ std::string Remote::copy(const std::filesystem::path& file) {
   return path;
 }
 
+std::string Remote::pass_unnamed(std::string_view text) {
+  send(fmt::format("exec 7>{0} && rm {0} && printf %s {1} >&7",
+                   shell_word(private_folder_ + "/unnamed"), shell_word(text)));
+  return "/proc/self/fd/7";
+}
+
 std::string Remote::generate(const std::vector<spec::GeneratedFile>& files) {
   std::string folder = private_folder_ + "/files";
   std::string command = "mkdir " + shell_word(folder);

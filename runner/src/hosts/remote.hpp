@@ -38,6 +38,9 @@ class Remote {
   bool can_run(const std::filesystem::path& program);
   /// Copies a text file to a private folder there, and returns its path.
   std::string copy(const std::filesystem::path& file);
+  /// Returns the path at which the program can read `text`. The file loses its name before it is
+  /// written, so it is not left behind however the shell ends. There is one at a time.
+  std::string pass_unnamed(std::string_view text);
   /// Returns the folder that holds them.
   std::string generate(const std::vector<spec::GeneratedFile>& files);
 

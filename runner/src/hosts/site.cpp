@@ -21,7 +21,7 @@ std::size_t cpus_of_host(const spec::Scenario& scenario, const spec::Hosts& host
   }
   Remote remote(hosts, host, {"/dev/null", "", scenario.redactor});
   if (needs_server && !remote.can_run(remote.server_program())) {
-    throw spec::UsageError(scenario.redactor(fmt::format(
+    throw spec::UsageError(scenario.redactor.prose(fmt::format(
         "{} cannot run {}: build Tandem there, and name that folder in hosts.programs{}",
         remote.host().name, remote.server_program().string(), remote.output().tail())));
   }

@@ -106,11 +106,6 @@ Axis plan_axis(const spec::Scenario& scenario, std::size_t index) {
   return axis;
 }
 
-std::string target_of(const spec::Arm& arm) {
-  if (arm.kind == spec::Arm::Kind::model) return std::string(name_of(arm.server.model.value()));
-  return arm.kind == spec::Arm::Kind::command ? arm.command : arm.url;
-}
-
 ScenarioPlan plan_scenario(const spec::Scenario& scenario, std::size_t server_cpus) {
   const spec::Point& first = scenario.points.front();
   ScenarioPlan plan{.name = scenario.name,
@@ -122,7 +117,7 @@ ScenarioPlan plan_scenario(const spec::Scenario& scenario, std::size_t server_cp
                     .engine = first.load.engine,
                     .resolved = scenario.resolved};
   for (const spec::Arm& arm : first.arms) {
-    plan.arms.push_back({arm.name, arm.kind, scenario.redactor(target_of(arm))});
+    plan.arms.push_back({arm.name, arm.kind, arm.target});
   }
   for (std::size_t index = 0; index < first.params.size(); ++index) {
     plan.axes.push_back(plan_axis(scenario, index));

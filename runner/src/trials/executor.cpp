@@ -13,6 +13,7 @@
 #include "loading.hpp"
 #include "scratch.hpp"
 #include "tandem/net/limits.hpp"
+#include "tandem/net/memory_file.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -135,12 +136,11 @@ class ProcessExecutor final : public Executor {
 
   void start_model(Running& running, Site& site, const Log& log,
                    std::vector<std::string> environment) {
-    // The file may hold passwords, so it lasts only until the server has read it.
-    const Scratch folder(Scratch::Janitor::no);
-    const std::string& text = arm().server_file;
+    // The file may hold passwords, so it has a name on no disk.
+    const net::MemoryFile file(arm().server_file);
     std::vector<std::string> arguments = {
-        "--scenario", site.path_of(folder.write("server.toml", text, text.size())), "--seed",
-        std::to_string(seed_of(plan_, slot_))};
+        "--scenario", site.remote() ? site.remote()->pass_unnamed(arm().server_file) : file.path(),
+        "--seed", std::to_string(seed_of(plan_, slot_))};
     if (point().needs_backend) {
       start_backend(running);
       arguments.insert(arguments.end(), {"--backend", running.backend->url()});

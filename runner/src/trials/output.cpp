@@ -14,7 +14,7 @@ constexpr std::size_t longest_tail_line = 300;
 }  // namespace
 
 std::string presentable(std::string_view text, const spec::Redactor& redactor) {
-  std::string clean = boost::locale::conv::utf_to_utf<char>(redactor(text));
+  std::string clean = boost::locale::conv::utf_to_utf<char>(redactor.prose(text));
   const auto is_control = [](unsigned char letter) { return letter < ' ' && letter != '\n'; };
   std::ranges::replace_if(clean, is_control, ' ');
   return clean;

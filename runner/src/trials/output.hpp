@@ -15,7 +15,8 @@
 
 namespace tandem::runner {
 
-/// Text from outside, made fit to save and to show: no secrets, control codes or broken UTF-8.
+/// A message, made fit to save and to show: no secrets, control codes or broken UTF-8. Its figures
+/// stay whole.
 std::string presentable(std::string_view text, const spec::Redactor& redactor);
 
 /// Where one start of a server is logged.

@@ -6,15 +6,13 @@
 
 namespace tandem::runner {
 
-Scratch::Scratch(Janitor janitor) {
+Scratch::Scratch() {
   std::string name = std::filesystem::temp_directory_path() / "tandem-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot make " + name);
   }
   path_ = name;
-  if (janitor == Janitor::yes) {
-    janitor_.emplace(process::Launch{.arguments = {"sleep", "infinity"}, .remove_at_end = path_});
-  }
+  janitor_.emplace(process::Launch{.arguments = {"sleep", "infinity"}, .remove_at_end = path_});
 }
 
 Scratch::~Scratch() {

@@ -10,14 +10,12 @@
 
 namespace tandem::runner {
 
-/// A temporary folder that only this user can read, removed with the object. What is made in it
-/// throws std::exception on failure.
+/// A temporary folder that only this user can read, removed with the object, or by a
+/// janitor a moment after this process is killed. What is made in it throws std::exception on
+/// failure.
 class Scratch {
  public:
-  /// A janitor, which costs a process, removes the folder a moment after this process is killed.
-  enum class Janitor : bool { no, yes };
-
-  explicit Scratch(Janitor janitor = Janitor::yes);
+  Scratch();
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();

@@ -9,4 +9,6 @@ tandem_test(scenario
   LINK tandem::spec)
 target_compile_definitions(scenario_test PRIVATE TANDEM_CHECKOUT="${PROJECT_SOURCE_DIR}")
 
-tandem_test(load_spec SOURCES load_test.cpp units_test.cpp LINK tandem::spec)
+tandem_test(load_spec
+  SOURCES command_line_test.cpp load_test.cpp redactor_test.cpp units_test.cpp
+  LINK tandem::spec Boost::headers)

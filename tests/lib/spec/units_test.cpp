@@ -29,6 +29,8 @@ TEST(Units, RefusesWhatHasNoMeaningOrTwo) {
   }
   EXPECT_THROW(parse_size("4k"), UsageError);
   EXPECT_THROW(parse_share("10"), UsageError);
+  EXPECT_THROW(parse_share("1"), UsageError);
+  EXPECT_THROW(parse_share("1.0"), UsageError);
   EXPECT_THROW(parse_share("101%"), UsageError);
 }
 

@@ -64,10 +64,12 @@ void read_outside_arm(Reader& reader, const Value& table, Arm& arm) {
   if (const Value* url = table.find("url")) {
     arm.kind = Arm::Kind::url;
     arm.url = read_url(reader, *url);
+    arm.target = reader.redactor().shown(Form::url, arm.url);
   }
   if (const Value* command = table.find("command")) {
     arm.kind = Arm::Kind::command;
     arm.command = reader.command(*command);
+    arm.target = reader.redactor().shown(Form::command, command->text);
     if (text::trim(arm.command).empty()) command->refuse("is empty");
     if (arm.url.empty() && arm.command.find("{port}") == std::string::npos) {
       command->refuse("put {port} where the command takes its port, or give the arm a url too");
@@ -119,6 +121,7 @@ void read_model_arm(Reader& reader, const Value& root, const Value* table, Arm& 
     reader.apply(*table, options, {"command", "url"});
     if (!arm.server.model) table->refuse("an arm needs a model, a command or a url");
   }
+  arm.target = name_of(arm.server.model.value());
   arm.server_file =
       write_server_file(reader, root, server_table(reader, root, table, arm), arm.server.service);
   if (arm.server_file.size() > max_file_size) {

@@ -163,7 +163,7 @@ void check_messaging(const Value& root, const Arm& arm, Metric metric, const Loa
 }
 
 void learn_broker_secrets(Redactor& redactor) {
-  if (const char* url = std::getenv(broker_variable)) redactor.learn(url);
+  if (const char* url = std::getenv(broker_variable)) redactor.learn(Form::url, url);
 }
 
 }  // namespace tandem::spec::document

@@ -42,7 +42,7 @@ void learn_database_secrets(Redactor& redactor) {
   if (const char* password = std::getenv("PGPASSWORD")) redactor.add(password);
   if (const auto connection = named_database()) {
     redactor.add(*connection);
-    redactor.learn(*connection);
+    if (connection->find("://") != std::string::npos) redactor.learn(Form::url, *connection);
     redactor.add(keyed_password(*connection));
   }
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <set>
@@ -16,14 +15,6 @@ namespace {
 /// Stands for content that may be hundreds of megabytes.
 std::string digest_of(std::string_view bytes) {
   return fmt::format("{} {:x}\n", bytes.size(), std::hash<std::string_view>()(bytes));
-}
-
-/// Adds each `$NAME` and `${NAME...}` that a shell might look up.
-void add_shell_variables(std::string_view command, std::set<std::string>& names) {
-  for (std::size_t at = command.find('$'); at != command.npos; at = command.find('$')) {
-    command.remove_prefix(at + (command.substr(at).starts_with("${") ? 2 : 1));
-    names.emplace(command.begin(), std::ranges::find_if_not(command, text::is_word_character));
-  }
 }
 
 }  // namespace
@@ -45,7 +36,7 @@ std::string inputs_of(const Reader& reader, const Value& root, const Scenario& s
       if (uses_messaging(arm.server.service)) variables.emplace(broker_variable);
       if (arm.kind != Arm::Kind::command) continue;
       inputs += scenario.folder.lexically_normal().string() + '\0';
-      add_shell_variables(arm.command, variables);
+      for (const std::string& name : text::shell_variables(arm.command)) variables.insert(name);
     }
   }
   for (const std::filesystem::path& setup : setups) {

@@ -44,6 +44,7 @@ LoadSpec read_load(Reader& reader, const Value& root, Metric metric) {
   if (std::ranges::all_of(load.mix, [](const auto& r) { return r.slow || r.background; })) {
     throw Mistake({}, "no route to measure; add a [[route]] with a path, such as \"/plaintext\"");
   }
+  reader.learn_secrets(load);
   blaming(table, [&] { validate(load); });
   return load;
 }
@@ -126,8 +127,7 @@ std::optional<double> magnitude_of(const std::string& text) {
   return std::nullopt;
 }
 
-Param param_of(const Reader& reader, const Value& value) {
-  const std::string text = reader.redacted(value);
+Param param_of(const Value& value, const std::string& text) {
   Param param{value.key, text, magnitude_of(text)};
   if (value.kind != Value::Kind::literal || text != value.text) return param;
   const char* end = text.data() + text.size();
@@ -154,6 +154,7 @@ void check_axis(const Value& axis) {
   std::set<std::string> seen;
   for (const Value& value : axis.elements()) {
     if (!value.is_scalar()) value.refuse("a sweep takes single values, not lists or tables");
+    refuse_if_masked(value);
     if (!seen.insert(value.text).second) value.refuse("the same value comes twice");
   }
 }
@@ -181,12 +182,22 @@ std::vector<const Value*> combination(const Value& sweep, std::size_t index) {
   return values;
 }
 
-/// A request's name goes into the results, and by default it holds the path.
-void name_secret_requests(const Redactor& redactor, LoadSpec& load) {
-  for (RequestSpec& request : load.mix) {
-    const std::string path = redactor(request.path);
-    if (request.name.empty() && path != request.path) request.name = path;
+/// What stands for each swept value in the results.
+std::map<const Value*, Param> params_of(const Reader& reader, const Value& sweep) {
+  std::map<const Value*, Param> params;
+  for (const Value& axis : sweep.items) {
+    std::vector<std::string> originals;
+    std::vector<std::string> shown;
+    for (const Value& value : axis.elements()) {
+      originals.push_back(value.text);
+      shown.push_back(reader.redacted(value));
+    }
+    tell_apart(originals, shown);
+    for (std::size_t i = 0; i < shown.size(); ++i) {
+      params[&axis.elements()[i]] = param_of(axis.elements()[i], shown[i]);
+    }
   }
+  return params;
 }
 
 }  // namespace
@@ -207,9 +218,10 @@ std::vector<Point> read_points(Reader& reader, const Value& root, Metric metric)
     points.push_back(read_point(reader, document, metric));
   }
   // Only now are all the secrets known.
+  const std::map<const Value*, Param> params = params_of(reader, sweep);
   for (std::size_t i = 0; i < count; ++i) {
-    for (const Value* v : combination(sweep, i)) points[i].params.push_back(param_of(reader, *v));
-    name_secret_requests(reader.redactor(), points[i].load);
+    for (const Value* v : combination(sweep, i)) points[i].params.push_back(params.at(v));
+    name_requests(reader.redactor(), points[i].load);
   }
   return points;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "secret_keys.hpp"
 #include "text.hpp"
 
 namespace tandem::spec::document {
@@ -42,46 +43,37 @@ std::string key_of(const Option& option) {
   return key;
 }
 
+void refuse_if_masked(const Value& value) {
+  if (value.text.find(Redactor::mask) == std::string::npos) return;
+  value.refuse(fmt::format(
+      "{} stands for a value that was left out when this scenario was saved; put the value back, "
+      "or write ${{NAME}} and set that environment variable",
+      Redactor::mask));
+}
+
 Reader::Reader(std::filesystem::path file)
     : file_(std::move(file)), folder_((std::filesystem::current_path() / file_).parent_path()) {}
 
-std::string Reader::environment(const Value& value, std::string_view name) {
-  const char* found = std::getenv(std::string(name).c_str());
+void Reader::learn_secrets(const Value& root) { redactor_ = redactor_for(root, folder_); }
+
+std::string Reader::environment(const Value& value, const std::string& name) {
+  const char* found = std::getenv(name.c_str());
   if (!found) {
     value.refuse(fmt::format(
         "the environment variable {0} is not set; for the text itself, write $${{{0}}}", name));
   }
-  variables_.emplace(name);
-  redactor_.add(found);
+  if (variables_.insert(name).second) redactor_.learn_variable(name);
   return found;
 }
 
 std::string Reader::text(const Value& value) {
-  std::string result;
-  for (std::string_view rest = scalar_text(value); !rest.empty();) {
-    if (rest.starts_with("$${")) {
-      result += "${";
-      rest.remove_prefix(3);
-    } else if (const auto name = text::leading_variable(rest)) {
-      result += environment(value, *name);
-      rest.remove_prefix(name->size() + 3);
-    } else {
-      result += rest.front();
-      rest.remove_prefix(1);
-    }
-  }
-  redactor_.learn(result);
-  return result;
-}
-
-std::string Reader::secret(const Value& value) {
-  std::string result = text(value);
-  redactor_.add(result);
-  return result;
+  refuse_if_masked(value);
+  return text::expand_variables(scalar_text(value),
+                                [&](const std::string& name) { return environment(value, name); });
 }
 
 std::string Reader::command(const Value& value) {
-  text(value);  // Refuses a variable that is not set, and learns the secrets.
+  text(value);  // Refuses a variable that is not set.
   std::string result;
   char quote = '\0';
   for (std::string_view rest = value.text; !rest.empty();) {
@@ -104,11 +96,10 @@ std::string Reader::command(const Value& value) {
   return result;
 }
 
-std::string Reader::label(const Value& value) const { return redactor_.prose(scalar_text(value)); }
+const std::string& Reader::label(const Value& value) { return scalar_text(value); }
 
 void Reader::set(const Option& option, const Value& value, const std::string& prefix) {
   std::string given = prefix + text(value);
-  if (!prefix.empty()) redactor_.learn(given);
   const bool typed = !value.place.option.empty();
   if (typed && option.value_name == "DURATION") duration_options_.insert(value.place.option);
   if (!typed && !given.empty() && (option.value_name == "FILE" || option.value_name == "DIR")) {
@@ -153,26 +144,18 @@ std::string Reader::write_whole(const Value& root) const {
 }
 
 std::string Reader::redacted(const Value& value) const {
-  const std::string key = text::lower_case(value.key);
-  if (key == "title" || key == "question") return label(value);
-  if (key.ends_with("password") || key.ends_with("authorization") || key.ends_with("cookie")) {
-    // The rule for a header's value spares one that only names a variable.
-    const std::string header = "Cookie: " + value.text;
-    return Redactor()(header) == header ? value.text : std::string(Redactor::mask);
-  }
-  const std::string spelt = file_spelling(value);
-  return value.kind == Value::Kind::literal ? spelt : redactor_(spelt);
+  return shown_value(redactor_, value.key, file_spelling(value));
 }
 
 std::string Reader::write_redacted(const Value& root) const {
-  return write(root, [this](const Value& value) { return redacted(value); });
+  return write_whole(without_secrets(redactor_, root));
 }
 
 std::string Reader::describe(const Mistake& mistake) const {
   const Place& place = mistake.place();
   std::string where = file_.string();
   if (place.line != 0) where += fmt::format(":{}", place.line);
-  if (!place.option.empty()) where += (where.empty() ? "" : ": ") + place.option;
+  if (!place.option.empty()) where += (where.empty() ? "" : ": ") + redactor_.prose(place.option);
   return (where.empty() ? "" : where + ": ") + redactor_.prose(mistake.what());
 }
 

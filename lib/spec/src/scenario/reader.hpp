@@ -23,14 +23,17 @@ class Reader {
   /// The names of the environment variables that have been read.
   const std::set<std::string>& variables() const { return variables_; }
 
+  /// Comes before any reading, so that no message shows a secret.
+  void learn_secrets(const Value& root);
+  /// For the content of files, which is in no document.
+  void learn_secrets(const LoadSpec& load) { redactor_.learn(load); }
+
   /// A scalar's text, with each `${NAME}` replaced.
   std::string text(const Value& value);
-  /// As `text`, for a value that is a secret as a whole.
-  std::string secret(const Value& value);
   /// A command line. The shell replaces `${NAME}`, so that no value is ever run as a command.
   std::string command(const Value& value);
-  /// A scalar's text for people: `${NAME}` stays, and other secrets go.
-  std::string label(const Value& value) const;
+  /// A scalar's text for people, in which `${NAME}` stays.
+  static const std::string& label(const Value& value);
 
   /// Gives each entry of `table` to the option of its name. The keys in `others` are the caller's
   /// to read; any further key is a mistake.
@@ -42,7 +45,7 @@ class Reader {
   /// `root` as a file: without secrets, or whole.
   std::string write_redacted(const Value& root) const;
   std::string write_whole(const Value& root) const;
-  /// A scalar's text as `write_redacted` spells it.
+  /// The text of a scalar with a whole key, as `write_redacted` spells it.
   std::string redacted(const Value& value) const;
 
   /// Runs `read`, and turns a mistake into the error that the user sees.
@@ -55,7 +58,7 @@ class Reader {
   }
 
  private:
-  std::string environment(const Value& value, std::string_view name);
+  std::string environment(const Value& value, const std::string& name);
   void set(const Option& option, const Value& value, const std::string& prefix = "");
   void set_all(const Option& option, const Value& entry);
   std::string file_spelling(const Value& value) const;
@@ -68,6 +71,9 @@ class Reader {
   std::size_t body_bytes_ = 0;
   std::set<std::string> duration_options_;  ///< Those places on the command line that set one.
 };
+
+/// A saved scenario must not send the mask in a secret's place.
+void refuse_if_masked(const Value& value);
 
 /// An option's name as a key: `idle_timeout`.
 std::string key_of(const Option& option);

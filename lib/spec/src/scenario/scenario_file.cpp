@@ -56,11 +56,14 @@ void read_heading(Reader& reader, const Value& root, Scenario& scenario) {
 /// `root` has a flat sweep.
 Scenario read_document(Reader& reader, Value root, std::string name) {
   Scenario scenario{.name = std::move(name), .folder = reader.folder()};
+  reader.learn_secrets(root);
   read_heading(reader, root, scenario);
   scenario.points = read_points(reader, root, scenario.metric);
   const Value* title = root.find("title");
-  scenario.title = title ? reader.label(*title) : scenario.name;
-  if (const Value* question = root.find("question")) scenario.question = reader.label(*question);
+  scenario.title = title ? reader.redactor().prose(Reader::label(*title)) : scenario.name;
+  if (const Value* question = root.find("question")) {
+    scenario.question = reader.redactor().prose(Reader::label(*question));
+  }
   if (root.require("sweep").items.empty()) root.erase("sweep");
   scenario.resolved = reader.write_redacted(root);
   scenario.inputs = inputs_of(reader, root, scenario);
@@ -187,6 +190,7 @@ void read_server_scenario(const std::filesystem::path& file, ServerSpec& server)
   Reader reader(file);
   reader.reporting([&] {
     const Value root = document::parse(document::read_file(file));
+    reader.learn_secrets(root);
     Scenario unused;
     read_heading(reader, root, unused);
     if (const Value* table = root.find("server")) reader.apply(*table, server_options(server));

@@ -42,7 +42,7 @@ std::vector<Resource> read_resources(Reader& reader, const Value& root) {
 Authorisation::User read_user(Reader& reader, const Value& table) {
   reader.apply(table, {}, {"name", "password", "roles"});
   Authorisation::User user{reader.text(table.require("name")),
-                           reader.secret(table.require("password"))};
+                           reader.text(table.require("password"))};
   if (user.name.find(':') != std::string::npos) table.refuse("a user's name cannot hold a colon");
   for (const Value& role : elements_of(table, "roles")) user.roles.push_back(reader.text(role));
   return user;
@@ -125,7 +125,7 @@ RequestSpec read_request(Reader& reader, const Value& route) {
   if (std::ranges::count_if(route.items, is_body) > 1) {
     route.refuse("give only one of body, body_file and body_size");
   }
-  if (const Value* name = route.find("name")) request.name = reader.label(*name);
+  if (const Value* name = route.find("name")) request.name = Reader::label(*name);
   const Value& path = route.require("path");
   request.path = read_path(reader, path);
   if (route.find("steps")) {

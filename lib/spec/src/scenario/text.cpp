@@ -49,6 +49,33 @@ std::optional<std::string_view> leading_variable(std::string_view text) {
   return text.substr(2, end - 2);
 }
 
+std::string expand_variables(std::string_view text,
+                             const std::function<std::string(const std::string&)>& value_of) {
+  std::string result;
+  while (!text.empty()) {
+    if (text.starts_with("$${")) {
+      result += "${";
+      text.remove_prefix(3);
+    } else if (const auto name = leading_variable(text)) {
+      result += value_of(std::string(*name));
+      text.remove_prefix(name->size() + 3);
+    } else {
+      result += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return result;
+}
+
+std::vector<std::string> shell_variables(std::string_view command) {
+  std::vector<std::string> names;
+  for (std::size_t at = command.find('$'); at != command.npos; at = command.find('$')) {
+    command.remove_prefix(at + (command.substr(at).starts_with("${") ? 2 : 1));
+    names.emplace_back(command.begin(), std::ranges::find_if_not(command, is_word_character));
+  }
+  return names;
+}
+
 std::string nearest_hint(std::string_view name, const std::vector<std::string>& valid) {
   constexpr std::size_t compared = 64;
   if (valid.empty()) return "; there is none";

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "document.hpp"
+#include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec::document {
 namespace {
@@ -71,6 +72,20 @@ std::string_view advice_for(std::string_view error) {
   return "";
 }
 
+/// The parser quotes what it had read of a value, which may be a secret that lacks its quotes.
+std::string without_value(std::string error) {
+  for (const std::string_view lead : {"saw '", ": '"}) {
+    const std::size_t at = error.find(lead);
+    if (at == error.npos) continue;
+    const std::size_t begin = at + lead.size();
+    const std::size_t length = error.rfind('\'') - begin;
+    const bool is_one_character =
+        length <= 1 || error[begin] == '\\' || static_cast<unsigned char>(error[begin]) > 0x7f;
+    if (!is_one_character) return error.replace(begin, length, Redactor::mask);
+  }
+  return error;
+}
+
 std::string toml_string(const std::string& text) {
   std::ostringstream out;
   out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
@@ -131,7 +146,8 @@ Value parse(std::string_view toml) {
     return root;
   } catch (const toml::parse_error& error) {
     const std::string_view cause = error.description();
-    throw Mistake({error.source().begin.line}, std::string(cause).append(advice_for(cause)));
+    throw Mistake({error.source().begin.line},
+                  without_value(std::string(cause)).append(advice_for(cause)));
   }
 }
 

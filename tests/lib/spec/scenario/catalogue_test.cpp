@@ -24,6 +24,7 @@ TEST(Catalogue, EveryScenarioAsksAQuestionAndReadsAgainWhenResolved) {
     EXPECT_TRUE(scenario.question.ends_with('?')) << scenario.name;
     EXPECT_GE(scenario.rounds, 3U) << scenario.name;
     EXPECT_GE(scenario.points[0].arms.size(), 2U) << scenario.name;
+    EXPECT_THAT(scenario.resolved, Not(HasSubstr(std::string(Redactor::mask))));
     EXPECT_EQ(parsed(scenario.resolved).resolved, scenario.resolved);
   }
 }

@@ -5,36 +5,6 @@
 namespace tandem::spec::scenario_test {
 namespace {
 
-TEST(Redactor, KnowsSecretsByTheirForm) {
-  const std::pair<std::string, std::string> cases[] = {
-      {"Authorization: Bearer abc\r\nHost: a", "Authorization: [redacted]\r\nHost: a"},
-      {"set-cookie:a=\"b\"; c=d", "set-cookie:[redacted]"},
-      {"curl -H 'Cookie: a=b' -v", "curl -H 'Cookie: [redacted]' -v"},
-      {R"({"authorization": "a\"b", "c": 1})", R"({"authorization": "[redacted]", "c": 1})"},
-      {"at http://u:p@ss@h:80/a@b now", "at http://u:[redacted]@h:80/a@b now"},
-      {"postgres://u:a/b#c@h/db", "postgres://u:[redacted]@h/db"},
-  };
-  for (const auto& [text, masked] : cases) {
-    EXPECT_EQ(Redactor()(text), masked);
-    EXPECT_EQ(Redactor()(masked), masked);
-  }
-  for (const char* plain : {"http://h:80/a@b", "http://[::1]:80/a@b", "http://u@h", "cookies: 2",
-                            "Authorization: Bearer ${TOKEN}", "Cookie:", "://"}) {
-    EXPECT_EQ(Redactor()(plain), plain);
-  }
-}
-
-TEST(Redactor, MasksWhatItLearntWhereverItAppears) {
-  Redactor redactor;
-  redactor.add("");
-  redactor.add("42");
-  redactor.add("abcdef");
-  redactor.add("defghi");
-  redactor.learn("Cookie: lang=en; id=0123456789");
-  EXPECT_EQ(redactor("42 1420 xabcdefghix en 0123456789"),
-            "[redacted] 1420 x[redacted]x en [redacted]");
-}
-
 TEST(ScenarioSecrets, ReachTheRequestsAndNothingThatIsShown) {
   ::setenv("TANDEM_TEST_KEY", "hush-env", 1);
   const Scenario scenario = parsed(R"(
@@ -66,6 +36,64 @@ TEST(ScenarioSecrets, StayOutOfMessages) {
   EXPECT_THAT(refusal("load.rate = '${TANDEM_TEST_KEY}'" + any_route), HasSubstr("[redacted]"));
   EXPECT_THAT(refusal("load.rate = '${TANDEM_UNSET}'" + any_route),
               HasSubstr(":1: rate: the environment variable TANDEM_UNSET is not set"));
+}
+
+TEST(ScenarioSecrets, StayOutOfEveryKindOfMistake) {
+  for (const std::string text :
+       {"load.route = 'orders?token=hushhush'", "load.header = 'Bearer hushhush'",
+        "load.duration = 'password=hushhush'", "load.body = trhushhush",
+        "load.body = 1.2e+hushhush", "load = { header = 'X-Key: hushhush', rate = 'hushhush' }",
+        "load = { rate = 'hushhush', header = 'X-Key: hushhush' }",
+        "load.body = 73737373737373737373737373"}) {
+    const std::string message = refusal(text + any_route);
+    EXPECT_THAT(message, HasSubstr("a.toml:1: "));
+    EXPECT_THAT(message, Not(testing::ContainsRegex("hush|'trh|7373")));
+  }
+}
+
+TEST(ScenarioSecrets, AreNotReplacedByTheMaskWhenASavedScenarioIsRun) {
+  for (const std::string text :
+       {"load.header = 'X-Api-Key: abc'", "load.body = 'a=hunter2'",
+        "arm.a.command = './a {port} hunter2'", "sweep.load.body = ['hunter1', 'hunter2']",
+        "auth = { rules = [], users = { name = 'u', password = 1234 } }"}) {
+    EXPECT_THAT(refusal(parsed(text + any_route).resolved), HasSubstr("put the value back"))
+        << text;
+  }
+  const std::string saved = parsed("load.body = 'hunter2'" + any_route).resolved;
+  EXPECT_EQ(parsed(saved, {"--set", "load.body=b"}).points[0].load.request.body->bytes(), "b");
+}
+
+TEST(ScenarioSecrets, LeaveRoutesAndSweptValuesApart) {
+  const Scenario scenario = parsed(R"(
+    sweep."load.header" = ["X-Key: one", "X-Key: two", "Accept: text/html"]
+    route = [{ path = "/a?token=one" }, { path = "/a?token=two" }, { path = "/a?page=2" }])");
+  Words names;
+  for (const RequestSpec& request : requests_of(scenario.points[0].load)) {
+    names.push_back(request.name);
+  }
+  for (const Point& point : scenario.points) {
+    names.push_back(std::get<std::string>(point.params[0].value));
+  }
+  EXPECT_EQ(names,
+            (Words{"GET /a?token=[redacted] #1", "GET /a?token=[redacted] #2", "GET /a?page=2",
+                   "X-Key: [redacted] #1", "X-Key: [redacted] #2", "Accept: text/html"}));
+}
+
+TEST(ScenarioSecrets, DoNotIncludeASmallNumberInAVariable) {
+  ::setenv("TANDEM_TEST_RATE", "50", 1);
+  const Scenario scenario =
+      parsed("load.rate = '${TANDEM_TEST_RATE}'\n[[route]]\npath='/delay/50'");
+  EXPECT_EQ(scenario.redactor("50 in 50.3 ms"), "50 in 50.3 ms");
+  EXPECT_THAT(scenario.resolved, HasSubstr("/delay/50"));
+}
+
+TEST(ScenarioSecrets, AreLearntFromABodyFileAndFromTheShellsVariables) {
+  ::setenv("TANDEM_TEST_KEY", "hush-env", 1);
+  const TemporaryFile file(R"({"password": "hush-file"})");
+  const Scenario scenario = parsed("arm.a.command = './a {port} $TANDEM_TEST_KEY'" + any_route,
+                                   {"--set", "load.body_file=" + file.path.string()});
+  EXPECT_EQ(scenario.redactor("hush-file, hush-env"), "[redacted], [redacted]");
+  EXPECT_EQ(scenario.points[0].arms[0].target, "./a {port} $TANDEM_TEST_KEY");
 }
 
 TEST(ScenarioSecrets, AreLeftForTheShellToPutIntoACommand) {

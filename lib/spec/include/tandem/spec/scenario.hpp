@@ -35,6 +35,7 @@ struct Arm {
 
   std::string name;  ///< Any printable text, so not safe as a file's name.
   Kind kind = Kind::model;
+  std::string target;  ///< For people: the model, or the command or URL without secrets.
 
   /// `Kind::model`: what the server will make of `server_file`.
   ServerSpec server;
