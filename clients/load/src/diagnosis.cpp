@@ -41,7 +41,8 @@ class Diagnosis {
     if (result_.valid && held_for_handshakes()) {
       note(fmt::format(
           "{} requests waited for a connection while TLS handshakes were under way, which counts "
-          "as latency: a --warmup opens connections before the window.",
+          "as latency. A longer --warmup opens connections before the window; if the wait stays, "
+          "the server is too slow for this rate.",
           result_.generator.waited_for_handshakes));
     }
     if (evidence_.passed_over > 0) {
@@ -216,7 +217,7 @@ class Diagnosis {
   void check_connections() {
     if (!backlogged() && result_.requests.unsent == 0) return;
     if (result_.generator.waited_for_connection == 0) {
-      if (evidence_.http2.stream_limit < spec_.streams) return;
+      if (evidence_.http2.stream_limit < spec_.streams || held_for_handshakes()) return;
       return note(
           fmt::format("{} requests went unsent because the server did not accept their connections "
                       "in time: check its listen backlog.",

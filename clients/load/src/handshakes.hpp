@@ -17,6 +17,7 @@ class Handshakes {
  public:
   void begin(Time now) {
     if (under_way_++ == 0) quiet_since_ = now;
+    last_begun_ = now;
   }
   /// It `took` so long since dialling, of which `computed` went on this end's work.
   void complete(Time now, Duration took, Duration computed) {
@@ -34,12 +35,17 @@ class Handshakes {
     const Duration queued = cost_ * under_way_;
     return queued <= wait_ ? Time::min() : quiet_since_ + queued;
   }
+  /// From when none delays replies: they have ended, or wait for something other than a CPU.
+  Time settled_at() const { return under_way_ == 0 ? Time::min() : last_begun_ + 8 * cost_; }
+  /// This end's work on one.
+  Duration cost() const { return cost_; }
   /// The time that the thread has spent computing them.
   Duration work() const { return work_; }
 
  private:
   std::ptrdiff_t under_way_ = 0;
   Time quiet_since_{};
+  Time last_begun_{};
   bool is_measured_ = false;
   // The least seen of each, or a guess.
   Duration wait_{};

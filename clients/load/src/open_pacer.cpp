@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "pacer.hpp"
+#include "pool_growth.hpp"
 
 namespace tandem::load {
 namespace {
@@ -16,6 +17,7 @@ class OpenPacer final : public Pacer {
         own_(load.lanes[share.index]),
         most_(share.connections()),
         handshakes_(bench.dialer.security().handshakes),
+        growth_(handshakes_),
         limits_handshakes_(bench.dialer.security().target.tls &&
                            bench.maker.script().keeps_alive()) {}
 
@@ -28,12 +30,14 @@ class OpenPacer final : public Pacer {
       const std::optional<Time> due = take_due(now);
       if (!due) break;
       Connection& connection = free_connection();
-      effort += connection.is_open() ? 1 : 16;
+      const bool opens = !connection.is_open();
+      if (opens) growth_.on_opened();
+      effort += opens ? 16 : 1;
       send(connection, *due, now);
       now = bench_.clock.now();
     }
     ask_for_help(!has_room());
-    if (hold_.is_on) return handshakes_.room_at();
+    if (hold_.is_on) return hold_.next_try;
     if (has_room()) return next_lane().due;
     return std::max(own_.due.load() + patience(), now + std::chrono::milliseconds(1));
   }
@@ -41,6 +45,7 @@ class OpenPacer final : public Pacer {
   void on_room(Connection& connection, Time now) override {
     if (full_) room_since_ = now;
     full_ = false;
+    if (limits_handshakes_ && connection.is_open()) growth_.on_freed();
     offer(connection);
   }
 
@@ -59,12 +64,13 @@ class OpenPacer final : public Pacer {
  private:
   using Lane = OpenLoad::Lane;
 
-  /// A stretch in which requests wait for a connection because enough handshakes are under way.
+  /// A stretch in which requests wait for a connection rather than add a handshake.
   struct Hold {
     bool is_on = false;
     Time since{};
     Time until = Time::min();
     Duration work_before{};
+    Time next_try{};
   };
 
   Duration patience() const { return bench_.timeout / 2; }
@@ -133,13 +139,18 @@ class OpenPacer final : public Pacer {
 
   /// Whether a request is due that would need a handshake, and had better wait.
   bool holds_back(Time now) {
-    if (handshakes_.room_at() <= now) return false;
-    set_closed_aside();
-    const bool would_open = idle_.empty() && (!closed_.empty() || connections_.size() < most_);
     const Time due = next_lane().due;
-    if (!would_open || due > now) return false;
+    if (due > now) {
+      growth_.on_caught_up(now);
+      return false;
+    }
+    set_closed_aside();
+    if (!idle_.empty() || (closed_.empty() && connections_.size() == most_)) return false;
+    const Time opening = growth_.next_opening(due, now, connections_.size() - closed_.size());
+    if (opening <= now) return false;
     if (due > hold_.until) hold_ = {.since = now, .work_before = handshakes_.work()};
     hold_.is_on = true;
+    hold_.next_try = opening;
     hold_.until = now;
     return true;
   }
@@ -195,6 +206,7 @@ class OpenPacer final : public Pacer {
   Lane& own_;
   std::size_t most_;
   const Handshakes& handshakes_;
+  PoolGrowth growth_;
   bool limits_handshakes_;  ///< Waiting is of use only where connections come free.
   std::vector<Connection*> idle_;
   std::vector<Connection*> closed_;

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "pool_growth.hpp"
+
 namespace tandem::load {
 namespace {
 
@@ -36,6 +38,31 @@ TEST(Handshakes, ThoseThatHangDoNotStopOthers) {
   Handshakes handshakes;
   begin_all(handshakes, 0ms);
   EXPECT_EQ(begin_all(handshakes, 100ms), 100);
+}
+
+TEST(PoolGrowth, ConnectionsThatCatchUpAreEnoughAndOthersGrowByHalf) {
+  const Handshakes handshakes;
+  PoolGrowth growth(handshakes);
+  growth.on_freed();
+  EXPECT_LE(growth.next_opening(0ms, 0ms, 3), 0ms);
+  growth.on_opened();
+  EXPECT_EQ(growth.next_opening(1ms, 10ms, 4), 11ms);
+  EXPECT_EQ(growth.next_opening(4ms, 11ms, 4), 12ms);
+  for (std::size_t connections = 4; connections < 7; ++connections) {
+    EXPECT_LE(growth.next_opening(5ms, 12ms, connections), 12ms);
+    growth.on_opened();
+    growth.on_freed();
+  }
+  EXPECT_GT(growth.next_opening(5ms, 12ms, 7), 12ms);
+  growth.on_caught_up(13ms);
+  EXPECT_LE(growth.next_opening(14ms, 14ms, 7), 14ms);
+}
+
+TEST(PoolGrowth, NothingIsWaitedForWhileNoConnectionComesFree) {
+  const Handshakes handshakes;
+  PoolGrowth growth(handshakes);
+  growth.on_opened();
+  EXPECT_LE(growth.next_opening(1ms, 1ms, 1), 1ms);
 }
 
 }  // namespace

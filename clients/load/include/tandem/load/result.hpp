@@ -112,7 +112,7 @@ struct Generator {
   stats::Histogram lateness;
   /// Open load: requests that fell due while all connections were busy.
   std::uint64_t waited_for_connection = 0;
-  /// Open load: requests that waited because more TLS handshakes at once would only have queued.
+  /// Open load: requests that waited for a free connection rather than add a TLS handshake.
   std::uint64_t waited_for_handshakes = 0;
 };
 
