@@ -9,7 +9,7 @@ namespace {
 class Http1Connection final : public Connection, private Link {
  public:
   explicit Http1Connection(Workbench& bench)
-      : Connection(bench), Link(bench, *this), queue_(bench.depth) {}
+      : Connection(bench), Link(bench, *this), queue_(bench.depth), depth_(bench.depth) {}
 
   void submit(Time due, std::size_t requests) override;
   void flush() override { send(); }
@@ -30,6 +30,7 @@ class Http1Connection final : public Connection, private Link {
   void give_up_all(Time now) override { settle_all(Outcome::unsent, now); }
 
   Request& queued(std::size_t position);
+  Request* next_in_ring(Request* request);
   Request pop(std::size_t requests = 1);
   void borrow_reader();
   std::size_t take_copies(std::string_view reply, std::string_view& bytes);
@@ -40,6 +41,7 @@ class Http1Connection final : public Connection, private Link {
   void close();
 
   std::vector<Request> queue_;  ///< A ring, oldest first.
+  std::size_t depth_;           ///< Its size, without a division at each use.
   std::size_t oldest_ = 0;
   std::size_t written_ = 0;              ///< How many of the queued have been turned into bytes.
   bool is_reused_ = false;               ///< The socket has carried a whole reply.
@@ -48,35 +50,42 @@ class Http1Connection final : public Connection, private Link {
 
 Request& Http1Connection::queued(std::size_t position) {
   const std::size_t index = oldest_ + position;
-  return queue_[index < queue_.size() ? index : index - queue_.size()];
+  return queue_[index < depth_ ? index : index - depth_];
+}
+
+Request* Http1Connection::next_in_ring(Request* request) {
+  return request == &queue_.back() ? queue_.data() : request + 1;
 }
 
 Request Http1Connection::pop(std::size_t requests) {
   const Request request = queue_[oldest_];
   oldest_ += requests;
-  if (oldest_ >= queue_.size()) oldest_ -= queue_.size();
+  if (oldest_ >= depth_) oldest_ -= depth_;
   remove_under_way(requests);
   written_ -= std::min(written_, requests);
   return request;
 }
 
 void Http1Connection::submit(Time due, std::size_t requests) {
-  for (; requests != 0; --requests) {
-    const Request request{due, bench().maker.pick_route()};
-    queued(under_way()) = request;
-    add_under_way(1);
-    bench().tally.open(request);
+  Workbench& shared = bench();
+  Request* slot = &queued(under_way());
+  add_under_way(requests);
+  for (; requests != 0; --requests, slot = next_in_ring(slot)) {
+    *slot = {due, shared.maker.pick_route()};
+    shared.tally.open(*slot);
   }
 }
 
 std::string_view Http1Connection::write(std::string& out) {
-  std::string_view body;
-  while (written_ < under_way() && body.empty() && out.size() < bytes_per_send) {
-    Request& request = queued(written_++);
-    body = bench().maker.write(request, out);
-    bench().tally.note_sent(request);
+  Workbench& shared = bench();
+  for (Request* request = &queued(written_); written_ < under_way() && out.size() < bytes_per_send;
+       request = next_in_ring(request)) {
+    ++written_;
+    const std::string_view body = shared.maker.write(*request, out);
+    shared.tally.note_sent(*request);
+    if (!body.empty()) return body;
   }
-  return body;
+  return {};
 }
 
 void Http1Connection::borrow_reader() {
@@ -114,8 +123,10 @@ void Http1Connection::consume(std::string_view bytes, Time now) {
 std::size_t Http1Connection::take_copies(std::string_view reply, std::string_view& bytes) {
   if (bytes.empty() || !reader_->can_repeat(queued(0))) return 0;
   std::size_t copies = 0;
-  while (copies + 1 < written_ && queued(copies + 1).is_like(queued(0)) &&
-         bytes.starts_with(reply)) {
+  const Request first = queued(0);
+  for (Request* next = &queued(1);
+       copies + 1 < written_ && next->is_like(first) && bytes.starts_with(reply);
+       next = next_in_ring(next)) {
     bytes.remove_prefix(reply.size());
     ++copies;
   }
