@@ -7,6 +7,7 @@ import time
 import pytest
 
 from clients.load.test_tls import secure, trusting
+from hosts.test_ranks import srun
 from scripted import CLOSE, Server, load, outcomes, reply, run_load, says
 
 
@@ -94,3 +95,9 @@ def test_even_a_post_is_sent_again_from_behind_an_announced_close():
 def test_a_pipeline_survives_closes_that_are_not_announced():
     with Server(one_reply_each()) as server:
         assert outcomes(load(server.url, "-c1", "-n12", "--pipeline", 4)) == {"ok": 12}
+
+
+def test_ranks_add_up_what_they_sent_again():
+    with Server(one_reply_each()) as server:
+        result = load(server.url, "-c2", "-n10", "--launcher", srun(2))
+    assert (outcomes(result), result["resent"], len(server.requests)) == ({"ok": 10}, 8, 18)
