@@ -1,3 +1,5 @@
+find_package(OpenSSL 3 REQUIRED)
+
 tandem_library(runner
   SOURCES
     src/analysis/analyse.cpp
@@ -34,6 +36,7 @@ tandem_library(runner
     src/planning/machine.cpp
     src/planning/plan.cpp
     src/planning/preflight.cpp
+    src/planning/provenance.cpp
     src/session.cpp
     src/trial.cpp
     src/trials/aim.cpp
@@ -55,6 +58,7 @@ tandem_library(runner
     Boost::json
     fmt::fmt
     tandem::messaging
+    OpenSSL::Crypto
     tandem::stats
     tandem::tls
     tandem::wrk

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "hosts/site.hpp"
@@ -32,14 +31,6 @@ class ProgressWatcher final : public Watcher {
   const std::atomic<bool>& interrupted_;
 };
 
-std::vector<Slot> missing_from(const RunFolder& folder) {
-  std::set<Slot> finished;
-  for (const Trial& trial : folder.trials()) finished.insert(slot_of(folder.plan(), trial).value());
-  std::vector<Slot> slots = schedule(folder.plan());
-  std::erase_if(slots, [&](const Slot& slot) { return finished.contains(slot); });
-  return slots;
-}
-
 std::filesystem::path folder_path(const std::string& name, const RunOptions& options) {
   if (options.out) return *options.out;
   if (!options.resume) return new_folder_for(name);
@@ -48,13 +39,29 @@ std::filesystem::path folder_path(const std::string& name, const RunOptions& opt
       fmt::format("results/ holds no run of {} to resume; name its folder with --out", name));
 }
 
-void report_on(const std::filesystem::path& folder) {
-  try {
-    fmt::print("Report: {}\n", draw_report({"--", folder}));
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "tandem: {}\nThe results are saved, for `tandem report {}`.\n", error.what(),
-               folder.string());
+/// Unlike fmt::print it does not throw, so a stream on a full disk cannot change the exit status.
+void print(std::FILE* stream, const std::string& text) {
+  std::fputs(text.c_str(), stream);
+  std::fflush(stream);
+}
+
+/// Returns whether the trials are on disk, from which all the rest can be made again.
+bool save_run(RunFolder& folder, const Results& results, bool with_report) {
+  const std::filesystem::path& path = folder.path();
+  if (const auto failure = folder.save()) {
+    print(stderr, fmt::format("tandem: {}\n", *failure));
+    return false;
   }
+  try {
+    write_results(path, results);
+    print(stdout, fmt::format("Results: {}\n", (path / "results.json").string()));
+    stop_catching_interruptions();
+    if (with_report) print(stdout, fmt::format("Report: {}\n", draw_report({"--", path})));
+  } catch (const std::exception& error) {
+    print(stderr, fmt::format("tandem: {}\nThe trials are saved, for `tandem report {}`.\n",
+                              error.what(), path.string()));
+  }
+  return true;
 }
 
 }  // namespace
@@ -72,19 +79,21 @@ spec::Options run_options(RunOptions& options) {
   };
 }
 
-void run_trials(RunFolder& folder, Executor& executor, const Progress::Display& display,
-                const std::atomic<bool>& interrupted) {
+void run_trials(RunFolder& folder, Executor& executor, const Provenance& provenance,
+                const Progress::Display& display, const std::atomic<bool>& interrupted) {
   const Plan& plan = folder.plan();
-  const std::vector<Slot> slots = missing_from(folder);
+  const std::vector<Slot> slots = folder.missing();
   Progress progress(plan, slots, display);
   ProgressWatcher watcher(progress, interrupted);
   bool resumed = !folder.trials().empty();
   for (const Slot& slot : slots) {
+    const FileStamps programs = provenance.programs(slot);
     const auto outcome = watcher.keep_going() ? executor.run(slot, watcher) : std::nullopt;
     if (!outcome) return;
     const ScenarioPlan& scenario = plan.scenarios[slot.scenario];
     folder.append({scenario.name, slot.point, slot.round, scenario.arms[slot.arm].name,
-                   seed_of(plan, slot), std::exchange(resumed, false), *outcome});
+                   seed_of(plan, slot), std::exchange(resumed, false), *outcome,
+                   unchanged(programs, provenance.programs(slot))});
     progress.finish_trial(*outcome);
   }
 }
@@ -106,26 +115,30 @@ int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name
   const std::uint64_t seed = options.seed.value_or(scenarios.front().points.front().load.seed);
   Plan plan = make_plan(scenarios, std::move(machine), seed);
   plan.fail_if_worse = options.fail_if_worse;
+  const Provenance provenance = provenance_of(scenarios);
   RunFolder folder(folder_path(name, options), std::move(plan),
-                   options.resume ? RunFolder::Mode::resume : RunFolder::Mode::fresh);
+                   options.resume ? RunFolder::Mode::resume : RunFolder::Mode::fresh, provenance);
   if (options.seed && options.seed != folder.plan().seed) {
     throw spec::UsageError(fmt::format("cannot resume the run in {}: its seed is {}",
                                        folder.path().string(), folder.plan().seed));
   }
 
+  if (folder.missing().empty()) {
+    fmt::print(stderr, "Nothing is left to run: these results are from {}.\n",
+               folder.plan().started);
+  }
+
   const std::atomic<bool>& interrupted = catch_interruptions();
-  run_trials(folder, *make_executor(folder.plan(), scenarios, folder.path() / "logs"),
+  run_trials(folder, *make_executor(folder.plan(), scenarios, folder.path() / "logs"), provenance,
              Progress::standard_error(), interrupted);
 
   const Results results = analyse(folder.plan(), folder.trials());
-  write_results(folder.path(), results);
-  fmt::print("\n{}Results: {}\n", to_text(results), (folder.path() / "results.json").string());
-  std::fflush(stdout);
-  stop_catching_interruptions();
-  if (!options.no_report) report_on(folder.path());
+  print(stdout, '\n' + to_text(results));
+  const bool saved = save_run(folder, results, !options.no_report);
   if (!results.complete) return spec::exit_status::interrupted;
-  const std::optional<std::string> reason = reason_to_fail(results);
-  if (reason) fmt::print(stderr, "Exit status 1: {}.\n", *reason);
+  std::optional<std::string> reason = reason_to_fail(results);
+  if (!reason && !saved) reason = "some trials could not be saved";
+  if (reason) print(stderr, fmt::format("Exit status 1: {}.\n", *reason));
   return reason ? spec::exit_status::failed : spec::exit_status::done;
 }
 

@@ -126,6 +126,25 @@ TEST(Limits, ALateLoopWithCpuToSpareIsBlocked) {
   expect_limit(two_arms(), measurement, LimitKind::loop, "40.0 ms late");
 }
 
+TEST(Limits, ALoopThatWorksThroughAWaveIsNotBlocked) {
+  Measurement measurement = serving(1000);
+  measurement.traffic.mean_us = 130'000;
+  measurement.counters = {.served_rps = 1000, .loops = 1, .loop_lag_us = 15'000};
+  expect_limit(two_arms(), measurement, LimitKind::unknown, "no cause");
+  expect_limit(open_load(2000), measurement, LimitKind::loop, "15.0 ms late");
+}
+
+TEST(Limits, ThinkTimeHidesNoQueue) {
+  Plan plan = two_arms();
+  load_of(plan).think_s = 5;
+  Measurement measurement = serving(18);
+  measurement.least_latency_us = 100'000;
+  measurement.traffic.mean_us = 642'000;
+  expect_limit(plan, measurement, LimitKind::unknown, "no cause");
+  measurement.traffic.mean_us = 130'000;
+  expect_limit(plan, measurement, LimitKind::load, "against a think time of 5.00 s");
+}
+
 TEST(Limits, TheBackendSharesACpuWithTheGenerator) {
   Measurement measurement = serving(1000);
   measurement.backend_cores = 0.6;

@@ -21,6 +21,7 @@ class Session : public testing::Test, public Executor {
     EXPECT_EQ(std::ranges::count(read("trials.jsonl"), '\n'), ran_.size());
     ran_.push_back(slot);
     now_ += 10;
+    if (slot.round == 3 && spoiling_) return Outcome{Status::spoiled, "ssh got no shell"};
     if (slot.round == 2 && slot.arm == new_arm)
       return Outcome{Status::failed, "crashed\nlast words"};
     return measured(serving(1000.1));
@@ -29,9 +30,10 @@ class Session : public testing::Test, public Executor {
   Results go(RunFolder::Mode mode, std::size_t interrupt_after = SIZE_MAX) {
     interrupt_after_ = interrupt_after;
     interrupted_ = false;
-    RunFolder folder(path_, plan_, mode);
+    RunFolder folder(path_, plan_, mode, provenance_);
     const auto write = [this](std::string_view text) { shown_ += text; };
-    run_trials(folder, *this, {write, [this] { return now_; }, columns_}, interrupted_);
+    run_trials(folder, *this, provenance_, {write, [this] { return now_; }, columns_},
+               interrupted_);
     return analyse(folder.plan(), folder.trials());
   }
 
@@ -47,6 +49,8 @@ class Session : public testing::Test, public Executor {
 
   std::filesystem::path path_ = testing::TempDir() + "tandem-session-" + std::to_string(getpid());
   Plan plan_ = two_arms(spec::Metric::goodput, 3);
+  Provenance provenance_;
+  bool spoiling_ = false;
   std::optional<std::size_t> columns_;
   std::vector<Slot> ran_;
   std::string shown_;
@@ -99,13 +103,61 @@ TEST_F(Session, NeverOverwritesOrMixesRuns) {
   go(RunFolder::Mode::fresh, 2);
   expect_refusal(RunFolder::Mode::fresh, "already holds results");
   {
-    const RunFolder running(path_, plan_, RunFolder::Mode::resume);
+    const RunFolder running(path_, plan_, RunFolder::Mode::resume, provenance_);
     expect_refusal(RunFolder::Mode::resume, "another run");
   }
   std::ofstream(path_ / "trials.jsonl", std::ios::app) << "{}\n";
   expect_refusal(RunFolder::Mode::resume, "trials.jsonl:3");
   plan_.scenarios[0].resolved = "rounds = 4";
   expect_refusal(RunFolder::Mode::resume, "other settings");
+}
+
+TEST_F(Session, ResumingRunsSpoiledTrialsAgainButNotFailedOnes) {
+  spoiling_ = true;
+  EXPECT_EQ(go(RunFolder::Mode::fresh).trials.failed, 3);
+  complete_results(path_);
+  spoiling_ = false;
+  const Results results = go(RunFolder::Mode::resume);
+  EXPECT_EQ(ran_.size(), 8);
+  EXPECT_EQ(results.trials.failed, 1);
+  complete_results(path_);
+  EXPECT_EQ(read("results.json"), to_json(results));
+}
+
+TEST_F(Session, ResumingRefusesOtherInputsAndSavesNone) {
+  provenance_.inputs = "password=swordfish";
+  go(RunFolder::Mode::fresh, 2);
+  EXPECT_THAT(read("plan.json"), Not(HasSubstr("swordfish")));
+  provenance_.inputs = "password=pike";
+  expect_refusal(RunFolder::Mode::resume, "has changed");
+}
+
+TEST_F(Session, ResumingRefusesAChangedProgramButNotAGrownLog) {
+  std::string program = "old";
+  provenance_.programs = [&](const Slot&) {
+    return FileStamps{{"./shop", program}, {"shop.log", std::to_string(now_)}};
+  };
+  go(RunFolder::Mode::fresh, 2);
+  go(RunFolder::Mode::resume, 4);
+  program = "new";
+  expect_refusal(RunFolder::Mode::resume, "./shop has changed");
+}
+
+TEST_F(Session, AFinishedGateOnTheUsersServersIsNeverReplayed) {
+  plan_.fail_if_worse = 0.1;
+  plan_.scenarios[0].arms[new_arm].kind = spec::Arm::Kind::url;
+  go(RunFolder::Mode::fresh);
+  expect_refusal(RunFolder::Mode::resume, "it has finished");
+}
+
+TEST_F(Session, DamagedResultsAreMadeAgain) {
+  const std::string whole = to_json(go(RunFolder::Mode::fresh));
+  for (const std::string& damaged :
+       {whole.substr(0, 500), std::string(), std::string(R"({"complete": true})")}) {
+    std::ofstream(path_ / "results.json") << damaged;
+    complete_results(path_);
+    EXPECT_EQ(read("results.json"), whole);
+  }
 }
 
 TEST(Formats, NoTrialsAtAllStillGiveResults) {

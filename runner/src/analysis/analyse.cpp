@@ -36,7 +36,7 @@ std::optional<Objective> judge_objective(const std::string& text, std::span<cons
     std::size_t tried = 0;
     std::size_t missed = 0;
     for (const auto& [round, outcome] : rounds.outcomes) {
-      if (!outcome->measurement && outcome->status != Status::failed) continue;
+      if (!outcome->counts()) continue;
       ++tried;
       if (!outcome->measurement || outcome->measurement->objective_met != true) ++missed;
     }
@@ -163,7 +163,7 @@ std::optional<std::string> reason_to_fail_at(const PointResult& point) {
 
 Results analyse(const Plan& plan, std::span<const Trial> trials) {
   Outcomes outcomes;
-  for (const Trial& trial : trials) outcomes.emplace(slot_of(plan, trial).value(), &trial.outcome);
+  for (const Trial& trial : trials) outcomes[slot_of(plan, trial).value()] = &trial.outcome;
   Results results{.started = plan.started, .seed = plan.seed, .machine = plan.machine};
   results.machine.steal_share = mean_steal(trials);
   results.trials = count_trials(plan, outcomes);

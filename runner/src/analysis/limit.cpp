@@ -166,9 +166,16 @@ class Inquiry {
 
   Evidence loop() const {
     const auto lag_us = rounds_.mean(loop_lag_us);
-    if (lag_us < std::max(2000.0, 0.05 * latency_us_)) return std::nullopt;
+    if (lag_us < std::max(2000.0, 0.05 * latency_us_) || lag_us <= wave_us()) return std::nullopt;
     return fmt::format("{} was limited by a blocked event loop: its timers fired {} late{}.", arm_,
                        words::microseconds(*lag_us), cpu_aside());
+  }
+
+  /// Closed load on a fixed wait comes in waves. A loop that works through one is late for that
+  /// long without being blocked.
+  double wave_us() const {
+    if (load_.mean_rate || searching_ || !cores_) return 0;
+    return *cores_ / usable_cores() * (latency_us_ + load_.think_s * 1e6);
   }
 
   Evidence load() const {
@@ -182,12 +189,14 @@ class Inquiry {
     const double least_us = expectation() != nullptr
                                 ? expectation()->latency_us
                                 : rounds_.mean(&Measurement::least_latency_us).value_or(0);
-    const double think_us = load_.think_s * 1e6;
-    if (latency_us_ + think_us > 1.15 * (least_us + think_us)) return std::nullopt;
-    return fmt::format(
-        "{} kept up with its {}: replies took {}, little more than the least possible{}.", arm_,
-        words::count(load_.connections, "connection"), words::microseconds(latency_us_),
-        cpu_aside());
+    const bool near_least = latency_us_ <= 1.15 * least_us;
+    if (!near_least && latency_us_ - least_us > 0.01 * load_.think_s * 1e6) return std::nullopt;
+    return fmt::format("{} kept up with its {}: replies took {}, {}{}.", arm_,
+                       words::count(load_.connections, "connection"),
+                       words::microseconds(latency_us_),
+                       near_least ? "little more than the least possible"
+                                  : "against a think time of " + words::seconds(load_.think_s),
+                       cpu_aside());
   }
 
   std::string unknown() const {

@@ -13,13 +13,10 @@ constexpr double least_failures = 5;
 using OutcomePair = std::pair<const Outcome*, const Outcome*>;
 
 std::vector<OutcomePair> common_rounds(const Rounds& first, const Rounds& second) {
-  const auto counts = [](const Outcome* outcome) {
-    return outcome->status == Status::measured || outcome->status == Status::failed;
-  };
   std::vector<OutcomePair> pairs;
   for (const auto& [round, outcome] : first.outcomes) {
     const auto other = second.outcomes.find(round);
-    if (other != second.outcomes.end() && counts(outcome) && counts(other->second)) {
+    if (other != second.outcomes.end() && outcome->counts() && other->second->counts()) {
       pairs.emplace_back(outcome, other->second);
     }
   }

@@ -32,20 +32,24 @@ std::string content_of(const fs::path& file) {
   return (std::ostringstream() << stream.rdbuf()).str();
 }
 
-bool write_durably(int descriptor, std::string_view text) {
+/// Leaves in `text` what could not be written.
+bool write_durably(int descriptor, std::string& text) {
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
     if (written < 0) return false;
-    text.remove_prefix(static_cast<std::size_t>(written));
+    text.erase(0, static_cast<std::size_t>(written));
   }
   return ::fdatasync(descriptor) == 0;
 }
 
 /// A reader, or a kill, finds the old file or the new one and never a part.
-void replace_file(const fs::path& file, std::string_view text) {
+void replace_file(const fs::path& file, std::string text) {
   const std::string draft = fmt::format("{}.{}.part", file.string(), ::getpid());
   const net::Descriptor out(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!out || !write_durably(out.get(), text) || ::rename(draft.c_str(), file.c_str()) != 0) {
+    const int cause = errno;
+    ::unlink(draft.c_str());
+    errno = cause;
     fail_on("write", file);
   }
 }
@@ -78,14 +82,16 @@ std::vector<Trial> read_trials(const fs::path& file, const Plan& plan) {
     const std::string place = fmt::format("{}:{}", file.string(), trials.size() + 1);
     trials.push_back(parsed(place, line, trial_from_json));
     const std::optional<Slot> slot = slot_of(plan, trials.back());
-    if (!slot || !seen.insert(*slot).second) {
+    if (!slot || seen.contains(*slot)) {
       throw spec::UsageError(place + ": this trial is not in plan.json, or comes twice");
     }
+    if (trials.back().outcome.counts()) seen.insert(*slot);
   }
   return trials;
 }
 
-std::optional<std::string> difference_from(const Plan& stored, const Plan& plan) {
+std::optional<std::string> difference_from(const Plan& stored, const Plan& plan,
+                                           std::string_view inputs) {
   const auto names = [](const ScenarioPlan& scenario) -> auto& { return scenario.name; };
   if (!std::ranges::equal(stored.scenarios, plan.scenarios, {}, names, names)) {
     return "it has other scenarios";
@@ -97,6 +103,10 @@ std::optional<std::string> difference_from(const Plan& stored, const Plan& plan)
   const auto identity = [](const Machine& m) { return std::tie(m.cpu, m.cpu_sets, m.kernel); };
   if (identity(stored.machine) != identity(plan.machine))
     return "it had other CPUs or another kernel";
+  if (!stored.inputs_digest) return "an earlier version of Tandem made it";
+  if (stored.inputs_digest != digest_of(inputs, stored.inputs_digest)) {
+    return "a variable, a secret, a body file or a setup file has changed";
+  }
   return std::nullopt;
 }
 
@@ -112,9 +122,25 @@ void refuse_earlier_results(const fs::path& folder) {
   }
 }
 
+/// What a command loads as it runs, and what answers at a URL, cannot be seen from here.
+bool has_outside_servers(const Plan& plan) {
+  return std::ranges::any_of(plan.scenarios, [](const ScenarioPlan& scenario) {
+    return std::ranges::any_of(
+        scenario.arms, [](const ArmPlan& arm) { return arm.kind != spec::Arm::Kind::model; });
+  });
+}
+
+std::optional<Results> stored_results(const fs::path& folder) {
+  try {
+    return results_from_json(content_of(folder / "results.json"));
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
-RunFolder::RunFolder(fs::path path, Plan plan, Mode mode)
+RunFolder::RunFolder(fs::path path, Plan plan, Mode mode, const Provenance& provenance)
     : path_(std::move(path)), plan_(std::move(plan)) {
   std::error_code error;
   create_directories(path_, error);
@@ -131,29 +157,61 @@ RunFolder::RunFolder(fs::path path, Plan plan, Mode mode)
   if (::flock(journal_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw spec::UsageError(fmt::format("another run is writing to {}", path_.string()));
   }
-  if (resuming) take_over_run();
+  if (resuming) {
+    take_over_run(provenance);
+  } else {
+    plan_.inputs_digest = digest_of(provenance.inputs);
+  }
   replace_file(path_ / "plan.json", to_json(plan_));
 }
 
-void RunFolder::take_over_run() {
-  Plan stored = read_plan(path_);
-  if (const auto difference = difference_from(stored, plan_)) {
+void RunFolder::take_over_run(const Provenance& provenance) {
+  const auto refuse = [this](const std::string& cause, std::string_view advice) {
     throw spec::UsageError(
-        fmt::format("cannot resume the run in {}: {}. Repeat its command, or choose another --out",
-                    path_.string(), *difference));
+        fmt::format("cannot resume the run in {}: {}. {}", path_.string(), cause, advice));
+  };
+  Plan stored = read_plan(path_);
+  if (const auto difference = difference_from(stored, plan_, provenance.inputs)) {
+    refuse(*difference, "Repeat its command, or choose another --out");
   }
   if (plan_.fail_if_worse) stored.fail_if_worse = plan_.fail_if_worse;
   plan_ = std::move(stored);
   const fs::path file = path_ / "trials.jsonl";
   trials_ = read_trials(file, plan_);
+  if (const auto name = changed_program(plan_, trials_, provenance)) {
+    refuse(*name + " has changed since its trials", "Choose another --out");
+  }
+  if (missing().empty() && plan_.fail_if_worse && has_outside_servers(plan_)) {
+    refuse("it has finished, and its gate says nothing about the servers as they are now",
+           "Choose another --out; `tandem report` draws the old run");
+  }
   resize_file(file, whole_lines_of(file).size());
+  // If this run is killed, the results that it found must not pass for its own.
+  if (!missing().empty()) remove(path_ / "results.json");
+}
+
+std::vector<Slot> RunFolder::missing() const {
+  std::set<Slot> finished;
+  for (const Trial& trial : trials_) {
+    if (trial.outcome.counts()) finished.insert(slot_of(plan_, trial).value());
+  }
+  std::vector<Slot> slots = schedule(plan_);
+  std::erase_if(slots, [&](const Slot& slot) { return finished.contains(slot); });
+  return slots;
 }
 
 void RunFolder::append(const Trial& trial) {
   const std::string line = to_json(trial);
-  if (!write_durably(journal_.get(), line)) fail_on("write", path_ / "trials.jsonl");
   // As the file has it, so that results come out the same when they are made again from there.
   trials_.push_back(trial_from_json(line));
+  unsaved_ += line;
+  save();
+}
+
+std::optional<std::string> RunFolder::save() {
+  if (write_durably(journal_.get(), unsaved_)) return std::nullopt;
+  return fmt::format("cannot write {}: {}", (path_ / "trials.jsonl").string(),
+                     std::strerror(errno));
 }
 
 void write_results(const fs::path& folder, const Results& results) {
@@ -162,11 +220,12 @@ void write_results(const fs::path& folder, const Results& results) {
 }
 
 void complete_results(const fs::path& folder) {
-  const fs::path results = folder / "results.json";
   if (!is_directory(folder) || !exists(folder / "plan.json")) return;
-  if (exists(results) && parsed(results, content_of(results), results_are_complete)) return;
+  const std::optional<Results> stored = stored_results(folder);
+  if (stored && stored->complete) return;
   const Plan plan = read_plan(folder);
-  write_results(folder, analyse(plan, read_trials(folder / "trials.jsonl", plan)));
+  const Results results = analyse(plan, read_trials(folder / "trials.jsonl", plan));
+  if (!stored || stored->trials.finished != results.trials.finished) write_results(folder, results);
 }
 
 fs::path new_folder_for(const std::string& name) {

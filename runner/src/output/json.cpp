@@ -1,5 +1,6 @@
 #include <boost/describe/class.hpp>
 #include <boost/describe/enum.hpp>
+#include <boost/describe/members.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/json/value_from.hpp>
 #include <boost/json/value_to.hpp>
@@ -46,7 +47,8 @@ BOOST_DESCRIBE_STRUCT(PointPlan, (), (params, label, load, expectations, own_war
 BOOST_DESCRIBE_STRUCT(ScenarioPlan, (),
                       (name, title, question, metric, margin, rounds, engine, arms, axes, resolved,
                        points))
-BOOST_DESCRIBE_STRUCT(Plan, (), (format, started, seed, fail_if_worse, machine, scenarios))
+BOOST_DESCRIBE_STRUCT(Plan, (),
+                      (format, started, seed, fail_if_worse, machine, scenarios, inputs_digest))
 
 // trials.jsonl
 BOOST_DESCRIBE_ENUM(Status, measured, failed, spoiled, skipped)
@@ -57,7 +59,8 @@ BOOST_DESCRIBE_STRUCT(SlowClientFigures, (), (clients, traffic, read_bytes, sent
 BOOST_DESCRIBE_STRUCT(GeneratorUse, (), (limit, cpu_share, valid, waited_for_connection, problems))
 BOOST_DESCRIBE_STRUCT(PoolUse, (), (size, leases_per_s, busy, waiting))
 BOOST_DESCRIBE_STRUCT(ServerCounters, (),
-                      (served_rps, loops, loop_lag_us, workers, resources, context_switches_per_s))
+                      (served_rps, loops, loop_lag_us, workers, resources, context_switches_per_s,
+                       threads_refused_per_s))
 BOOST_DESCRIBE_STRUCT(MessageCounts, (), (sent, lost, repeated, failed, undrained))
 BOOST_DESCRIBE_STRUCT(Backlog, (), (t_s, messages))
 BOOST_DESCRIBE_STRUCT(MessageFigures, (),
@@ -72,7 +75,7 @@ BOOST_DESCRIBE_STRUCT(Measurement, (),
                        steal_share, intruded_share, server_host, backend_host, ranks, timeline,
                        latency_buckets, messages))
 BOOST_DESCRIBE_STRUCT(Outcome, (), (status, reason, measurement))
-BOOST_DESCRIBE_STRUCT(Trial, (), (scenario, point, round, arm, seed, resumed, outcome))
+BOOST_DESCRIBE_STRUCT(Trial, (), (scenario, point, round, arm, seed, resumed, outcome, programs))
 
 // results.json
 BOOST_DESCRIBE_ENUM(LimitKind, pool, resource, cpu, loop, consumers, backend, generator, machine,
@@ -112,6 +115,21 @@ BOOST_DESCRIBE_STRUCT(Gate, (), (margin, outcome, sentences))
 BOOST_DESCRIBE_STRUCT(Results, (),
                       (format, started, seed, complete, trials, gate, notes, machine, scenarios))
 
+/// A key that is missing is null, so a file stays readable when an optional member is added.
+template <class T>
+  requires boost::describe::has_describe_members<T>::value
+T tag_invoke(boost::json::value_to_tag<T>, const boost::json::value& value) {
+  T record;
+  const boost::json::value null;
+  boost::mp11::mp_for_each<boost::describe::describe_members<T, boost::describe::mod_public>>(
+      [&](auto member) {
+        const boost::json::value* found = value.as_object().if_contains(member.name);
+        auto& field = record.*member.pointer;
+        field = boost::json::value_to<std::remove_cvref_t<decltype(field)>>(found ? *found : null);
+      });
+  return record;
+}
+
 std::string to_json(const Plan& plan) {
   return load::format_json(boost::json::value_from(plan), 4) + '\n';
 }
@@ -132,8 +150,8 @@ Trial trial_from_json(std::string_view text) {
   return boost::json::value_to<Trial>(boost::json::parse(text));
 }
 
-bool results_are_complete(std::string_view json) {
-  return boost::json::parse(json).at("complete").as_bool();
+Results results_from_json(std::string_view text) {
+  return boost::json::value_to<Results>(boost::json::parse(text));
 }
 
 }  // namespace tandem::runner

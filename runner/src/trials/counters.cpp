@@ -39,7 +39,8 @@ ServerCounters counters_between(const ServerOutput::Line& first, const ServerOut
       .served_rps = all.per_second("requests").value() - all.per_second("shed").value_or(0),
       .loops = all.setting("loops"),
       .workers = all.pool("pool", "queue_waits", "worker_busy_us", "queue_wait_us"),
-      .context_switches_per_s = all.per_second("context_switches")};
+      .context_switches_per_s = all.per_second("context_switches"),
+      .threads_refused_per_s = all.per_second("threads_refused")};
   if (const auto samples = all.per_second("loop_lag_samples"); samples > 0) {
     counters.loop_lag_us = all.per_second("loop_lag_us").value() / *samples;
   }

@@ -158,6 +158,11 @@ Measurement measure(const Loading& loading) {
     if (step.met) met_at[step.rate] = latest;
   };
   load::Result result = run_watched(loading, loading.load, control);
+  if (latest.out_of_threads && met_at.empty()) {
+    throw TrialEnded(Status::spoiled,
+                     "the system allowed no more threads; raise ulimit -u, or the pids.max of the "
+                     "container or service");
+  }
   require_no_crash(loading);
   if (result.generator.limit == load::Limit::lost_rank) {
     throw TrialEnded(Status::spoiled, result.obstacle);

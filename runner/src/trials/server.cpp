@@ -1,6 +1,7 @@
 #include "server.hpp"
 
 #include <fmt/format.h>
+#include <sysexits.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <csignal>
@@ -45,9 +46,11 @@ Server::Server(const std::vector<std::string>& arguments, const std::vector<int>
   }
   const std::string how = ending(std::chrono::seconds(1)).value_or("never listened");
   const std::string tail = output_->tail();
-  const std::size_t forbidden = tail.find("io_uring is not available");
   if (child_) child_->stop({});
-  if (forbidden != std::string::npos) throw TrialEnded(Status::skipped, tail.substr(forbidden));
+  if (how == process::Exit{EX_UNAVAILABLE}.describe()) {
+    const std::string last_line = tail.substr(tail.rfind('\n') + 1);
+    throw TrialEnded(Status::skipped, boost::replace_first_copy(last_line, "tandem-server: ", ""));
+  }
   throw failure("did not start: it " + how);
 }
 
@@ -60,8 +63,9 @@ Server::Server(const spec::Arm& arm, const std::filesystem::path& folder,
              : arm.url;
   const net::Url url = net::parse_url(url_);
   // Whatever listens there would be loaded and timed in the command's place.
-  if (is_listened_on(url))
-    throw failure("was not started: something already listens at " + url.authority);
+  if (is_listened_on(url)) {
+    throw TrialEnded(Status::spoiled, "something already listens at " + url.authority);
+  }
   const std::string port = std::to_string(url.port);
   environment.push_back("PORT=" + port);
   start({.arguments = {"/bin/sh", "-c", boost::replace_all_copy(arm.command, "{port}", port)},

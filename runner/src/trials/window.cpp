@@ -1,6 +1,24 @@
 #include "window.hpp"
 
+#include <latch>
+
 namespace tandem::runner {
+namespace {
+
+/// A server that was started from here shares this process's limits on threads.
+bool has_threads_to_spare() {
+  constexpr int spare = 4;
+  std::latch tried(1);
+  std::vector<std::jthread> threads;
+  try {
+    while (threads.size() < spare) threads.emplace_back([&] { tried.wait(); });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the count tells.
+  }
+  tried.count_down();
+  return threads.size() == spare;
+}
+
+}  // namespace
 
 Window::Window(Server& server, std::vector<int> own_cpus, const std::vector<pid_t>& backend_keepers,
                Remote* remote_backend)
@@ -43,6 +61,8 @@ ServerSide Window::close() {
   }
   const auto counters = server_.take_counters();
   if (counters_ && counters) side.counters = counters_between(*counters_, *counters);
+  side.out_of_threads = (side.counters && side.counters->threads_refused_per_s > 0) ||
+                        (meter_ && !has_threads_to_spare());
   return side;
 }
 

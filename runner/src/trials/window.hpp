@@ -18,6 +18,7 @@ struct ServerSide {
   std::optional<double> intruded_share;
   std::optional<HostUse> server_host;
   std::optional<HostUse> backend_host;
+  bool out_of_threads = false;  ///< The system let the server start no more.
 };
 
 /// Watches a server, and whatever it calls, from construction until `close`.

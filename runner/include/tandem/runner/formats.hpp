@@ -15,7 +15,7 @@ std::string to_json(const Results& results);
 // These throw std::exception for text that is not what `to_json` writes.
 Plan plan_from_json(std::string_view text);
 Trial trial_from_json(std::string_view text);
-bool results_are_complete(std::string_view json);
+Results results_from_json(std::string_view text);
 
 std::string to_csv(const Results& results);
 

@@ -96,6 +96,7 @@ struct Plan {
   std::optional<double> fail_if_worse;
   Machine machine;
   std::vector<ScenarioPlan> scenarios;
+  std::optional<std::string> inputs_digest;
 };
 
 /// The place of one trial in a plan. Rounds count from 1, the rest from 0.

@@ -26,8 +26,8 @@ struct RunOptions {
 spec::Options run_options(RunOptions& options);
 
 /// Runs the trials that the folder lacks, until they are done or `interrupted` is set.
-void run_trials(RunFolder& folder, Executor& executor, const Progress::Display& display,
-                const std::atomic<bool>& interrupted);
+void run_trials(RunFolder& folder, Executor& executor, const Provenance& provenance,
+                const Progress::Display& display, const std::atomic<bool>& interrupted);
 
 /// A whole run, from the checks to the report. `name` goes into the default folder's name.
 /// Returns the exit status, or throws spec::UsageError before any trial.

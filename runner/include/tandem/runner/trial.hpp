@@ -78,6 +78,7 @@ struct ServerCounters {
   std::optional<PoolUse> workers;
   std::map<std::string, PoolUse> resources;
   std::optional<double> context_switches_per_s;
+  std::optional<double> threads_refused_per_s;
 };
 
 /// Another host, on which a server ran.
@@ -133,7 +134,13 @@ struct Outcome {
   Status status = Status::measured;
   std::string reason;  ///< Completes `ARM ...`; the end of the server's log may follow, by lines.
   std::optional<Measurement> measurement;  ///< Present exactly when `measured`.
+
+  /// Whether it says anything about the server. If not, a resumed run tries it again.
+  bool counts() const { return status == Status::measured || status == Status::failed; }
 };
+
+/// By the word that names each file. A stamp changes whenever its file does.
+using FileStamps = std::map<std::string, std::string>;
 
 struct Trial {
   std::string scenario;
@@ -143,6 +150,7 @@ struct Trial {
   std::uint64_t seed = 0;
   bool resumed = false;  ///< The first trial after a `--resume`.
   Outcome outcome;
+  std::optional<FileStamps> programs;
 };
 
 /// Absent for a trial that is not in the plan.
