@@ -16,6 +16,7 @@
 #include "tandem/net/socket.hpp"
 #include "tandem/offload/server.hpp"
 #include "tandem/process/installation.hpp"
+#include "tandem/process/streams.hpp"
 #include "tandem/reactive/routes.hpp"
 #include "tandem/reactive/server.hpp"
 #include "tandem/spec/command_line.hpp"
@@ -171,6 +172,7 @@ int fail(int status, std::string_view cause) {
 }  // namespace
 
 int run(int argc, char** argv, const OwnRoutes& own) {
+  process::open_standard_streams();
   try {
     if (std::optional<spec::ServerSpec> settings = read_settings({argv + 1, argv + argc})) {
       if ((settings->model == Model::reactive_uring) != loop::uses_io_uring()) become_twin(argv);
