@@ -8,10 +8,16 @@ namespace {
 
 using ChannelOrigin = Origin<std::unique_ptr<wait::Channel>>;
 
-std::unique_ptr<wait::Channel> open_channel(const ChannelOrigin& origin, wait::Context& context) {
-  auto channel = context.connect(origin.addresses, origin.options.connect_timeout);
-  if (!origin.base.secure) return channel;
-  return std::make_unique<wait::SecureChannel>(std::move(channel), origin.make_tls_engine());
+std::unique_ptr<ChannelOrigin::Link> open_link(const ChannelOrigin& origin,
+                                               wait::Context& context) {
+  auto link = std::make_unique<ChannelOrigin::Link>();
+  link->transport = context.connect(origin.addresses, origin.options.connect_timeout);
+  link->socket = link->transport->descriptor();
+  if (origin.base.secure) {
+    link->transport =
+        std::make_unique<wait::SecureChannel>(std::move(link->transport), origin.make_tls_engine());
+  }
+  return link;
 }
 
 /// Sends the request and reads the head into `response`.
@@ -19,11 +25,8 @@ std::unique_ptr<ChannelOrigin::Link> begin_call(ChannelOrigin& origin, wait::Con
                                                 const Request& request, Response& response) {
   const std::string bytes = encode(origin.options, origin.base, request, false);
   const Duration timeout = origin.timeout_of(request);
-  for (auto link = origin.take(context.home());; link = nullptr) {
-    if (!link) {
-      link = std::make_unique<ChannelOrigin::Link>();
-      link->transport = open_channel(origin, context);
-    }
+  for (auto link = origin.take(context.home(), is_idempotent(request.method));; link = nullptr) {
+    if (!link) link = open_link(origin, context);
     link->reader.expect(request, origin.options.max_body);
     try {
       link->transport->write({bytes}, timeout);

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <poll.h>
+
 #include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "protocol.hpp"
+#include "tandem/net/socket.hpp"
 #include "tandem/tls/engine.hpp"
 #include "tandem/wait/semaphore.hpp"
 
@@ -23,6 +26,7 @@ class Origin {
  public:
   struct Link {
     Transport transport;
+    int socket = -1;  ///< Beneath the transport, and its TLS.
     ResponseReader reader;
     flux::TimePoint idle_since;
   };
@@ -40,16 +44,15 @@ class Origin {
     return std::make_unique<tls::Engine>(*tls_, base.host);
   }
 
-  /// The connection that was used last, or null.
-  std::unique_ptr<Link> take(const void* home) {
-    const std::lock_guard lock(mutex_);
-    auto& idle = idle_[home];
-    const flux::TimePoint too_old = std::chrono::steady_clock::now() - max_idle;
-    while (!idle.empty() && idle.front()->idle_since < too_old) idle.pop_front();
-    if (idle.empty()) return nullptr;
-    std::unique_ptr<Link> link = std::move(idle.back());
-    idle.pop_back();
-    return link;
+  /// The connection that was used last and that the server has not closed, or null.
+  std::unique_ptr<Link> take(const void* home, bool can_resend) {
+    const flux::TimePoint now = std::chrono::steady_clock::now();
+    while (std::unique_ptr<Link> link = take_latest(home, now - max_idle)) {
+      if (can_resend && now - link->idle_since < unchecked_idle) return link;
+      // Between replies, all that can come is the end or a notice of it, such as a 408.
+      if (!net::wait_for(link->socket, POLLIN, Duration::zero())) return link;
+    }
+    return nullptr;
   }
 
   /// Closes a connection that cannot serve again.
@@ -70,8 +73,19 @@ class Origin {
   std::optional<wait::Semaphore> permits;
 
  private:
-  /// Below the idle timeouts of common servers, so that few kept connections turn out stale.
   static constexpr std::chrono::seconds max_idle{15};
+  /// Spares a busy connection a system call for each request that could be sent again anyway.
+  static constexpr std::chrono::milliseconds unchecked_idle{10};
+
+  std::unique_ptr<Link> take_latest(const void* home, flux::TimePoint too_old) {
+    const std::lock_guard lock(mutex_);
+    auto& idle = idle_[home];
+    while (!idle.empty() && idle.front()->idle_since < too_old) idle.pop_front();
+    if (idle.empty()) return nullptr;
+    std::unique_ptr<Link> link = std::move(idle.back());
+    idle.pop_back();
+    return link;
+  }
 
   std::optional<tls::Context> tls_;
   std::mutex mutex_;

@@ -6,14 +6,11 @@
 #include "tandem/http/writer.hpp"
 
 namespace tandem::web {
-namespace {
 
 bool is_idempotent(std::string_view method) {
   return method == "GET" || method == "HEAD" || method == "PUT" || method == "DELETE" ||
          method == "OPTIONS" || method == "TRACE";
 }
-
-}  // namespace
 
 std::string encode(const Options& options, const net::Url& base, const Request& request,
                    bool chunked) {

@@ -61,18 +61,20 @@ void ReactiveCall::read_body(std::size_t at_least, Sink sink) {
 }
 
 void ReactiveCall::find_connection() {
-  link_ = origin_.take(&loop_);
+  link_ = origin_.take(&loop_, !body_ && is_idempotent(request_.method));
   link_ ? send_request() : connect();
 }
 
 void ReactiveCall::connect() {
   await(connecting_, loop::connect(loop_, origin_.addresses, origin_.options.connect_timeout),
         [this](loop::StreamPtr stream) {
+          const int socket = stream->descriptor();
           if (origin_.base.secure) {
             stream = loop::secure(loop_, std::move(stream), origin_.make_tls_engine());
           }
           link_ = std::make_unique<StreamOrigin::Link>();
           link_->transport = std::move(stream);
+          link_->socket = socket;
           send_request();
         });
 }

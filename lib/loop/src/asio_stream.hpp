@@ -69,6 +69,7 @@ class AsioStream final
     when_writable([socket = socket_.native_handle()] { return net::pending_error(socket); });
   }
 
+  int descriptor() override { return socket_.native_handle(); }
   void finish_writing() override { ::shutdown(socket_.native_handle(), SHUT_WR); }
   void finish_reading() override { ::shutdown(socket_.native_handle(), SHUT_RD); }
 

@@ -13,6 +13,7 @@ class FiberChannel final : public wait::Channel, loop::Stream::Listener {
   std::string_view read(wait::Duration timeout) override;
   void write(net::Outgoing outgoing, wait::Duration timeout) override;
   void finish_writing() override { stream_->finish_writing(); }
+  int descriptor() const override { return stream_->descriptor(); }
 
   /// For another listener to go on with.
   loop::StreamPtr release() { return std::move(stream_); }

@@ -40,12 +40,14 @@ class ScriptedServer {
   }
 
   std::atomic<std::size_t> requests = 0;
+  std::atomic<std::size_t> closed = 0;
 
  private:
   void serve(const std::stop_token& stop) {
     while (is_readable(listener_.get(), stop)) {
-      const net::Descriptor peer(::accept(listener_.get(), nullptr, nullptr));
-      converse(peer.get(), stop);
+      converse(net::Descriptor(::accept(listener_.get(), nullptr, nullptr)).get(), stop);
+      ++closed;
+      closed.notify_all();
     }
   }
 
@@ -155,6 +157,14 @@ TEST_P(KeptConnection, NothingGoesOutAgainAfterATimeout) {
   EXPECT_THAT([&] { send({.read_timeout = 50ms}); },
               ThrowsMessage<std::system_error>(HasSubstr("timed out")));
   EXPECT_LE(sent_since(), 1U);
+}
+
+TEST_P(KeptConnection, OneThatTheServerHasClosedIsNotUsed) {
+  start({{answer.bytes, true}});
+  send({});
+  server_->closed.wait(0);
+  EXPECT_EQ(send({.method = "POST"}).body, "ok");
+  EXPECT_EQ(sent_since(), 2U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Both, KeptConnection,

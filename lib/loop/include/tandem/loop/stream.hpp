@@ -39,6 +39,8 @@ class Stream {
   virtual void finish_writing() = 0;
   /// Reads give what has already come, and then the end.
   virtual void finish_reading() = 0;
+  /// The socket that it reads directly, or -1.
+  virtual int descriptor() { return -1; }
 
  protected:
   virtual ~Stream() = default;

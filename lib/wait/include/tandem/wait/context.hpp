@@ -27,6 +27,8 @@ class Channel {
   virtual void finish_writing() = 0;
   /// No read will come for a while, so memory can go.
   virtual void rest() {}
+  /// The socket that it reads directly, or -1.
+  virtual int descriptor() const { return -1; }
 };
 
 /// Every way in which blocking code may wait. Code that waits only through its Context runs

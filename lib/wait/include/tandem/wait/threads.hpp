@@ -19,7 +19,7 @@ class SocketChannel final : public Channel {
   void finish_writing() override;
   void rest() override { buffer_.shrink(); }
 
-  int descriptor() const { return socket_.get(); }
+  int descriptor() const override { return socket_.get(); }
   /// For another transport to go on with.
   net::Descriptor release() { return std::move(socket_); }
 
