@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "tandem/process/streams.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/redactor.hpp"
@@ -73,6 +74,7 @@ int dispatch(Arguments arguments) {
 }  // namespace tandem::commands
 
 int main(int argc, char** argv) {
+  tandem::process::open_standard_streams();
   try {
     return tandem::commands::dispatch(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const std::exception& error) {

@@ -33,12 +33,6 @@ bool has_sequence(const std::vector<spec::TextPart>& parts) {
 }
 
 /// RFC 9110, section 9.2.2, and the later methods that only read.
-bool is_idempotent(std::string_view method) {
-  constexpr std::array<std::string_view, 10> methods = {
-      "GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE", "QUERY", "PROPFIND", "REPORT", "SEARCH"};
-  return std::ranges::find(methods, method) != methods.end();
-}
-
 /// A generator that costs nothing to seed.
 struct SplitMix64 {
   using result_type = std::uint64_t;
@@ -127,7 +121,7 @@ Script::Script(const std::vector<spec::RequestSpec>& requests, const Target& tar
       route.name += ' ' + target.url.target.substr(0, target.url.target.find('?'));
     route.background = request.background;
     route.is_head = request.method == "HEAD";
-    route.is_idempotent = is_idempotent(request.method);
+    route.is_idempotent = http::is_idempotent(request.method);
     route.closes = no_keepalive;
     route.expected_text = request.expect_body;
     for (const auto [least, most] : request.expect_status) {

@@ -25,7 +25,8 @@ std::unique_ptr<ChannelOrigin::Link> begin_call(ChannelOrigin& origin, wait::Con
                                                 const Request& request, Response& response) {
   const std::string bytes = encode(origin.options, origin.base, request, false);
   const Duration timeout = origin.timeout_of(request);
-  for (auto link = origin.take(context.home(), is_idempotent(request.method));; link = nullptr) {
+  for (auto link = origin.take(context.home(), http::is_idempotent(request.method));;
+       link = nullptr) {
     if (!link) link = open_link(origin, context);
     link->reader.expect(request, origin.options.max_body);
     try {

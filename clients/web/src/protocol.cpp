@@ -7,11 +7,6 @@
 
 namespace tandem::web {
 
-bool is_idempotent(std::string_view method) {
-  return method == "GET" || method == "HEAD" || method == "PUT" || method == "DELETE" ||
-         method == "OPTIONS" || method == "TRACE";
-}
-
 std::string encode(const Options& options, const net::Url& base, const Request& request,
                    bool chunked) {
   std::vector<http::Field> fields;
@@ -53,7 +48,7 @@ Response successful(Response response) {
 void ResponseReader::expect(const Request& request, std::uint64_t max_body, bool streams_body) {
   max_body_ = max_body;
   is_head_request_ = request.method == "HEAD";
-  is_idempotent_ = is_idempotent(request.method);
+  is_idempotent_ = http::is_idempotent(request.method);
   streams_body_ = streams_body;
   was_used_ = has_ended_;
   has_heard_ = has_ended_ = false;

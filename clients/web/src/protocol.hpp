@@ -10,8 +10,6 @@
 // Requests to bytes and bytes to responses, for all three clients.
 namespace tandem::web {
 
-bool is_idempotent(std::string_view method);
-
 /// With `chunked`, the head alone: the caller sends the body.
 std::string encode(const Options& options, const net::Url& base, const Request& request,
                    bool chunked);

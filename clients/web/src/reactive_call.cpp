@@ -61,7 +61,7 @@ void ReactiveCall::read_body(std::size_t at_least, Sink sink) {
 }
 
 void ReactiveCall::find_connection() {
-  link_ = origin_.take(&loop_, !body_ && is_idempotent(request_.method));
+  link_ = origin_.take(&loop_, !body_ && http::is_idempotent(request_.method));
   link_ ? send_request() : connect();
 }
 

@@ -1,8 +1,6 @@
 #include "tandem/wrk/run.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <utility>
@@ -12,7 +10,7 @@
 #include "refusal.hpp"
 #include "report.hpp"
 #include "tandem/net/address.hpp"
-#include "tandem/net/descriptor.hpp"
+#include "tandem/net/memory_file.hpp"
 #include "tandem/process/child.hpp"
 #include "tandem/spec/error.hpp"
 
@@ -20,23 +18,6 @@ namespace tandem::wrk {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// A file for wrk to read that is on no disk, since a request may hold secrets.
-class MemoryFile {
- public:
-  explicit MemoryFile(std::string_view bytes)
-      : file_(net::checked(memfd_create("tandem", MFD_CLOEXEC), "memfd_create")) {
-    while (!bytes.empty()) {
-      bytes.remove_prefix(static_cast<std::size_t>(
-          net::checked(write(file_.get(), bytes.data(), bytes.size()), "write")));
-    }
-  }
-
-  std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
-
- private:
-  net::Descriptor file_;
-};
 
 std::string batch_of(const spec::LoadSpec& spec) {
   const std::string request = load::first_request(spec);
@@ -94,8 +75,8 @@ class Driver {
 
   const spec::LoadSpec& spec_;
   const load::Control& control_;
-  MemoryFile script_;
-  MemoryFile request_;
+  net::MemoryFile script_;
+  net::MemoryFile request_;
   bool has_resumed_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "tandem/http/head.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/beast/core/string.hpp>
 
 namespace tandem::http {
@@ -27,6 +28,12 @@ bool is_token(std::string_view text) {
 bool is_field_value(std::string_view text) {
   return std::ranges::all_of(
       text, [](unsigned char byte) { return byte == '\t' || (byte >= ' ' && byte != 0x7f); });
+}
+
+bool is_idempotent(std::string_view method) {
+  constexpr std::array<std::string_view, 10> methods = {
+      "GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE", "QUERY", "PROPFIND", "REPORT", "SEARCH"};
+  return std::ranges::find(methods, method) != methods.end();
 }
 
 }  // namespace tandem::http

@@ -27,7 +27,8 @@ std::string outcome_text(const Outcome& outcome) {
     return words::rate(measurement->capacity_rps.value_or(measurement->traffic.goodput_rps)) +
            (errors > 0 ? fmt::format(", {} failed", words::percent(errors)) : "");
   }
-  return (outcome.status == Status::skipped ? "skipped: " : "FAILED: ") +
+  const char* word = outcome.status == Status::skipped ? "skipped: " : "spoiled: ";
+  return (outcome.status == Status::failed ? "FAILED: " : word) +
          boost::replace_all_copy(outcome.reason, "\n", "\n    | ");
 }
 

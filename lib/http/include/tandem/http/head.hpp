@@ -38,4 +38,7 @@ bool equals_ignoring_case(std::string_view a, std::string_view b);
 bool is_token(std::string_view text);
 bool is_field_value(std::string_view text);
 
+/// Whether a request with this method may be sent twice.
+bool is_idempotent(std::string_view method);
+
 }  // namespace tandem::http
