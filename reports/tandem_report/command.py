@@ -10,8 +10,8 @@ from typing import Any
 from . import benchmark_page, records, run_page, side_by_side
 from .benchmarks import read_benchmarks
 from .document import Document
+from .migration import read_run
 from .records import BadInput
-from .results import read_run
 from .writing import write
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from . import metrics, units
+from . import units
 from .document import (BREAK, Block, Bullets, Heading, Paragraph, Span, Table, Text, badge, below,
                        bullets, faint, strong)
 from .results import Run, Scenario
@@ -92,7 +92,7 @@ def grid(entries: Sequence[tuple[Span, Scenario]], styles: Styles) -> Block:
     header: list[Text] = ["Scenario", *(arm_name(name, styles) for name in columns)]
     rows: list[list[Text]] = []
     for title, scenario in entries:
-        about = below(f"by {metrics.by_key(scenario.metric_key).noun}")
+        about = below(f"by {scenario.metric.label}")
         rows.append([[title, about], *(grid_cell(scenario, name) for name in columns)])
         if len(uses) > len(columns):
             others: list[str | Span] = []
@@ -110,7 +110,11 @@ def grid_cell(scenario: Scenario, name: str) -> list[str | Span]:
     if name == scenario.arms[0].name:
         return [faint("baseline")]
     found = next((each for each in scenario.overall if each.arm == name), None)
-    return verdict_text(found.verdict, found.text) if found else ["–"]
+    if found is None:
+        return ["–"]
+    one_point = found.least_ratio is None and found.point in range(len(scenario.points))
+    comparison = scenario.points[found.point or 0].comparison(name) if one_point else None
+    return verdict_text(found.verdict, found.text, comparison)
 
 
 def facts(run: Run) -> dict[str, str]:

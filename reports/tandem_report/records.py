@@ -7,6 +7,7 @@ import math
 import re
 import types
 import typing
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,28 +35,31 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub("\ufffd", text)
 
 
-def read(kind: type[Record], value: Any, path: Path) -> Record:
-    """Unknown keys are passed over, and a missing or null one takes its field's default."""
+def read(kind: type[Record], value: Any, path: Path, spread: Sequence[str] = ()) -> Record:
+    """Unknown keys are passed over, and a missing or null one takes its field's default.
+
+    A field called `estimates` takes the keys in `spread` from the object around it.
+    """
     try:
-        return typing.cast(Record, convert(kind, value, ""))
+        return typing.cast(Record, convert(kind, value, "", spread))
     except TypeError as error:
         raise BadInput(f"{path}: {error}") from error
 
 
-def convert(kind: Any, value: Any, where: str) -> Any:
+def convert(kind: Any, value: Any, where: str, spread: Sequence[str] = ()) -> Any:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if kind is Any:
         return printable(value) if isinstance(value, str) else value
     if origin in (types.UnionType, typing.Union):
-        return None if value is None else convert(arguments[0], value, where)
+        return None if value is None else convert(arguments[0], value, where, spread)
     if origin is list:
-        return [convert(arguments[0], item, f"{where}[{index}]")
+        return [convert(arguments[0], item, f"{where}[{index}]", spread)
                 for index, item in enumerate(expect(list, value, where))]
     if origin is dict:
-        return {printable(key): convert(arguments[1], item, f"{where}.{key}")
+        return {printable(key): convert(arguments[1], item, f"{where}.{key}", spread)
                 for key, item in expect(dict, value, where).items()}
     if dataclasses.is_dataclass(kind):
-        return convert_record(kind, expect(dict, value, where), where)
+        return convert_record(kind, expect(dict, value, where), where, spread)
     if kind in (int, float):
         if not isinstance(value, (int, float)) or not math.isfinite(value):
             raise TypeError(f"{where.lstrip('.')} should be a number")
@@ -63,10 +67,15 @@ def convert(kind: Any, value: Any, where: str) -> Any:
     return convert(Any, expect(kind, value, where), where)
 
 
-def convert_record(kind: Any, value: dict[str, Any], where: str) -> Any:
-    return kind(**{
-        name: convert(hint, value.get(name), f"{where}.{name}")
-        for name, hint, required in fields_of(kind) if required or value.get(name) is not None})
+def convert_record(kind: Any, value: dict[str, Any], where: str, spread: Sequence[str]) -> Any:
+    members = {}
+    for name, hint, required in fields_of(kind):
+        if name == "estimates":
+            present = {key: value[key] for key in spread if value.get(key) is not None}
+            members[name] = convert(hint, present, where)
+        elif required or value.get(name) is not None:
+            members[name] = convert(hint, value.get(name), f"{where}.{name}", spread)
+    return kind(**members)
 
 
 @functools.cache

@@ -1,12 +1,9 @@
 """The parts of results.json that the report shows. docs/results.md defines them."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from . import records
-
-FORMAT = 1
+from .metrics import Metric
 
 
 @dataclass
@@ -87,10 +84,7 @@ class Traffic:
     """What the generator saw of an arm, or of one of its routes."""
 
     name: str = ""
-    goodput_rps: Estimate | None = None
-    p50_us: Estimate | None = None
-    p99_us: Estimate | None = None
-    error_rate: Estimate | None = None
+    estimates: dict[str, Estimate] = field(default_factory=dict)  # By the key of the metric.
 
 
 @dataclass
@@ -98,24 +92,6 @@ class Figures(Traffic):
     rounds: int | None = None
     failures: list[Failure] = field(default_factory=list)
     skipped: str | None = None
-    mean_us: Estimate | None = None
-    capacity_rps: Estimate | None = None
-    cpu_us_per_request: Estimate | None = None
-    cpu_user_us_per_request: Estimate | None = None
-    cpu_kernel_us_per_request: Estimate | None = None
-    cpu_cores: Estimate | None = None
-    peak_rss_bytes: Estimate | None = None
-    threads: Estimate | None = None
-    context_switches_per_request: Estimate | None = None
-    queue_wait_us: Estimate | None = None
-    loop_lag_us: Estimate | None = None
-    first_byte_p99_us: Estimate | None = None
-    event_gap_p99_us: Estimate | None = None
-    handshake_p50_us: Estimate | None = None
-    delivery_p50_us: Estimate | None = None
-    delivery_p99_us: Estimate | None = None
-    peak_backlog: Estimate | None = None
-    drain_s: Estimate | None = None
     messages: Messages | None = None
     slow_clients: SlowClients | None = None
     recovery: Recovery | None = None
@@ -130,7 +106,12 @@ class Figures(Traffic):
     @property
     def planned(self) -> bool:
         """False for the blank that stands in where a run did not have this arm at this point."""
-        return self.rounds is not None or self.goodput_rps is not None
+        return self.rounds is not None or bool(self.estimates)
+
+    def reasons(self) -> dict[str, str]:
+        """The sentences that explain the figures, by the topic of a highlight."""
+        parts = {"limit": self.limit, "recovery": self.recovery, "prediction": self.prediction}
+        return {topic: part.sentence for topic, part in parts.items() if part}
 
 
 @dataclass
@@ -138,7 +119,10 @@ class Comparison:
     baseline: str
     arm: str
     verdict: str
+    basis: str = "ratio"
     ratio: float | None = None
+    low: float | None = None
+    high: float | None = None
     bound: str | None = None
     text: str = ""
     sentence: str = ""
@@ -182,7 +166,16 @@ class Axis:
 class Overall:
     arm: str
     verdict: str
+    point: int | None = None
+    least_ratio: float | None = None
     text: str = ""
+
+
+@dataclass(frozen=True)
+class Highlight:
+    topic: str
+    index: int
+    arm: str = ""
 
 
 @dataclass
@@ -191,17 +184,18 @@ class Scenario:
     points: list[Point]
     title: str = ""
     question: str = ""
-    metric: str = "goodput"
     metric_key: str = "goodput_rps"
     margin: float | None = None
     rounds: int | None = None
     engine: str = "native"
     arms: list[Arm] = field(default_factory=list)
     axes: list[Axis] = field(default_factory=list)
+    highlights: list[Highlight] = field(default_factory=list)
     summary: list[str] = field(default_factory=list)
     overall: list[Overall] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     resolved: str = ""
+    metrics: dict[str, Metric] = field(default_factory=dict)  # The run's, by key.
 
     def __post_init__(self) -> None:
         self.title = self.title or self.name
@@ -212,14 +206,23 @@ class Scenario:
             point.arms = {name: point.arms.get(name, Figures()) for name in names}
             point.label = point.label or ", ".join(f"{k} = {v}" for k, v in point.params.items())
 
+    @property
+    def metric(self) -> Metric:
+        return self.metrics[self.metric_key]
+
+    def metrics_in(self, table: str) -> list[Metric]:
+        """The verdict's own is always in the main table."""
+        return [each for each in self.metrics.values()
+                if each.table == table or (table == "main" and each is self.metric)]
+
     def focus(self) -> Point | None:
         """The point that the answer opens with, or the last with figures for the most arms."""
-        def rank(point: Point) -> tuple[bool, int]:
-            measured = sum(bool(arm.goodput_rps) for arm in point.arms.values())
-            named = any(first.startswith(f"At {point.label}: ") for first in self.summary[:1])
-            return named and measured > 0, measured
+        def rank(index: int) -> tuple[bool, int]:
+            measured = sum(bool(arm.estimates) for arm in self.points[index].arms.values())
+            return measured > 0 and any(index == each.index for each in self.highlights[:1]), measured
 
-        return max(reversed(self.points), key=rank) if self.points else None
+        best = max(reversed(range(len(self.points))), key=rank, default=None)
+        return None if best is None else self.points[best]
 
 
 @dataclass
@@ -254,6 +257,7 @@ class Gate:
 @dataclass
 class Run:
     format: int
+    metrics: list[Metric]
     scenarios: list[Scenario]
     machine: Machine = field(default_factory=Machine)
     started: str = ""
@@ -263,9 +267,8 @@ class Run:
     gate: Gate | None = None
     notes: list[str] = field(default_factory=list)
 
-
-def read_run(content: Any, path: Path) -> Run:
-    if isinstance(content, dict) and content.get("format") != FORMAT:
-        raise records.BadInput(
-            f"{path} has format {content.get('format')}; this version reads format {FORMAT}")
-    return records.read(Run, content, path)
+    def __post_init__(self) -> None:
+        for scenario in self.scenarios:
+            scenario.metrics = {metric.key: metric for metric in self.metrics}
+            if scenario.metric_key not in scenario.metrics:
+                raise TypeError(f"{scenario.name} has the unknown metric {scenario.metric_key}")

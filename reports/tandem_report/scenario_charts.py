@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from . import metrics, sweeps, units
+from . import sweeps, units
 from .charts import Bars, Chart, HeatMap, Lines, Mark, Places, Rows, Series, Tile, Values
 from .document import Block, Details, Gallery
 from .metrics import Metric
@@ -19,7 +19,7 @@ MOST_SLICES = 6
 MOST_CURVES = 12
 MOST_ROUTES = 25
 MOST_NARROW_COLUMNS = 7
-COSTS = (metrics.CPU, metrics.MEMORY)
+LEADING = ("goodput_rps", "p99_us")
 HELD_BACK = ("generator", "backend", "machine")
 HOLLOW_NOTE = "Hollow: something other than the server was the limit, so it may do better"
 PERCENTILE_TICKS = (0, 50, 90, 99, 99.9, 99.99)
@@ -45,10 +45,12 @@ def further_charts(scenario: Scenario, styles: Styles) -> Iterator[Block]:
     across = partial(against_load, scenario, focus, styles)
     leading, rest = outcome_metrics(scenario)[:2], outcome_metrics(scenario)[2:]
     yield from gallery(
-        scenario, [*across(rest), *percentile_curve(focus, styles), *timelines(focus, styles)])
+        scenario, [*across(rest), *percentile_curve(focus, styles),
+                   *timelines(scenario, focus, styles)])
     yield from gallery(scenario, backlog(focus, styles))
-    yield from gallery(scenario, routes(focus, styles))
-    yield from gallery(scenario, across([metric for metric in COSTS if metric not in leading]))
+    yield from gallery(scenario, routes(scenario, focus, styles))
+    yield from gallery(scenario, across([metric for metric in scenario.metrics.values()
+                                         if metric.role == "cost" and metric not in leading]))
     others = [chart for point in scenario.points if point is not focus
               for chart in percentile_curve(point, styles)]
     if 0 < len(others) < MOST_CURVES:
@@ -63,7 +65,7 @@ def mark(at: float, estimate: Estimate | None, hollow: bool = False) -> Mark:
 
 def arm_mark(at: float, metric: Metric, figures: Figures) -> Mark:
     held_back = figures.limit is not None and figures.limit.kind in HELD_BACK
-    return mark(at, metric.of(figures), held_back and metric not in COSTS)
+    return mark(at, figures.estimates.get(metric.key), held_back and metric.role != "cost")
 
 
 def has_values(series: list[Series]) -> bool:
@@ -71,7 +73,7 @@ def has_values(series: list[Series]) -> bool:
 
 
 def values_of(metric: Metric) -> Values:
-    return Values(metric.unit, metric.format, may_be_log=metric.format is units.microseconds)
+    return Values(metric.suffix, metric.format, may_be_log=metric.unit == "microseconds")
 
 
 def sentences(*parts: str) -> str:
@@ -83,16 +85,16 @@ def at_label(label: str) -> str:
 
 
 def outcome_metrics(scenario: Scenario) -> list[Metric]:
-    """The verdict's own metric first."""
-    shown = [metrics.by_key(scenario.metric_key), metrics.GOODPUT, metrics.P99, metrics.P50]
-    arms = [figures for point in scenario.points for figures in point.arms.values()]
-    if any(figures.error_rate and figures.error_rate.mean for figures in arms):
-        shown.append(metrics.ERRORS)
-    if any(figures.event_gap_p99_us for figures in arms):
-        shown += [metrics.FIRST_BYTE, metrics.EVENT_GAP]
-    if any(figures.messages for figures in arms):
-        shown[1:1] = [metrics.DELIVERY, metrics.BACKLOG, metrics.DRAIN]
-    return list(dict.fromkeys(shown))
+    """The verdict's own metric first, and no speed that is nowhere above zero."""
+    seen = {key for point in scenario.points for figures in point.arms.values()
+            for key, estimate in figures.estimates.items() if estimate.mean}
+    speeds = [each for each in scenario.metrics.values() if each.role == "speed" and each.key in seen]
+    beside = [each for each in speeds if each.table == scenario.metric.table != "main"]
+    return list(dict.fromkeys([scenario.metric, *beside, *leading_metrics(scenario), *speeds]))
+
+
+def leading_metrics(scenario: Scenario) -> list[Metric]:
+    return [each for each in scenario.metrics.values() if each.key in LEADING]
 
 
 def against_load(scenario: Scenario, focus: Point, styles: Styles,
@@ -117,7 +119,7 @@ def explained(chart: Lines | Bars, metric: Metric, part: sweeps.Slice) -> Chart:
     return replace(
         chart,
         subtitle=sentences(
-            at_label(part.label), f"{'Higher' if metric.higher_is_better else 'Lower'} is better",
+            at_label(part.label), f"{metric.better.capitalize()} is better",
             f"{intervals}: 95% interval" * any(mark.low is not None for mark in marks)),
         note=sentences(HOLLOW_NOTE * any(mark.hollow for mark in marks),
                        f"No figure for {missing}" * bool(missing)))
@@ -160,13 +162,13 @@ def percentile_curve(point: Point, styles: Styles) -> Iterator[Chart]:
         subtitle=sentences(at_label(point.label), "The requests of all rounds"),
         note=f"From p{thin[0]:g} on, a curve rests on under 10 requests." if thin else "",
         x=Places("percentile", [(nines(p), f"{p:g}") for p in PERCENTILE_TICKS]),
-        y=values_of(metrics.P99), series=series)
+        y=Values("", units.microseconds, may_be_log=True), series=series)
 
 
-def timelines(point: Point, styles: Styles) -> Iterator[Chart]:
+def timelines(scenario: Scenario, point: Point, styles: Styles) -> Iterator[Chart]:
     spike = next((arm.recovery for arm in point.arms.values() if arm.recovery), None)
-    failures = Metric("errors_per_s", "Errors", units.count, "req/s")
-    for metric in (metrics.GOODPUT, metrics.P99, failures):
+    failures = Metric("errors_per_s", "errors", "requests_per_s")
+    for metric in (*leading_metrics(scenario), failures):
         series = [Series(name, styles[name],
                          [Mark(each.t_s, getattr(each, metric.key)) for each in arm.timeline])
                   for name, arm in point.arms.items() if arm.timeline]
@@ -186,20 +188,21 @@ def backlog(point: Point, styles: Styles) -> Iterator[Chart]:
     if has_values(series):
         yield Lines(name="backlog", title="Backlog over time",
                     subtitle=sentences(at_label(point.label), "The last round, until it drained"),
-                    x=Places("seconds from the window's start"), y=values_of(metrics.BACKLOG),
-                    series=series)
+                    x=Places("seconds from the window's start"),
+                    y=Values("messages", units.count), series=series)
 
 
-def routes(point: Point, styles: Styles) -> Iterator[Chart]:
-    for metric in (metrics.GOODPUT, metrics.P99):
+def routes(scenario: Scenario, point: Point, styles: Styles) -> Iterator[Chart]:
+    for metric in leading_metrics(scenario):
         highest: dict[str, float] = {}
         for route in (route for arm in point.arms.values() for route in arm.routes):
             highest[route.name] = max(highest.get(route.name, 0),
-                                      mark(0, metric.of(route)).value or 0)
+                                      mark(0, route.estimates.get(metric.key)).value or 0)
         kept = set(heapq.nlargest(MOST_ROUTES, highest, highest.__getitem__))
         rows = [name for name in highest if name in kept]
-        series = [Series(name, styles[name], [mark(rows.index(route.name), metric.of(route))
-                                              for route in arm.routes if route.name in kept])
+        series = [Series(name, styles[name],
+                         [mark(rows.index(route.name), route.estimates.get(metric.key))
+                          for route in arm.routes if route.name in kept])
                   for name, arm in point.arms.items() if arm.routes]
         if has_values(series):
             cut = f"The {len(rows)} highest of {len(highest):,}" * (len(rows) < len(highest))
@@ -212,14 +215,14 @@ def heat_maps(scenario: Scenario) -> Iterator[Chart]:
     axes = sweeps.swept(scenario)[:2]
     if len(axes) < 2:
         return
-    metric, (x, y) = metrics.by_key(scenario.metric_key), axes
+    metric, (x, y) = scenario.metric, axes
     pairs = dict.fromkeys((c.arm, c.baseline) for p in scenario.points for c in p.comparisons)
     for part in sweeps.slices(scenario, axes)[-MOST_SLICES:]:
         for arm, baseline in pairs:
-            tiles = [[tile(None, metric) for _ in x.values] for _ in y.values]
+            tiles = [[tile(None) for _ in x.values] for _ in y.values]
             for point in part.points:
                 row, column = sweeps.index_on(y, point), sweeps.index_on(x, point)
-                tiles[row][column] = tile(point.comparison(arm), metric)
+                tiles[row][column] = tile(point.comparison(arm))
             yield HeatMap(
                 name=f"map {arm} {part.label}", title=f"{metric.name}: {arm} over {baseline}",
                 subtitle=sentences(at_label(part.label), f"Blue: {arm} is better", "Orange: worse",
@@ -229,7 +232,7 @@ def heat_maps(scenario: Scenario) -> Iterator[Chart]:
                 wide=len(x.values) > MOST_NARROW_COLUMNS)
 
 
-def tile(comparison: Comparison | None, metric: Metric) -> Tile:
+def tile(comparison: Comparison | None) -> Tile:
     """Only a verdict of better or worse gets a colour, and always that verdict's."""
     if comparison is None:
         return Tile("–")

@@ -1,11 +1,11 @@
 """One scenario's part of the report: the answer, the figures, the reasons, the charts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from . import scenario_tables as tables
 from . import units
-from .document import (Block, Heading, Listing, Paragraph, Span, Table, Text, bullets, details,
-                       faint, folded_if_long, strong)
+from .document import (BREAK, Block, Heading, Listing, Paragraph, Span, Table, Text, bullets,
+                       details, faint, folded_if_long, strong)
 from .results import Point, Scenario
 from .scenario_charts import Styles, further_charts, leading_charts
 
@@ -25,7 +25,9 @@ def evidence(scenario: Scenario, styles: Styles) -> Iterator[Block]:
     yield from leading_charts(scenario, styles)
     yield from folded_if_long(tables.main_figures(scenario, styles))
     focus = scenario.focus()
-    if focus and (why := reasons(focus, styles, told=scenario.summary)):
+    told = {(each.topic, each.arm) for each in scenario.highlights
+            if any(point is focus for point in scenario.points[each.index:each.index + 1])}
+    if focus and (why := reasons(focus, styles, told)):
         yield Heading("Limits and predictions" + f" at {focus.label}" * bool(focus.label), level=3)
         yield from bullets(why)
     for title, table in (("Messages", tables.message_figures(scenario, styles)),
@@ -71,15 +73,13 @@ def point_cautions(point: Point) -> Iterator[str]:
             yield f"{name} failed in round{plural} {', '.join(numbers)}: {reason}"
 
 
-def reasons(point: Point, styles: Styles, told: Sequence[str] = ()) -> list[Text]:
+def reasons(point: Point, styles: Styles, told: Container[tuple[str, str]] = ()) -> list[Text]:
+    """Leaves out those whose topic and arm are in `told`."""
     found: list[Text] = []
     for name, figures in point.arms.items():
-        parts = [part.sentence for part in (figures.limit, figures.recovery, figures.prediction)
-                 if part and not any(sentence.endswith(part.sentence) for sentence in told)]
-        if said := " ".join(parts):
-            # The sentences tend to open with the arm's name, which is then given its colour.
-            rest = said[len(name):] if said.startswith((f"{name} ", f"{name}'")) else f": {said}"
-            found.append([tables.arm_name(name, styles), rest])
+        parts = [said for topic, said in figures.reasons().items() if (topic, name) not in told]
+        if parts:
+            found.append([tables.arm_name(name, styles), BREAK, " ".join(parts)])
     return found
 
 

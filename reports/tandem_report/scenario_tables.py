@@ -1,16 +1,16 @@
 """A scenario's figures as tables. A column that no row has a figure for is left out."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from . import metrics, sweeps, units
+from . import sweeps, units
 from .document import BREAK, Block, Span, Table, Text, badge, below, faint
 from .metrics import Metric
-from .results import Estimate, Figures, Point, Scenario, SlowClients, Traffic
+from .results import Comparison, Estimate, Figures, Point, Scenario, SlowClients, Traffic
 from .scenario_charts import Styles
 
 LIMITS = {"cpu": "CPU", "load": "none", "unknown": "unclear"}
+BOUNDS = {"lower": "at least ", "upper": "at most "}
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,15 @@ def arm_name(name: str, styles: Styles) -> Span:
 def estimate_text(estimate: Estimate | None, metric: Metric) -> Text | None:
     if estimate is None:
         return None
-    if estimate.high is None or not estimate.mean or metric is metrics.ERRORS:
+    if estimate.high is None or not estimate.mean or metric.unit == "share":
         return metric.format(estimate.mean)
     spread = (estimate.high - estimate.mean) / estimate.mean
     return [metric.format(estimate.mean), below(f"±{spread:.{int(0.0005 < spread < 0.0095)}%}")]
 
 
 def column_of(metric: Metric) -> Column:
-    return Column(metric.heading, lambda row: estimate_text(metric.of(row.traffic), metric))
+    return Column(metric.heading,
+                  lambda row: estimate_text(row.traffic.estimates.get(metric.key), metric))
 
 
 def arm_rows(scenario: Scenario) -> list[Row]:
@@ -73,24 +74,26 @@ def table(scenario: Scenario, styles: Styles, rows: Sequence[Row], words: Sequen
                   range(len(lead), len(lead) + len(numbers)))]
 
 
-def verdict_text(word: str, text: str) -> list[str | Span]:
+def verdict_text(word: str, text: str, of: Comparison | None = None) -> list[str | Span]:
     """Sets a ratio beside its verdict, and its interval or any other words below."""
-    if ratio := re.fullmatch(r"(.*?×) (\(.*\))", text):
-        return [badge(word), " ", ratio[1], below(ratio[2])]
-    return [badge(word), BREAK, text] if len(text) > 8 else [badge(word), " ", text]
+    if of and of.ratio and of.basis in ("ratio", "held_back"):
+        ratio = f"{BOUNDS.get(of.bound or '', '')}{units.ratio(of.ratio)}×"
+        if of.low is None or of.high is None:
+            return [badge(word), " ", ratio]
+        return [badge(word), " ", ratio, below(f"({units.ratio(of.low)} to {units.ratio(of.high)})")]
+    return [badge(word), BREAK, text]
 
 
 def verdict(row: Row) -> Text | None:
     if row.figures.skipped:
         return badge("skipped")
-    if not row.figures.goodput_rps and not row.figures.failures:
+    if not row.figures.estimates and not row.figures.failures:
         return faint("not run")
     failed = len(row.figures.failures)
     mark: list[str | Span] = (
         [" ", badge(f"{units.several(failed, 'trial')} failed", "worse")] if failed else [])
     if comparison := row.point.comparison(row.arm):
-        ratio = units.times(comparison.ratio) if comparison.ratio else ""
-        return [*verdict_text(comparison.verdict, comparison.text or ratio), *mark]
+        return [*verdict_text(comparison.verdict, comparison.text, comparison), *mark]
     return [faint("baseline"), *mark] if row.point.comparisons else mark or None
 
 
@@ -110,9 +113,9 @@ def limit(row: Row) -> Text | None:
 
 
 def main_figures(scenario: Scenario, styles: Styles) -> list[Block]:
-    numbers = [column_of(metric) for metric in metrics.MAIN]
-    numbers.insert(metrics.MAIN.index(metrics.GOODPUT) + 1, Column("Predicted", predicted))
-    heading = f"Verdict on {metrics.by_key(scenario.metric_key).noun}"
+    numbers = [column_of(metric) for metric in scenario.metrics_in("main")]
+    numbers.insert(1, Column("Predicted", predicted))  # Beside the goodput.
+    heading = f"Verdict on {scenario.metric.label}"
     return table(scenario, styles, arm_rows(scenario),
                  [Column("Objective", objective), Column(heading, verdict)], numbers,
                  [Column("Limit", limit)])
@@ -121,14 +124,14 @@ def main_figures(scenario: Scenario, styles: Styles) -> list[Block]:
 def further_figures(scenario: Scenario, styles: Styles) -> list[Block]:
     rounds = Column("Rounds", lambda row: str(row.figures.rounds) if row.figures.rounds else None)
     return table(scenario, styles, arm_rows(scenario), [],
-                 [rounds, *map(column_of, metrics.FURTHER)])
+                 [rounds, *map(column_of, scenario.metrics_in("further"))])
 
 
 def route_figures(scenario: Scenario, styles: Styles) -> list[Block]:
     rows = [Row(row.point, row.arm, row.figures, route)
             for row in arm_rows(scenario) for route in row.figures.routes]
     return table(scenario, styles, rows, [Column("Route", lambda row: row.traffic.name)],
-                 [column_of(metric) for metric in metrics.TRAFFIC])
+                 [column_of(metric) for metric in scenario.metrics.values()])
 
 
 def message_figures(scenario: Scenario, styles: Styles) -> list[Block]:
@@ -139,8 +142,9 @@ def message_figures(scenario: Scenario, styles: Styles) -> list[Block]:
         return Column(heading, cell)
 
     return table(scenario, styles, arm_rows(scenario), [], [
-        *map(column_of, metrics.MESSAGES), count("Sent", "sent"), count("Lost", "lost"),
-        count("Repeated", "repeated"), count("Given up", "failed", always=False),
+        *map(column_of, scenario.metrics_in("messages")), count("Sent", "sent"),
+        count("Lost", "lost"), count("Repeated", "repeated"),
+        count("Given up", "failed", always=False),
         count("Not drained", "undrained", always=False)])
 
 

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator
 from dataclasses import replace
 
-from . import metrics, overview, palette, scenario_tables
+from . import overview, palette, scenario_tables
 from .document import Block, Document, Heading, Paragraph, Span, bullets, details, strong
 from .results import Arm, Axis, Point, Run, Scenario
 from .scenario_charts import Styles, further_charts, leading_charts
@@ -68,8 +68,8 @@ def section(versions: dict[str, Scenario], anchor: str, labels: list[str],
     yield from leading_charts(together, run_styles)
     yield from scenario_tables.table(
         together, run_styles,
-        [row for row in scenario_tables.arm_rows(together) if row.figures.goodput_rps], [],
-        [scenario_tables.column_of(metric) for metric in metrics.MAIN])
+        [row for row in scenario_tables.arm_rows(together) if row.figures.estimates], [],
+        [scenario_tables.column_of(metric) for metric in together.metrics_in("main")])
     yield from further_charts(together, run_styles)
     for label, scenario in versions.items():
         yield from details(f"{label}: its own verdicts, and the scenario as it ran", [
@@ -92,7 +92,9 @@ def merged(versions: dict[str, Scenario]) -> Scenario:
     arms = [Arm(name_in(name, label)) for name in names for label, scenario in versions.items()
             if any(arm.name == name for arm in scenario.arms)]
     return Scenario(first.name, list(points.values()), first.title, metric_key=first.metric_key,
-                    arms=arms, axes=merged_axes(list(versions.values())))
+                    arms=arms, axes=merged_axes(list(versions.values())),
+                    metrics={key: metric for each in versions.values()
+                             for key, metric in each.metrics.items()})
 
 
 def merged_axes(scenarios: list[Scenario]) -> list[Axis]:

@@ -59,5 +59,10 @@ def times(value: float) -> str:
     return plain(value) + "×"
 
 
+def ratio(value: float) -> str:
+    """With its zeros, as the runner's sentences have it: 2.00."""
+    return plain(value) if value >= 99.95 else f"{value:#.3g}"
+
+
 def several(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
