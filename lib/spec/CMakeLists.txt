@@ -38,6 +38,7 @@ tandem_library(spec
     src/binding.cpp
     src/command_line.cpp
     src/database.cpp
+  PUBLIC tandem::results
   PRIVATE tandem::http tandem::net tandem::process Boost::headers CLI11::CLI11 fmt::fmt
           tomlplusplus::tomlplusplus)
 target_compile_definitions(tandem_spec PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")

@@ -10,9 +10,7 @@ namespace tandem::commands {
 /// What follows the command's name.
 using Arguments = std::span<const std::string>;
 
-int broker(Arguments arguments);
 int compare(Arguments arguments);
-int database(Arguments arguments);
 int load(Arguments arguments);
 int report(Arguments arguments);
 int run(Arguments arguments);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "tandem/backends/registry.hpp"
 #include "tandem/runner/session.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
@@ -22,7 +23,8 @@ int compare(Arguments arguments) {
           "tandem compare --arm a=http://127.0.0.1:8080 --arm b=http://127.0.0.1:8081 -c64"};
   std::ranges::copy(runner::run_options(options), std::back_inserter(command.options));
   if (!spec::parse_command_line(command, arguments)) return spec::exit_status::done;
-  return runner::run_scenarios({spec::make_scenario(comparison)}, "compare", options);
+  return runner::run_scenarios({spec::make_scenario(comparison)}, "compare", options,
+                               backends::registered<runner::BackendParts>());
 }
 
 }  // namespace tandem::commands

@@ -14,6 +14,7 @@
 #include "tandem/load/rank.hpp"
 #include "tandem/load/summary.hpp"
 #include "tandem/net/address.hpp"
+#include "tandem/results/json_text.hpp"
 #include "tandem/runner/interrupt.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
@@ -209,7 +210,7 @@ int load(Arguments arguments) {
   std::fflush(stdout);
   for (const std::string& problem : result.problems) fmt::print(stderr, "Note: {}\n", problem);
   if (!given.json.empty())
-    write_output(given.json, load::format_json(load::to_json(result), 2) + '\n');
+    write_output(given.json, results::format_json(load::to_json(result), 2) + '\n');
   if (!given.hdr.empty()) write_output(given.hdr, stats::percentile_text(result.latency));
   return load_exit_status(result);
 }

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "tandem/backends/registry.hpp"
 #include "tandem/process/streams.hpp"
+#include "tandem/runner/backend.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/redactor.hpp"
@@ -16,22 +18,18 @@
 namespace tandem::commands {
 namespace {
 
-struct Entry {
-  std::string_view name;
-  std::string_view summary;
-  int (*function)(Arguments);
-};
-
-const std::vector<Entry> entries = {
-    {"run", "Run scenarios on several server models, and say which is better and why", run},
-    {"compare", "Do the same for any HTTP servers, given as commands or URLs", compare},
-    {"load", "Load one URL, accounting for every request", load},
-    {"report", "Draw the report of earlier runs, or of microbenchmarks", report},
-    {"list", "Show the bundled scenarios, or check a file", list},
-    {"verify", "Check a server against the built-in routes", verify},
-    {"database", "Keep a private PostgreSQL with Tandem's tables, to try things by hand", database},
-    {"broker", "Keep a private RabbitMQ, to try things by hand", broker},
-};
+std::vector<runner::Subcommand> all_commands() {
+  std::vector<runner::Subcommand> commands = {
+      {"run", "Run scenarios on several server models, and say which is better and why", run},
+      {"compare", "Do the same for any HTTP servers, given as commands or URLs", compare},
+      {"load", "Load one URL, accounting for every request", load},
+      {"report", "Draw the report of earlier runs, or of microbenchmarks", report},
+      {"list", "Show the bundled scenarios, or check a file", list},
+      {"verify", "Check a server against the built-in routes", verify},
+  };
+  std::ranges::copy(backends::registered<runner::BackendParts>().commands, back_inserter(commands));
+  return commands;
+}
 
 constexpr std::string_view first_steps =
     "tandem run quick\n"
@@ -41,7 +39,8 @@ constexpr std::string_view first_steps =
 void print_usage(std::FILE* stream) {
   fmt::print(stream, "Blocking or reactive, for your service, and why?\n\n");
   fmt::print(stream, "Usage: tandem COMMAND [OPTIONS]\n       tandem --version\n\nCommands:\n");
-  for (const Entry& entry : entries) fmt::print(stream, "  {:10}{}\n", entry.name, entry.summary);
+  for (const auto& entry : all_commands())
+    fmt::print(stream, "  {:10}{}\n", entry.name, entry.summary);
   fmt::print(stream, "\n`tandem COMMAND --help` describes one. Start with `tandem run quick`.\n");
 }
 
@@ -62,7 +61,8 @@ int dispatch(Arguments arguments) {
     spec::print_version();
     return spec::exit_status::done;
   }
-  const auto entry = std::ranges::find(entries, name, &Entry::name);
+  const std::vector<runner::Subcommand> entries = all_commands();
+  const auto entry = std::ranges::find(entries, name, &runner::Subcommand::name);
   if (entry == entries.end()) {
     throw spec::UsageError(
         fmt::format("no command is called {}; see `tandem --help`", spec::quoted_if_plain(name)));

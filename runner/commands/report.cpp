@@ -1,9 +1,8 @@
-#include "tandem/runner/report.hpp"
-
 #include <fmt/format.h>
 
 #include "commands.hpp"
 #include "tandem/runner/folder.hpp"
+#include "tandem/runner/output.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "tandem/backends/registry.hpp"
 #include "tandem/runner/session.hpp"
 #include "tandem/spec/catalogue.hpp"
 #include "tandem/spec/command_line.hpp"
@@ -39,7 +40,7 @@ int run(Arguments arguments) {
     scenarios.push_back(spec::read_scenario(file, overrides));
   }
   return runner::run_scenarios(std::move(scenarios), std::filesystem::path(names.front()).stem(),
-                               options);
+                               options, backends::registered<runner::BackendParts>());
 }
 
 }  // namespace tandem::commands

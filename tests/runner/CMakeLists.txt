@@ -7,5 +7,6 @@ tandem_test(runner
     session_test.cpp
     verdict_test.cpp
   LINK
-    tandem::runner
+    tandem::backends_runner
+    tandem::runner_session
 )

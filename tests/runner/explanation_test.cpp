@@ -32,11 +32,11 @@ TEST(Figures, CostsArePerGoodReply) {
   Measurement measurement = full_pool();
   measurement.counters->context_switches_per_s = 600;
   const ArmFigures figures = figures_from(two_arms(), measurement);
-  EXPECT_DOUBLE_EQ(figures.cpu_us_per_request->mean, 2500);
-  EXPECT_DOUBLE_EQ(figures.cpu_kernel_us_per_request->mean, 625);
-  EXPECT_DOUBLE_EQ(figures.context_switches_per_request->mean, 3);
-  EXPECT_DOUBLE_EQ(figures.queue_wait_us->mean, 400'000);
-  EXPECT_FALSE(figures.loop_lag_us);
+  EXPECT_DOUBLE_EQ(figures.metrics["cpu_us_per_request"]->mean, 2500);
+  EXPECT_DOUBLE_EQ(figures.metrics["cpu_kernel_us_per_request"]->mean, 625);
+  EXPECT_DOUBLE_EQ(figures.metrics["context_switches_per_request"]->mean, 3);
+  EXPECT_DOUBLE_EQ(figures.metrics["queue_wait_us"]->mean, 400'000);
+  EXPECT_FALSE(figures.metrics["loop_lag_us"]);
 }
 
 TEST(Figures, TheCurvePoolsAllRounds) {
@@ -102,7 +102,7 @@ TEST(Limits, AFewWrongRepliesAreNamed) {
   Measurement measurement = serving(1000);
   measurement.traffic.failures["bad_status"] = 80;
   expect_limit(open_load(1000), measurement, LimitKind::unknown, "4% of the requests");
-  measurement.routes = {{"GET /", measurement.traffic, load::Sample{404}}};
+  measurement.routes = {{"GET /", measurement.traffic, ReplySample{404}}};
   expect_limit(open_load(1000), measurement, LimitKind::unknown, "GET / got 404");
 }
 
@@ -114,7 +114,7 @@ TEST(Limits, AFullCpuComesWithTheCoresNeeded) {
 
 TEST(Limits, AServerThatIsFlatOutIsNotHeldBackByABusyGenerator) {
   Measurement measurement = serving(1000);
-  measurement.generator.limit = load::Limit::cpu;
+  measurement.generator.limit = GeneratorLimit::cpu;
   expect_limit(two_arms(), measurement, LimitKind::generator, "ran out of CPU");
   measurement.server->user_seconds = 1.75;
   expect_limit(two_arms(), measurement, LimitKind::cpu, "Each core carries 1,000 requests/s");
@@ -234,7 +234,7 @@ TEST(Sweep, ATieIsToldWhereItWasLastSeen) {
   EXPECT_THAT(swept({1.03, 1, 1.01, 0}).summary.front(), HasSubstr("1.01×"));
 }
 
-std::vector<std::string> reply_warnings(const std::function<load::Sample(const Slot&)>& reply) {
+std::vector<std::string> reply_warnings(const std::function<ReplySample(const Slot&)>& reply) {
   return results_of(two_arms(),
                     [&](const Slot& slot) {
                       Measurement measurement = serving(1000);
@@ -246,14 +246,14 @@ std::vector<std::string> reply_warnings(const std::function<load::Sample(const S
 }
 
 TEST(Warnings, ArmsThatAnswerDifferently) {
-  EXPECT_THAT(reply_warnings([](const Slot& s) { return load::Sample{200, "a/b", 13, s.arm}; }),
+  EXPECT_THAT(reply_warnings([](const Slot& s) { return ReplySample{200, "a/b", 13, s.arm}; }),
               ElementsAre(HasSubstr("answer GET / differently")));
 }
 
 TEST(Warnings, NotForABodyThatAlwaysChangesOrACharset) {
   EXPECT_THAT(reply_warnings([](const Slot& slot) {
-                return load::Sample{200, slot.arm == old_arm ? "a/b" : "A/B;charset=utf-8", 13,
-                                    10 * slot.round + slot.arm};
+                return ReplySample{200, slot.arm == old_arm ? "a/b" : "A/B;charset=utf-8", 13,
+                                   10 * slot.round + slot.arm};
               }),
               IsEmpty());
 }
@@ -261,7 +261,7 @@ TEST(Warnings, NotForABodyThatAlwaysChangesOrACharset) {
 TEST(Warnings, ARandomBodyOnlyIfItsLengthIsFarOff) {
   const auto against_31_bytes = [](std::uint64_t length) {
     return reply_warnings([length](const Slot& slot) {
-      return load::Sample{200, "a/b", slot.arm == old_arm ? 31 : length, slot.arm, true};
+      return ReplySample{200, "a/b", slot.arm == old_arm ? 31 : length, slot.arm, true};
     });
   };
   EXPECT_THAT(against_31_bytes(31), IsEmpty());

@@ -1,4 +1,4 @@
-#include "tandem/runner/ledger.hpp"
+#include "tandem/messaging/ledger.hpp"
 
 #include <gtest/gtest.h>
 

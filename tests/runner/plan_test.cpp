@@ -1,6 +1,7 @@
 #include <set>
 
 #include "synthetic.hpp"
+#include "tandem/runner/machine.hpp"
 #include "tandem/runner/preflight.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/scenario_file.hpp"
@@ -23,7 +24,7 @@ Expectation expected(const std::string& arm, const std::string& steps,
 }
 
 TEST(Schedule, EachRoundHasEveryArmOnceOnOneSeed) {
-  const Plan plan = two_arms(spec::Metric::goodput, 40);
+  const Plan plan = two_arms("goodput", 40);
   const std::vector<Slot> slots = schedule(plan);
   ASSERT_EQ(slots.size(), 80);
   std::set<std::uint64_t> seeds;
@@ -52,7 +53,7 @@ TEST(Prediction, ComesFromTheFirstRouteThatTheServerWouldMatch) {
 }
 
 TEST(Schedule, FollowsTheSeed) {
-  Plan plan = two_arms(spec::Metric::goodput, 40);
+  Plan plan = two_arms("goodput", 40);
   const std::vector<Slot> first = schedule(plan);
   EXPECT_TRUE(schedule(plan) == first);
   plan.seed = 2;

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "synthetic.hpp"
-#include "tandem/runner/formats.hpp"
+#include "tandem/results/json.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::runner {
@@ -15,9 +15,9 @@ class Session : public testing::Test, public Executor {
  protected:
   ~Session() override { remove_all(path_); }
 
-  std::optional<Outcome> run(const Slot& slot, Watcher& watcher) override {
+  std::optional<Outcome> run(const Slot& slot, TrialObserver& observer) override {
     interrupted_ = ran_.size() == interrupt_after_;
-    if (!watcher.keep_going()) return std::nullopt;
+    if (!observer.keep_going()) return std::nullopt;
     EXPECT_EQ(std::ranges::count(read("trials.jsonl"), '\n'), ran_.size());
     ran_.push_back(slot);
     now_ += 10;
@@ -34,7 +34,7 @@ class Session : public testing::Test, public Executor {
     const auto write = [this](std::string_view text) { shown_ += text; };
     run_trials(folder, *this, provenance_, {write, [this] { return now_; }, columns_},
                interrupted_);
-    return analyse(folder.plan(), folder.trials());
+    return folder.results();
   }
 
   void expect_refusal(RunFolder::Mode mode, const std::string& words) {
@@ -48,7 +48,7 @@ class Session : public testing::Test, public Executor {
   }
 
   std::filesystem::path path_ = testing::TempDir() + "tandem-session-" + std::to_string(getpid());
-  Plan plan_ = two_arms(spec::Metric::goodput, 3);
+  Plan plan_ = two_arms("goodput", 3);
   Provenance provenance_;
   bool spoiling_ = false;
   std::optional<std::size_t> columns_;
@@ -161,7 +161,7 @@ TEST_F(Session, DamagedResultsAreMadeAgain) {
 }
 
 TEST(Formats, NoTrialsAtAllStillGiveResults) {
-  const Results results = analyse(two_arms(), {});
+  const Results results = with_sentences(analyse(two_arms(), {}), two_arms());
   EXPECT_THAT(to_text(results), HasSubstr("no round has finished"));
   EXPECT_THAT(to_json(results), HasSubstr(R"("goodput_rps": null)"));
 }

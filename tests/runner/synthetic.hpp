@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "tandem/runner/results.hpp"
+#include "tandem/runner/output.hpp"
 
 // Plans and trials made up for tests, so that no verdict depends on a clock.
 namespace tandem::runner {
@@ -19,7 +19,7 @@ inline constexpr std::size_t old_arm = 0;
 inline constexpr std::size_t new_arm = 1;
 
 /// One point with the arms `old` and `new`, on one core under 100 closed connections.
-inline Plan two_arms(spec::Metric metric = spec::Metric::goodput, std::size_t rounds = 6) {
+inline Plan two_arms(const std::string& metric = "goodput", std::size_t rounds = 6) {
   Plan plan;
   plan.machine.cpu_sets = {{1}, {0}, {0}};
   plan.machine.versions.build = "Release";
@@ -59,7 +59,7 @@ inline std::vector<Trial> trials_of(const Plan& plan, const Script& script) {
 }
 
 inline Results results_of(const Plan& plan, const Script& script) {
-  return analyse(plan, trials_of(plan, script));
+  return with_sentences(analyse(plan, trials_of(plan, script)), plan);
 }
 
 /// Each round gives the same two measurements.

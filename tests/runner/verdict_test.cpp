@@ -8,7 +8,7 @@ namespace {
 
 /// `new` has these ratios to `old`, whose own rate drifts from round to round.
 Results with_ratios(const std::vector<double>& ratios, std::optional<double> gate = {}) {
-  Plan plan = two_arms(spec::Metric::goodput, ratios.size());
+  Plan plan = two_arms("goodput", ratios.size());
   plan.fail_if_worse = gate;
   return results_of(plan, [&](const Slot& slot) {
     const double drifted = 1000 * static_cast<double>(slot.round);
@@ -24,7 +24,7 @@ Measurement failing(double rate, const std::string& outcome, double share) {
 
 Measurement generator_bound(double rate) {
   Measurement measurement = serving(rate);
-  measurement.generator.limit = load::Limit::cpu;
+  measurement.generator.limit = GeneratorLimit::cpu;
   return measurement;
 }
 
@@ -34,7 +34,7 @@ Measurement with_p99(double p99_us) {
   return measurement;
 }
 
-Plan gated(spec::Metric metric = spec::Metric::goodput, std::size_t rounds = 6) {
+Plan gated(const std::string& metric = "goodput", std::size_t rounds = 6) {
   Plan plan = two_arms(metric, rounds);
   plan.fail_if_worse = 0.1;
   return plan;
@@ -61,7 +61,7 @@ TEST(Verdict, LosingMessagesIsWorseThanBeingSlow) {
 }
 
 TEST(Verdict, LessLatencyIsBetter) {
-  const auto results = results_of(two_arms(spec::Metric::p99), with_p99(9000), with_p99(3000));
+  const auto results = results_of(two_arms("p99"), with_p99(9000), with_p99(3000));
   EXPECT_EQ(comparison_of(results).sentence,
             "new is better than old: it has 0.333× the p99 latency (0.333 to 0.333), 3.00 ms "
             "against 9.00 ms.");
@@ -130,7 +130,7 @@ TEST(Verdict, AGeneratorThatLimitsOneGivesABound) {
 }
 
 TEST(Verdict, APercentileAtTheTimeoutIsOnlyABound) {
-  const Plan plan = two_arms(spec::Metric::p99);
+  const Plan plan = two_arms("p99");
   EXPECT_EQ(comparison_of(results_of(plan, with_p99(1e7), with_p99(1e7))).verdict,
             Verdict::inconclusive);
   const Comparison one = comparison_of(results_of(plan, with_p99(1e6), with_p99(1e7)));
@@ -191,9 +191,9 @@ TEST(Verdict, ASkippedArmFailsNothing) {
 TEST(Verdict, CpuCannotBeComparedForAUrl) {
   Measurement remote = serving(1000);
   remote.server.reset();
-  const Results results = results_of(two_arms(spec::Metric::cpu), serving(1000), remote);
+  const Results results = results_of(two_arms("cpu"), serving(1000), remote);
   EXPECT_EQ(comparison_of(results).verdict, Verdict::invalid);
-  EXPECT_FALSE(point_of(results).arms.at("new").cpu_us_per_request);
+  EXPECT_FALSE(point_of(results).arms.at("new").metrics["cpu_us_per_request"]);
 }
 
 TEST(Objective, ComesFirstAndMayBeMetByNeither) {
@@ -219,7 +219,7 @@ TEST(Gate, NeedsTheWholeIntervalOnOneSide) {
 }
 
 TEST(Gate, KnowsWhichWayLatencyGoes) {
-  const Plan plan = gated(spec::Metric::p99);
+  const Plan plan = gated("p99");
   EXPECT_EQ(results_of(plan, with_p99(1000), with_p99(1200)).gate->outcome, GateOutcome::failed);
   EXPECT_EQ(results_of(plan, with_p99(1200), with_p99(1000)).gate->outcome, GateOutcome::passed);
   EXPECT_EQ(results_of(plan, with_p99(1e7), with_p99(1e7)).gate->outcome, GateOutcome::undecided);
@@ -227,7 +227,7 @@ TEST(Gate, KnowsWhichWayLatencyGoes) {
 
 TEST(Gate, FailsFastErrorsEvenInOneRound) {
   const Results results =
-      results_of(gated(spec::Metric::p50, 1), serving(1000), failing(9000, "bad_status", 0.9));
+      results_of(gated("p50", 1), serving(1000), failing(9000, "bad_status", 0.9));
   EXPECT_EQ(reason_to_fail(results), "the gate failed");
 }
 

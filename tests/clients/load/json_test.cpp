@@ -1,10 +1,10 @@
-#include "tandem/load/json.hpp"
+#include "tandem/results/json_text.hpp"
 
 #include <gtest/gtest.h>
 
 #include <boost/json/parse.hpp>
 
-namespace tandem::load {
+namespace tandem::results {
 namespace {
 
 TEST(FormatJson, WritesNumbersPlainlyAndReadsBack) {
@@ -14,4 +14,4 @@ TEST(FormatJson, WritesNumbersPlainlyAndReadsBack) {
 }
 
 }  // namespace
-}  // namespace tandem::load
+}  // namespace tandem::results

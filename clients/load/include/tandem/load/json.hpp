@@ -1,7 +1,6 @@
 #pragma once
 
 #include <boost/json/fwd.hpp>
-#include <string>
 
 #include "tandem/load/result.hpp"
 
@@ -9,9 +8,5 @@ namespace tandem::load {
 
 /// The result as docs/load.md describes it. What the engine cannot know is null.
 boost::json::object to_json(const Result& result);
-
-/// JSON text with numbers as people write them, where Boost.JSON would put `1E1`. The outermost
-/// `spread` levels get a line for each member; 0 gives a single line. No line end follows.
-std::string format_json(const boost::json::value& value, int spread);
 
 }  // namespace tandem::load

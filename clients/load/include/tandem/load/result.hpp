@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tandem/results/generator.hpp"
 #include "tandem/spec/load.hpp"
 #include "tandem/stats/histogram.hpp"
 
@@ -47,16 +48,7 @@ struct Figures {
   void merge(const Figures& other);
 };
 
-/// A route's first whole reply, to tell whether two servers answer alike.
-struct Sample {
-  unsigned status = 0;
-  std::string content_type;
-  std::uint64_t length = 0;
-  std::uint64_t body_hash = 0;  ///< FNV-1a of the first MiB.
-  bool varies = false;          ///< One of the next few replies had another body.
-
-  bool operator==(const Sample&) const = default;
-};
+using Sample = results::ReplySample;
 
 struct RouteResult : Figures {
   std::string name;
@@ -99,8 +91,7 @@ struct Tls {
   void merge(const Tls& other);
 };
 
-/// What held the generator itself back. A server that keeps all connections busy is `none`.
-enum class Limit { none, cpu, lateness, open_files, local_ports, lost_rank };
+using Limit = results::GeneratorLimit;
 std::string_view name_of(Limit limit);
 
 struct Generator {

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "tandem/results/plan.hpp"
 #include "tandem/spec/database.hpp"
 #include "tandem/spec/hosts.hpp"
 #include "tandem/spec/load.hpp"
@@ -31,7 +32,7 @@ inline std::string_view name_of(Metric metric) {
 
 /// One of the servers compared.
 struct Arm {
-  enum class Kind { model, command, url };
+  using Kind = results::ArmKind;
 
   std::string name;  ///< Any printable text, so not safe as a file's name.
   Kind kind = Kind::model;

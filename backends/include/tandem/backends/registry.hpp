@@ -1,0 +1,9 @@
+#pragma once
+
+namespace tandem::backends {
+
+/// What every backend adds to one side of Tandem: runner::BackendParts.
+template <class Parts>
+Parts registered();
+
+}  // namespace tandem::backends

@@ -1,0 +1,18 @@
+tandem_program(tandem
+  SOURCES
+    compare.cpp
+    list.cpp
+    load.cpp
+    main.cpp
+    report.cpp
+    run.cpp
+    verify.cpp
+    verify/checks.cpp
+    verify/conversation.cpp
+  LINK
+    Boost::json
+    tandem::backends_runner
+    tandem::http
+    tandem::runner_session
+    tandem::tls
+    tandem::wrk)

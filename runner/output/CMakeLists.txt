@@ -1,0 +1,11 @@
+tandem_library(runner_output
+  SOURCES
+    src/comparison_sentences.cpp
+    src/csv.cpp
+    src/limit_sentences.cpp
+    src/progress.cpp
+    src/report.cpp
+    src/sentences.cpp
+    src/text.cpp
+    src/words.cpp
+  PUBLIC tandem::runner_analysis fmt::fmt)

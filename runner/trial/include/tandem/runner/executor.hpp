@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "tandem/runner/plan.hpp"
+
+namespace tandem::runner {
+
+/// How a trial that is under way stays in touch with whoever runs it.
+class TrialObserver {
+ public:
+  virtual ~TrialObserver() = default;
+  /// Called a few times a second. False ends the trial.
+  virtual bool keep_going() = 0;
+  virtual void say(const std::string& message) = 0;
+};
+
+/// Runs trials. It is the one part that takes real time, so tests put their own in its place.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+  /// Nothing where the observer ended the trial.
+  virtual std::optional<Outcome> run(const Slot& slot, TrialObserver& observer) = 0;
+};
+
+struct BackendParts;
+
+/// Starts real servers and loads them. The arguments must outlive it. Until it is
+/// destroyed, the calling thread is kept off the servers' CPUs.
+std::unique_ptr<Executor> make_executor(const Plan& plan, std::span<const spec::Scenario> scenarios,
+                                        const BackendParts& backends,
+                                        const std::filesystem::path& logs);
+
+}  // namespace tandem::runner

@@ -1,0 +1,187 @@
+#include "measure.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tandem/net/address.hpp"
+#include "tandem/wrk/run.hpp"
+#include "window.hpp"
+
+namespace tandem::runner {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// `path` added to the path that `url` may have. `/` stands for the URL itself.
+std::string path_below(const std::string& url, const std::string& path) {
+  std::string base = net::parse_url(url).target;
+  if (path.empty() || path == "/") return base;
+  return base == "/" ? path : base + path;
+}
+
+/// Ends early when the observer says so or the server dies.
+load::Result run_watched(const ActiveTrial& trial, const spec::LoadSpec& load,
+                         load::Control control) {
+  std::atomic<bool> stop = false;
+  control.stop = &stop;
+  control.cpus = trial.cpus;
+  control.on_progress = [&](const load::Progress&) {
+    if (!trial.observer.keep_going() || trial.server.ending()) stop = true;
+  };
+  control.on_wait = [&] { control.on_progress({}); };
+  load::Result result = wrk::run_on_either_engine(load, control);
+  if (!trial.observer.keep_going()) throw Interrupted();
+  return result;
+}
+
+load::Result ask_once(const ActiveTrial& trial, spec::RequestSpec request, spec::Duration timeout) {
+  request.background = false;
+  const spec::LoadSpec once{.url = trial.load.url,
+                            .mix = {std::move(request)},
+                            .connections = 1,
+                            .http2 = trial.load.http2,
+                            .cacert = trial.load.cacert,
+                            .insecure = trial.load.insecure,
+                            .requests = 1,
+                            .timeout = timeout};
+  return run_watched(trial, once, {});
+}
+
+/// A GET, so that asking changes nothing, with the headers that all requests share.
+spec::RequestSpec ready_request(const ActiveTrial& trial) {
+  const std::string& ready = trial.arm.ready;
+  return {.method = "GET",
+          .path = ready.empty() ? spec::requests_of(trial.load).front().path
+                                : path_below(trial.load.url, ready),
+          .headers = trial.load.request.headers};
+}
+
+bool was_answered(const load::Result& result) {
+  return !result.status.empty() || !result.first_byte.empty();
+}
+
+std::string what_came_of(const load::Result& result) {
+  if (!result.status.empty()) return fmt::format("status {}", result.status.begin()->first);
+  return result.io_errors.empty() ? "no reply" : result.io_errors.begin()->first;
+}
+
+/// Whether requests were going unanswered when the window ended. Under closed load a hang costs
+/// each connection one request only, so any such failure counts.
+bool fell_silent(const load::Result& result, const spec::LoadSpec& load) {
+  if (result.requests.timeout + result.requests.unsent + result.requests.io_error == 0) {
+    return result.engine == spec::Engine::wrk;  // wrk does not count a request that hangs.
+  }
+  return !spec::is_open_load(load) || result.series.empty() || result.series.back().ok == 0;
+}
+
+/// An overloaded server may need a while to work off its queue, and is alive all the same.
+void require_sign_of_life(const ActiveTrial& trial) {
+  Server& server = trial.server;
+  const spec::Duration patience = std::max<spec::Duration>(trial.load.timeout, 5s);
+  server.ask_for_stats();
+  const auto before = server.take_stats();
+  const load::Result result = ask_once(trial, ready_request(trial), patience);
+  if (was_answered(result) || server.ending(100ms)) return;
+  server.ask_for_stats();
+  const auto counters = counters_between(before, server.take_stats());
+  if (counters && counters->served_rps > 0) return;
+  throw server.failure(fmt::format("stopped answering: a request after the window got {}",
+                                   result.requests.timeout > 0
+                                       ? "no reply in " + spec::format_duration(patience)
+                                       : what_came_of(result)));
+}
+
+void require_no_crash(const ActiveTrial& trial) {
+  if (const auto how = trial.server.ending()) {
+    throw trial.server.failure("crashed under load: it " + *how);
+  }
+  if (const auto how = trial.upstream != nullptr ? trial.upstream->ending() : std::nullopt) {
+    throw TrialEnded(Status::spoiled, "the backend " + *how);
+  }
+}
+
+}  // namespace
+
+spec::LoadSpec aimed_at(const std::string& url, spec::LoadSpec load) {
+  load.url = url;
+  for (spec::RequestSpec& request : load.mix) {
+    request.name = spec::requests_of({.request = load.request, .mix = {request}}).back().name;
+    request.path = path_below(url, request.path);
+  }
+  return load;
+}
+
+void await_ready(const ActiveTrial& trial) {
+  const auto began = std::chrono::steady_clock::now();
+  const spec::RequestSpec request = ready_request(trial);
+  const std::string target = net::parse_url(trial.load.url).authority + request.path;
+  for (bool told = false;;) {
+    const spec::Duration timeout = std::max<spec::Duration>(trial.load.timeout, 1s);
+    const load::Result result =
+        ask_once(trial, request, std::min(timeout, trial.arm.ready_timeout));
+    if (trial.arm.ready.empty() ? was_answered(result) : result.requests.ok > 0) return;
+    if (const auto how = trial.server.ending()) {
+      throw trial.server.failure("did not start: it " + *how);
+    }
+    if (!result.obstacle.empty()) {
+      throw trial.server.failure("cannot be loaded. " + result.obstacle);
+    }
+    const auto waited = std::chrono::steady_clock::now() - began;
+    if (waited >= trial.arm.ready_timeout) {
+      throw NeverReady(trial.server.failure(fmt::format(
+          "was not ready after {}: {} gave {}", spec::format_duration(trial.arm.ready_timeout),
+          target, what_came_of(result))));
+    }
+    if (waited > 10s && !std::exchange(told, true)) {
+      trial.observer.say(presentable(fmt::format("Still waiting for {} at {} ({}).", trial.arm.name,
+                                                 target, what_came_of(result)),
+                                     trial.redactor));
+    }
+    std::this_thread::sleep_for(20ms);
+  }
+}
+
+Measurement measure(const ActiveTrial& trial) {
+  std::optional<Window> window;
+  Measurement latest;
+  // A search opens a window for each rate, and reports the highest that met the objective.
+  std::map<double, Measurement> met_at;
+  load::Control control;
+  control.on_window_start = [&] {
+    window.emplace(trial);
+    for (Backend* backend : trial.backends) backend->on_window_start(trial);
+  };
+  control.on_window_end = [&] {
+    latest = window->close();
+    for (Backend* backend : trial.backends) backend->on_window_end();
+  };
+  control.on_capacity_step = [&](const load::Capacity::Step& step) {
+    if (step.met) met_at[step.rate] = latest;
+  };
+  load::Result result = run_watched(trial, trial.load, control);
+  if (window && window->out_of_threads() && met_at.empty()) {
+    throw TrialEnded(Status::spoiled,
+                     "the system allowed no more threads; raise ulimit -u, or the pids.max of the "
+                     "container or service");
+  }
+  require_no_crash(trial);
+  if (result.generator.limit == load::Limit::lost_rank) {
+    throw TrialEnded(Status::spoiled, result.obstacle);
+  }
+  if (fell_silent(result, trial.load)) require_sign_of_life(trial);
+  if (result.engine == spec::Engine::wrk) {
+    // wrk shows no reply, so one more request finds out whether the arms answer alike.
+    const auto request = spec::requests_of(trial.load).front();
+    result.routes = ask_once(trial, request, trial.load.timeout).routes;
+    static_cast<load::Figures&>(result.routes.at(0)) = result;
+  }
+  require_no_crash(trial);
+  Measurement measurement = met_at.empty() ? latest : met_at.rbegin()->second;
+  add_load_result(measurement, result, trial.redactor);
+  for (Backend* backend : trial.backends) backend->after_load(trial, measurement);
+  return measurement;
+}
+
+}  // namespace tandem::runner
