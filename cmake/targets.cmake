@@ -7,6 +7,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# A switch that forgets a model, or any other enumerator, must not build.
+add_compile_options(-Werror=switch)
 # Clang warns of a deprecated call inside libstdc++ 12's own std::stable_sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 # GCC takes the parts of a unity source for headers, and has no TSan support for Asio's fences.

@@ -34,7 +34,7 @@ class LedgerBackend final : public Backend {
  public:
   std::optional<ServerSetup> prepare(const TrialContext& trial) override {
     journal_.reset();
-    if (trial.arm.server.service.stages.empty()) return std::nullopt;
+    if (trial.arm.server.service.binding_work.empty()) return std::nullopt;
     if (!trial.arm.host.ssh.empty()) {
       throw TrialEnded(Status::skipped, "messages cannot be counted on another host");
     }

@@ -24,6 +24,14 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string_view
       fmt::format("{} is not one of {}", quoted_if_plain(text), fmt::join(names, ", ")));
 }
 
+std::string list_choices(std::span<const std::string_view> names, std::string_view note) {
+  std::string list = std::string(names.front()).append(note);
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    list.append(i + 1 < names.size() ? ", " : " or ").append(names[i]);
+  }
+  return list;
+}
+
 std::uint64_t parse_count_between(std::string_view text, std::uint64_t least, std::uint64_t most) {
   const std::uint64_t count = parse_count(text);
   if (count < least || count > most) {

@@ -31,8 +31,7 @@ Options server_options(ServerSpec& spec) {
   static constexpr std::array<std::string_view, 3> binders = {"in-process", "rabbitmq", "http"};
   constexpr std::uint64_t most = 1'000'000;
   return {
-      {"model", "MODEL", "blocking, threads, offload, fibers, reactive or reactive-uring",
-       set_named<Model>(spec.model, model_names)},
+      {"model", "MODEL", list_choices(model_names), set_named<Model>(spec.model, model_names)},
       {"host", "ADDRESS", "Where to listen (127.0.0.1)", set_text(spec.host)},
       {"port", "PORT", "0 picks a free one (8080)", set_count(spec.port, 0, 65535)},
       {"cert", "FILE", "Serve TLS with this PEM certificate and its chain", set_text(spec.cert)},

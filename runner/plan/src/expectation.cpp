@@ -91,7 +91,9 @@ struct StepCost {
     return {.path = gaps * in_seconds(step.interval)};
   }
   /// Writing costs what the kernel asks, which no step states.
-  Cost operator()(const auto&) const { return {}; }
+  Cost operator()(const spec::step::Reply&) const { return {}; }
+  Cost operator()(const spec::step::Write&) const { return {}; }
+  Cost operator()(const spec::step::Flush&) const { return {}; }
 };
 
 Cost cost_of(const spec::Steps& steps) {
@@ -162,9 +164,8 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
   const spec::ServerSpec& server = arm.server;
   const Cost cost = cost_of_mix(point.load, server.service);
   if (!cost.known || cost.path <= 0) return std::nullopt;
-  const bool has_pool =
-      server.model == spec::Model::blocking || server.model == spec::Model::offload;
-  const bool on_loops = !has_pool && server.model != spec::Model::threads;
+  const spec::ModelTraits model = traits_of(server.model.value());
+  const bool on_loops = model.has_loops && !model.has_pool;
 
   using enum Ceiling::Kind;
   Lowest side_pool;
@@ -176,11 +177,10 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
   lowest.offer(cores, cpus, cost.cpu);
   lowest.offer(point.load.http2 || arm.multiplex ? streams : connections,
                load.connections * spec::depth_of(point.load), cost.path + load.think_s);
-  if (has_pool) lowest.offer(workers, server.pool, cost.path);
+  if (model.has_pool) lowest.offer(workers, server.pool, cost.path);
   if (on_loops) lowest.offer(loops, server.loops.value_or(cpus), cost.cpu + cost.blocked);
   lowest.offer(database_connections, server.database_pool, cost.querying);
-  if (on_loops && server.model != spec::Model::fibers &&
-      server.repository == spec::Repository::blocking) {
+  if (!model.handlers_block && server.repository == spec::Repository::blocking) {
     lowest.offer(loops_querying, server.loops.value_or(cpus), cost.querying);
   }
   std::map<std::string, double> leases;

@@ -110,7 +110,7 @@ ScenarioPlan plan_scenario(const spec::Scenario& scenario, std::size_t server_cp
   ScenarioPlan plan{.name = scenario.name,
                     .title = scenario.title,
                     .question = scenario.question,
-                    .metric = std::string(name_of(scenario.metric)),
+                    .metric = scenario.metric,
                     .margin = scenario.margin,
                     .rounds = scenario.rounds,
                     .engine = first.load.engine == spec::Engine::wrk ? "wrk" : "native",

@@ -53,12 +53,12 @@ void require_means_for(const spec::Arm& arm, const spec::Scenario& scenario) {
     throw spec::UsageError(fmt::format("{} needs {}, which is missing; run scripts/build",
                                        scenario.name, server_program().string()));
   }
-  const bool is_cost = metric_named(name_of(scenario.metric)).role == Metric::Role::cost;
+  const bool is_cost = metric_named(scenario.metric).role == Metric::Role::cost;
   if (arm.kind == spec::Arm::Kind::url && is_cost) {
     throw spec::UsageError(
         fmt::format("{}: the metric {} cannot be measured for {}, which is a URL. Give it as a "
                     "command, or choose another metric",
-                    scenario.name, name_of(scenario.metric), arm.name));
+                    scenario.name, scenario.metric, arm.name));
   }
 }
 

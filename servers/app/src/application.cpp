@@ -10,20 +10,6 @@
 #include "tandem/wait/threads.hpp"
 
 namespace tandem::app {
-namespace {
-
-/// Calls `visit` with each step, those in the branches of `parallel` included.
-template <class Visit>
-void visit_steps(const spec::Steps& steps, const Visit& visit) {
-  for (const spec::Step& step : steps) {
-    visit(step);
-    if (const auto* parallel = std::get_if<spec::step::Parallel>(&step.action)) {
-      for (const spec::Steps& branch : parallel->branches) visit_steps(branch, visit);
-    }
-  }
-}
-
-}  // namespace
 
 Application::Application(spec::ServerSpec settings)
     : spec_(std::move(settings)), offload_pool_(wait::elastic_pool(spec_.offload_pool)) {
@@ -39,14 +25,14 @@ Application::Application(spec::ServerSpec settings)
     }
     tls_ = tls::Context::server({spec_.cert, spec_.key, {tls::http2, tls::http1}});
   }
-  spec_.database = spec_.database || !spec::queries_of(spec_.service).empty();
+  spec_.database = spec_.database || !spec::steps_of<spec::step::Query>(spec_.service).empty();
   if (spec_.database) spec_.service.resources.push_back({"postgresql", spec_.database_pool});
   for (const spec::Resource& resource : spec_.service.resources) {
     resources_.emplace_back(resource.size);
   }
-  offloads_ = spec_.database || !spec_.service.stages.empty();
+  offloads_ = spec_.database || !spec_.service.binding_work.empty();
   const auto prepare = [this](const std::string& name, const spec::Steps& steps) {
-    visit_steps(steps, [&](const spec::Step& step) {
+    spec::for_each_step(steps, [&](const spec::Step& step) {
       if (std::holds_alternative<spec::step::Call>(step.action) && spec_.backend.empty()) {
         throw spec::UsageError(name +
                                " has a call step, which needs --backend with the URL of a second "
@@ -58,7 +44,7 @@ Application::Application(spec::ServerSpec settings)
     });
   };
   for (const auto& route : spec_.service.routes) prepare(route.path, route.steps);
-  for (const auto& [name, stage] : spec_.service.stages) prepare(name, stage.steps);
+  for (const auto& [name, work] : spec_.service.binding_work) prepare(name, work.steps);
 }
 
 std::optional<web::Options> Application::backend() const {

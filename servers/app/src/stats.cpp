@@ -29,17 +29,15 @@ std::uint64_t in_us(Duration time) { return time / std::chrono::microseconds(1);
 }  // namespace
 
 std::string Application::stats_json() const {
-  using spec::Model;
-  const Model model = spec_.model.value_or(Model::threads);
-  const bool has_pool = model == Model::blocking || model == Model::offload;
-  const bool has_loops = model != Model::blocking && model != Model::threads;
+  const auto [name, has_pool, has_loops, handlers_block] =
+      traits_of(spec_.model.value_or(spec::Model::threads));
   const bool has_threads = has_pool || !has_loops;
 
   const std::uint64_t refused =
       flux::ThreadPool::threads_refused() + counters_.threads_refused.total();
 
   results::ServerStats stats{
-      .model = std::string(spec::name_of(model)),
+      .model = std::string(name),
       .loops = if_used(has_loops, spec_.loops),
       .pool = if_used(has_pool, spec_.pool),
       .queue = if_used(has_pool, spec_.queue),

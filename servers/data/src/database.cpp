@@ -39,7 +39,7 @@ Database::Database(app::Application& app)
   Pool::Settings settings{address_, server.database_pool, server.database_pipeline,
                           worlds_.statements()};
   settings.statements.push_back(&sleep_);
-  for (const spec::step::Query* query : spec::queries_of(server.service)) {
+  for (const spec::step::Query* query : spec::steps_of<spec::step::Query>(server.service)) {
     if (query->sql.empty()) continue;
     const Statement statement{fmt::format("step{}", own_sql_.size()), query->sql,
                               query->params.size(), true};

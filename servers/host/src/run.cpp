@@ -117,9 +117,11 @@ std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& l
       return offload::serve_on_loops_and_pool(app, listener, handlers());
     case Model::fibers:
       return fibers::serve_on_fibers(app, listener, handlers());
-    default:
+    case Model::reactive:
+    case Model::reactive_uring:
       return reactive::serve_on_loops(app, listener, pipelines());
   }
+  throw std::logic_error("no such model");
 }
 
 void print_line(const std::string& line) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "service_reader.hpp"
@@ -31,20 +32,14 @@ std::span<const Value> named_tables(const Value& root, std::string_view key) {
 }
 
 bool suits_consumer(const Step& step) {
-  if (const auto* parallel = std::get_if<step::Parallel>(&step.action)) {
-    return std::ranges::all_of(parallel->branches, [](const Steps& branch) {
-      return std::ranges::all_of(branch, suits_consumer);
-    });
-  }
-  const auto is = [&]<class... Kinds>(Kinds...) {
-    return (std::holds_alternative<Kinds>(step.action) || ...);
-  };
-  return is(step::Cpu{}, step::Wait{}, step::Block{}, step::Use{}, step::Call{});
+  static constexpr std::array keys = {step::Cpu::key, step::Wait::key, step::Block::key,
+                                      step::Use::key, step::Call::key, step::Parallel::key};
+  return std::ranges::count(keys, name_of(step)) != 0;
 }
 
 void read_binding(Reader& reader, const Value& table, Service& service) {
   Binding& binding = service.bindings.emplace_back(Binding{.name = table.key});
-  BindingWork stage;
+  BindingWork work;
   reader.apply(table,
                {{"input", "NAME", "", set_messaging_name(binding.input)},
                 {"output", "NAME", "", set_messaging_name(binding.output)},
@@ -54,7 +49,7 @@ void read_binding(Reader& reader, const Value& table, Service& service) {
                 {"attempts", "N", "", set_count(binding.attempts, 1, max_attempts)},
                 {"backoff", "DURATION", "", set_step_duration(binding.backoff)},
                 {"every", "DURATION", "", set_step_duration(binding.every)},
-                {"size", "SIZE", "", set_message_size(stage.size)}},
+                {"size", "SIZE", "", set_message_size(work.size)}},
                {"route", "steps"});
   if (const Value* route = table.find("route")) binding.route = read_path(reader, *route);
   if (binding.input.empty() && binding.output.empty() && binding.route.empty()) {
@@ -69,19 +64,20 @@ void read_binding(Reader& reader, const Value& table, Service& service) {
   }
   const Value* steps = table.find("steps");
   if (!steps) return;
-  stage.steps = read_steps(reader, *steps, service.resources);
-  if (!std::ranges::all_of(stage.steps, suits_consumer)) {
+  work.steps = read_steps(reader, *steps, service.resources);
+  for_each_step(work.steps, [steps](const Step& step) {
+    if (suits_consumer(step)) return;
     steps->refuse("a binding's steps are cpu, wait, block, use, call and parallel");
-  }
+  });
   if (binding.group.empty()) binding.group = binding.name;
-  service.stages[binding.name] = std::move(stage);
+  service.binding_work[binding.name] = std::move(work);
 }
 
-/// Repeats are counted, so no message may reach a stage twice by design.
+/// Repeats are counted, so no message may reach a binding twice by design.
 void check_paths(const Service& service, const std::string& destination, const Value& tables,
                  std::set<std::string>& reached) {
   std::set<std::string> groups;
-  for (const Binding* binding : stages_reading(service, destination)) {
+  for (const Binding* binding : bindings_reading(service, destination)) {
     const Value& table = tables.require(binding->name);
     if (!groups.insert(binding->group).second) {
       table.refuse("another binding with steps has this input and group; raise its concurrency");
@@ -96,13 +92,14 @@ void check_paths(const Service& service, const std::string& destination, const V
 void check_every_send_is_read(const Value& root, const Service& service) {
   std::vector<std::string> inputs;
   for (const Binding& binding : service.bindings) {
-    if (!service.stages.contains(binding.name)) {
+    if (!service.binding_work.contains(binding.name)) {
       root.require("binding").require(binding.name).refuse("has no steps; for no work, give []");
     }
     if (!binding.input.empty()) inputs.push_back(binding.input);
   }
   for (const ServedRoute& route : service.routes) {
-    for (const std::string& name : destinations_of(route.steps)) {
+    for (const step::Send* send : steps_of<step::Send>(route.steps)) {
+      const std::string& name = send->destination;
       if (std::ranges::count(inputs, name) != 0) continue;
       throw Mistake({}, fmt::format("{} sends to \"{}\", which is no binding's input{}", route.path,
                                     name, text::nearest_hint(name, inputs)));
@@ -139,23 +136,24 @@ void read_bindings(Reader& reader, const Value& root, Service& service) {
   }
 }
 
-void check_messaging(const Value& root, const Arm& arm, Metric metric, const LoadSpec& load) {
+void check_messaging(const Value& root, const Arm& arm, std::string_view metric,
+                     const LoadSpec& load) {
   if (arm.kind != Arm::Kind::model) return;
   const Service& service = arm.server.service;
   check_every_send_is_read(root, service);
   if (arm.kill_consumer) {
     const Value& entry = root.require("arm").require(arm.name).require("kill_consumer");
-    if (service.stages.empty() || arm.server.binder != BinderKind::rabbitmq) {
+    if (service.binding_work.empty() || arm.server.binder != BinderKind::rabbitmq) {
       entry.refuse("needs bindings and binder = \"rabbitmq\", whose queues outlive a process");
     }
     if (load.duration && arm.kill_consumer >= load.duration) {
       entry.refuse("must be inside the load's duration");
     }
   }
-  if (service.stages.empty() && metric == Metric::delivery) {
+  if (service.binding_work.empty() && metric == "delivery") {
     throw Mistake({}, "the metric delivery needs a send step and a [binding.NAME]");
   }
-  if (!service.stages.empty() && (arm.keep_running || load.find_capacity)) {
+  if (!service.binding_work.empty() && (arm.keep_running || load.find_capacity)) {
     root.require("binding").refuse(
         "cannot go with keep_running or a capacity search, which carry a backlog into the next "
         "window");

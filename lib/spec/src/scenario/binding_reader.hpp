@@ -13,7 +13,8 @@ Option::Setter set_message_size(std::uint64_t& field);
 void read_bindings(Reader& reader, const Value& root, Service& service);
 
 /// Refuses what a server could do, but a run could not follow to its end.
-void check_messaging(const Value& root, const Arm& arm, Metric metric, const LoadSpec& load);
+void check_messaging(const Value& root, const Arm& arm, std::string_view metric,
+                     const LoadSpec& load);
 
 /// From now on the password of the broker that the user has named is masked.
 void learn_broker_secrets(Redactor& redactor);

@@ -20,8 +20,9 @@ bool asks_database_route(const RequestSpec& request, const Service& service) {
 bool needs_database(const Arm& arm, const LoadSpec& load) {
   const Service& service = arm.server.service;
   const auto asks = [&](const RequestSpec& one) { return asks_database_route(one, service); };
-  return arm.kind == Arm::Kind::model && (arm.server.database || !queries_of(service).empty() ||
-                                          std::ranges::any_of(load.mix, asks));
+  return arm.kind == Arm::Kind::model &&
+         (arm.server.database || !steps_of<step::Query>(service).empty() ||
+          std::ranges::any_of(load.mix, asks));
 }
 
 /// The value of `password=` in a URL's query or among libpq's `key=value` pairs.

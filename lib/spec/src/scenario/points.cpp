@@ -20,7 +20,7 @@ constexpr std::size_t max_points = 1000;
 constexpr std::size_t max_expanded_size = std::size_t{16} << 20;
 constexpr std::uint64_t max_files_size = std::uint64_t{4} << 30;
 
-LoadSpec read_load(Reader& reader, const Value& root, Metric metric) {
+LoadSpec read_load(Reader& reader, const Value& root, std::string_view metric) {
   const Value none{.key = "load"};
   const Value& table = root.find("load") ? *root.find("load") : none;
   LoadSpec load{.mix = read_requests(reader, root)};
@@ -37,7 +37,7 @@ LoadSpec read_load(Reader& reader, const Value& root, Metric metric) {
   if (!load.duration && !load.requests && load.stages.empty()) {
     load.duration = std::chrono::seconds(2);
   }
-  if (metric == Metric::capacity) {
+  if (metric == "capacity") {
     if (!load.slo) table.refuse("the metric capacity needs an slo, as in \"p99<50ms\"");
     load.find_capacity = true;
   }
@@ -81,16 +81,13 @@ void check_load_for(const Arm& arm, const Value& name, const LoadSpec& load) {
   blaming(name, [&] { validate(load_for(arm, load)); });
 }
 
-Point read_point(Reader& reader, const Value& root, Metric metric) {
+Point read_point(Reader& reader, const Value& root, std::string_view metric) {
   Point point;
   ServerSpec unused;
   if (const Value* server = root.find("server")) reader.apply(*server, server_options(unused));
   const Service service = read_service(reader, root);
   point.load = read_load(reader, root, metric);
-  const bool calls = std::ranges::any_of(service.routes, has_call, &ServedRoute::steps) ||
-                     std::ranges::any_of(service.stages, [](const auto& stage) {
-                       return has_call(stage.second.steps);
-                     });
+  const bool calls = !steps_of<step::Call>(service).empty();
   const Value* files = root.find("files");
   if (files) point.files = read_files(reader, *files);
   for (const Value& name : arm_names(root)) {
@@ -202,7 +199,7 @@ std::map<const Value*, Param> params_of(const Reader& reader, const Value& sweep
 
 }  // namespace
 
-std::vector<Point> read_points(Reader& reader, const Value& root, Metric metric) {
+std::vector<Point> read_points(Reader& reader, const Value& root, std::string_view metric) {
   const Value& sweep = root.require("sweep");
   const std::size_t count = count_points(sweep);
   Value base = root;

@@ -8,6 +8,6 @@
 namespace tandem::spec::document {
 
 /// One point for each combination of the values in `root`'s flat sweep.
-std::vector<Point> read_points(Reader& reader, const Value& root, Metric metric);
+std::vector<Point> read_points(Reader& reader, const Value& root, std::string_view metric);
 
 }  // namespace tandem::spec::document

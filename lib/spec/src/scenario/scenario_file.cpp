@@ -12,6 +12,7 @@
 #include "inputs.hpp"
 #include "points.hpp"
 #include "service_reader.hpp"
+#include "tandem/results/metrics.hpp"
 #include "text.hpp"
 
 namespace tandem::spec {
@@ -27,8 +28,12 @@ void check_format(std::string_view text, Source) {
 }
 
 Options heading_options(Scenario& scenario) {
-  const auto set_metric = [&scenario](std::string_view text, Source) {
-    scenario.metric = static_cast<Metric>(parse_choice(text, metric_names));
+  std::vector<std::string_view> metrics;
+  for (const results::Metric& metric : results::all_metrics()) {
+    if (!metric.name.empty()) metrics.push_back(metric.name);
+  }
+  const auto set_metric = [&scenario, metrics](std::string_view text, Source) {
+    scenario.metric = metrics[parse_choice(text, metrics)];
   };
   const auto set_margin = [&scenario](std::string_view text, Source) {
     scenario.margin = parse_share(text);
@@ -36,8 +41,7 @@ Options heading_options(Scenario& scenario) {
       throw UsageError("expected a share above 0 and below 100%");
     }
   };
-  return {{"metric", "METRIC", "goodput (the default), p50, p99, cpu, memory, capacity or delivery",
-           set_metric},
+  return {{"metric", "METRIC", list_choices(metrics, " (the default)"), set_metric},
           {"rounds", "N", "How often each arm is measured (6)",
            set_count(scenario.rounds, 1, max_rounds)},
           {"margin", "SHARE", "Arms that differ by less are equivalent (10%)", set_margin}};

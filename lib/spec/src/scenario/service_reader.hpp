@@ -16,7 +16,6 @@ void check_time(const Value& table);
 Option::Setter set_step_duration(Duration& field);
 
 Steps read_steps(Reader& reader, const Value& list, const std::vector<Resource>& resources);
-bool has_call(const Steps& steps);
 
 /// The routes that have steps, the resources and `[auth]`.
 Service read_service(Reader& reader, const Value& root);

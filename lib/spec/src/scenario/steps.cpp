@@ -57,27 +57,20 @@ class StepReader {
       : reader_(reader), table_(table), resources_(resources) {}
 
   Step read() {
-    const std::string& kind = kind_of_step();
-    if (kind == "cpu") timed(kind, step_.action.emplace<step::Cpu>().time);
-    if (kind == "wait") timed(kind, step_.action.emplace<step::Wait>().time);
-    if (kind == "block") block(step_.action.emplace<step::Block>());
-    if (kind == "use") use(step_.action.emplace<step::Use>());
-    if (kind == "call") call(step_.action.emplace<step::Call>());
-    if (kind == "query") query(step_.action.emplace<step::Query>());
-    if (kind == "parallel") parallel(step_.action.emplace<step::Parallel>());
-    if (kind == "reply") sized(kind, step_.action.emplace<step::Reply>().size);
-    if (kind == "write") sized(kind, step_.action.emplace<step::Write>().size);
-    if (kind == "stream") stream(step_.action.emplace<step::Stream>());
-    if (kind == "flush") flush();
-    if (kind == "send") send(step_.action.emplace<step::Send>());
+    read_one_of(step_.action);
     return std::move(step_);
   }
 
  private:
-  const std::string& kind_of_step() const {
-    static const std::vector<std::string> kinds = {"cpu",   "wait",     "block", "use",
-                                                   "call",  "parallel", "reply", "stream",
-                                                   "write", "flush",    "query", "send"};
+  /// A kind of step that lacks an overload of `read` does not compile.
+  template <class... Kinds>
+  void read_one_of(std::variant<Kinds...>& action) {
+    static const std::vector<std::string> kinds = {std::string(Kinds::key)...};
+    key_ = kind_of_step(kinds);
+    ((key_ == Kinds::key ? read(action.template emplace<Kinds>()) : void()), ...);
+  }
+
+  const std::string& kind_of_step(const std::vector<std::string>& kinds) const {
     const Value* kind = nullptr;
     for (const Value& entry : table_.entries()) {
       if (std::ranges::find(kinds, entry.key) == kinds.end()) continue;
@@ -108,13 +101,16 @@ class StepReader {
     check_time(table_);
   }
 
-  void block(step::Block& block) {
-    timed("block", block.time, {{"offload", "", "", set_flag(block.offload)}});
+  void read(step::Cpu& cpu) { timed(key_, cpu.time); }
+  void read(step::Wait& wait) { timed(key_, wait.time); }
+
+  void read(step::Block& block) {
+    timed(key_, block.time, {{"offload", "", "", set_flag(block.offload)}});
   }
 
-  void use(step::Use& use) {
-    timed("time", use.time, {}, "use");
-    const Value& entry = table_.require("use");
+  void read(step::Use& use) {
+    timed("time", use.time, {}, key_);
+    const Value& entry = table_.require(key_);
     const std::string name = reader_.text(entry);
     const auto found = std::ranges::find(resources_, name, &Resource::name);
     use.resource = static_cast<std::size_t>(found - resources_.begin());
@@ -124,8 +120,8 @@ class StepReader {
     entry.refuse(fmt::format("no table [resource.{}]{}", name, text::nearest_hint(name, names)));
   }
 
-  void call(step::Call& call) {
-    timed("call", call.time,
+  void read(step::Call& call) {
+    timed(key_, call.time,
           {{"timeout", "DURATION", "", set_pause(call.timeout)},
            {"retries", "N", "", set_count(call.retries, 0, max_retries)},
            {"fallback", "", "", set_flag(call.fallback)},
@@ -135,23 +131,23 @@ class StepReader {
   }
 
   /// No SQL statement starts as a number does.
-  void query(step::Query& query) {
-    const Value& entry = table_.require("query");
+  void read(step::Query& query) {
+    const Value& entry = table_.require(key_);
     const std::string given(text::trim(reader_.text(entry)));
     if (given.empty()) entry.refuse("expected a time or one SQL statement");
-    if (given.find_first_of("0123456789.") == 0) return timed("query", query.time);
+    if (given.find_first_of("0123456789.") == 0) return timed(key_, query.time);
     query.sql = given;
     const auto add_param = [&query](std::string_view text, Source) {
       query.params.push_back(split_variables(text));
     };
     apply({{"params", "TEXT", "", add_param, '\0', true},
            {"fail", "SHARE", "", set_share(step_.fail_share)}},
-          "query");
+          key_);
   }
 
-  void parallel(step::Parallel& parallel) {
-    apply({}, "parallel");
-    const Value& branches = table_.require("parallel");
+  void read(step::Parallel& parallel) {
+    apply({}, key_);
+    const Value& branches = table_.require(key_);
     if (branches.kind != Value::Kind::list || branches.items.empty()) {
       branches.refuse("expected a list of branches, each a list of steps");
     }
@@ -165,31 +161,33 @@ class StepReader {
     }
   }
 
-  void sized(const std::string& key, std::uint64_t& size) {
-    apply({{key, "SIZE", "", set_size_up_to(size, max_reply_size)}});
+  void read(step::Reply& reply) { sized(reply.size); }
+  void read(step::Write& write) { sized(write.size); }
+  void sized(std::uint64_t& size) {
+    apply({{key_, "SIZE", "", set_size_up_to(size, max_reply_size)}});
   }
 
-  void stream(step::Stream& stream) {
-    apply({{"stream", "N", "", set_count(stream.items, 1, max_items)},
+  void read(step::Stream& stream) {
+    apply({{key_, "N", "", set_count(stream.items, 1, max_items)},
            {"interval", "DURATION", "", set_step_duration(stream.interval)},
            {"size", "SIZE", "", set_size_up_to(stream.size, max_item_size)}});
   }
 
-  void send(step::Send& send) {
-    apply({{"send", "NAME", "", set_messaging_name(send.destination)},
+  void read(step::Send& send) {
+    apply({{key_, "NAME", "", set_messaging_name(send.destination)},
            {"size", "SIZE", "", set_message_size(send.size)}});
   }
 
-  void flush() {
+  void read(step::Flush&) {
     bool wanted = false;
-    apply({{"flush", "", "", set_flag(wanted)}});
+    apply({{key_, "", "", set_flag(wanted)}});
     if (!wanted) table_.refuse("flush is always true; leave the step out instead");
-    step_.action = step::Flush{};
   }
 
   Reader& reader_;
   const Value& table_;
   const std::vector<Resource>& resources_;
+  std::string key_;
   Step step_;
 };
 
@@ -222,14 +220,6 @@ Steps read_steps(Reader& reader, const Value& list, const std::vector<Resource>&
     steps.push_back(std::move(step));
   }
   return steps;
-}
-
-bool has_call(const Steps& steps) {
-  return std::ranges::any_of(steps, [](const Step& step) {
-    const auto* parallel = std::get_if<step::Parallel>(&step.action);
-    return parallel ? std::ranges::any_of(parallel->branches, has_call)
-                    : std::holds_alternative<step::Call>(step.action);
-  });
 }
 
 }  // namespace tandem::spec::document

@@ -14,7 +14,7 @@ class BlockingService final : public Service {
       : Service(app, own_url) {
     start(own, [this](const spec::Binding& binding) {
       return function([this, &binding](Message input) {
-        run_steps_(threads_, stage_of(binding)->steps);
+        run_steps_(threads_, work_of(binding)->steps);
         return result_of(binding, std::move(input));
       });
     });
@@ -33,8 +33,8 @@ class BlockingService final : public Service {
     for (const spec::Binding& binding : spec_.bindings) {
       if (chained()) add_hop(router, binding);
       if (binding.route.empty()) continue;
-      stage_of(binding) ? add_own_route(router, binding)
-                        : serve(router, binding.route, *streams_, binding.name);
+      work_of(binding) ? add_own_route(router, binding)
+                       : serve(router, binding.route, *streams_, binding.name);
     }
   }
 
@@ -42,7 +42,7 @@ class BlockingService final : public Service {
   void add_own_route(blocking::Router& router, const spec::Binding& binding) {
     const auto handler = [this, &binding](blocking::Exchange& exchange) {
       Message input = read_message(exchange);
-      run_steps_(exchange.context(), stage_of(binding)->steps);
+      run_steps_(exchange.context(), work_of(binding)->steps);
       exchange.send(reply_of(binding, std::move(input)));
     };
     router.add(route_of(binding), handler, app::Handling::reads_body);
@@ -51,14 +51,14 @@ class BlockingService final : public Service {
   void add_hop(blocking::Router& router, const spec::Binding& binding) {
     const auto handler = [this, &binding](blocking::Exchange& exchange) {
       Message input = with_id(read_message(exchange), exchange.request());
-      run_steps_(exchange.context(), stage_of(binding)->steps);
+      run_steps_(exchange.context(), work_of(binding)->steps);
       pass_on(exchange.context(), binding.output, result_of(binding, std::move(input)));
     };
     router.add(app::post(hop_path(binding)), handler, app::Handling::reads_body);
   }
 
   void pass_on(wait::Context& context, const std::string& destination, const Message& message) {
-    const auto next = spec::stages_reading(spec_, destination);
+    const auto next = spec::bindings_reading(spec_, destination);
     if (next.empty()) return;
     try {
       context.run_parallel(next.size(), [&](wait::Context& own, std::size_t index) {

@@ -10,7 +10,7 @@ namespace {
 
 std::size_t count_ends(const spec::Service& service, std::string_view destination) {
   std::size_t ends = 0;
-  for (const spec::Binding* binding : spec::stages_reading(service, destination)) {
+  for (const spec::Binding* binding : spec::bindings_reading(service, destination)) {
     ends += std::max<std::size_t>(count_ends(service, binding->output), 1);
   }
   return ends;

@@ -40,9 +40,8 @@ class ReactiveService final : public Service {
     for (const spec::Binding& binding : spec_.bindings) {
       if (chained()) add(router, app::post(hop_path(binding)), binding, &ReactiveService::hop);
       if (binding.route.empty()) continue;
-      stage_of(binding)
-          ? add(router, route_of(binding), binding, &ReactiveService::answer)
-          : serve(router, binding.route, *streams_, binding.name, app_.offload_pool());
+      work_of(binding) ? add(router, route_of(binding), binding, &ReactiveService::answer)
+                       : serve(router, binding.route, *streams_, binding.name, app_.offload_pool());
     }
   }
 
@@ -51,7 +50,7 @@ class ReactiveService final : public Service {
                                                      Message);
 
   Mono<Message> after_steps(loop::Loop& loop, const spec::Binding& binding, Message input) {
-    return run_steps_(loop, stage_of(binding)->steps) |
+    return run_steps_(loop, work_of(binding)->steps) |
            flux::map([input = std::move(input)](Unit) mutable { return std::move(input); });
   }
 
@@ -82,7 +81,7 @@ class ReactiveService final : public Service {
     const auto call = [this, &loop, message = std::move(message)](const spec::Binding* next) {
       return client_.retrieve(loop, hop_request(*next, message));
     };
-    return flux::from(spec::stages_reading(spec_, destination)) | flux::flat_map(call) |
+    return flux::from(spec::bindings_reading(spec_, destination)) | flux::flat_map(call) |
            flux::then() | flux::on_error_map(app::BackendCall::failure);
   }
 

@@ -27,18 +27,18 @@ Service::Service(app::Application& app, const std::string& own_url)
       journal_(spec_) {}
 
 void Service::start(const Own& own,
-                    const std::function<Function(const spec::Binding&)>& stage_function) {
+                    const std::function<Function(const spec::Binding&)>& make_function) {
   Functions functions = own.functions;
   std::vector<spec::Binding> bindings;
   for (const spec::Binding& binding : spec_.bindings) {
-    if (chained() && (stage_of(binding) == nullptr || is_supplier(binding))) {
+    if (chained() && (work_of(binding) == nullptr || is_supplier(binding))) {
       throw spec::UsageError(fmt::format(
           "the binder http only chains bindings with steps and an input, unlike {}", binding.name));
     }
     if (chained()) continue;
     bindings.push_back(binding);
-    if (stage_of(binding) == nullptr) continue;
-    Function& function = functions[binding.name] = stage_function(binding);
+    if (work_of(binding) == nullptr) continue;
+    Function& function = functions[binding.name] = make_function(binding);
     function.takes_input = !is_supplier(binding);
     bindings.back() = tuned(binding, function);
   }
@@ -91,9 +91,9 @@ Message Service::with_id(Message message, const app::Request& hop) {
   return message;
 }
 
-const spec::BindingWork* Service::stage_of(const spec::Binding& binding) const {
-  const auto found = spec_.stages.find(binding.name);
-  return found == spec_.stages.end() ? nullptr : &found->second;
+const spec::BindingWork* Service::work_of(const spec::Binding& binding) const {
+  const auto found = spec_.binding_work.find(binding.name);
+  return found == spec_.binding_work.end() ? nullptr : &found->second;
 }
 
 bool Service::is_supplier(const spec::Binding& binding) {
@@ -107,7 +107,7 @@ Message Service::result_of(const spec::Binding& binding, Message input) {
   }
   const Journal::Ticket ticket = journal_.next_ticket();
   journal_.sent(ticket, binding.output);
-  return Journal::message_for(ticket, stage_of(binding)->size);
+  return Journal::message_for(ticket, work_of(binding)->size);
 }
 
 app::Predicate Service::route_of(const spec::Binding& binding) const {
@@ -115,7 +115,7 @@ app::Predicate Service::route_of(const spec::Binding& binding) const {
 }
 
 app::Reply Service::reply_of(const spec::Binding& binding, Message input) const {
-  if (is_supplier(binding)) input = Journal::message_for({}, stage_of(binding)->size);
+  if (is_supplier(binding)) input = Journal::message_for({}, work_of(binding)->size);
   const bool consumes = !binding.input.empty() && binding.output.empty();
   return reply_with(consumes ? Messages() : Messages{std::move(input)});
 }

@@ -35,8 +35,8 @@ class Service {
  protected:
   Service(app::Application& app, const std::string& own_url);
 
-  /// `stage_function` makes the function of a binding that has steps.
-  void start(const Own& own, const std::function<Function(const spec::Binding&)>& stage_function);
+  /// `make_function` makes the function of a binding that has steps.
+  void start(const Own& own, const std::function<Function(const spec::Binding&)>& make_function);
   void stop();
 
   /// Whether a hop is an HTTP request, with no binder.
@@ -45,7 +45,7 @@ class Service {
   static web::Request hop_request(const spec::Binding& binding, const Message& message);
   static Message with_id(Message message, const app::Request& hop);
 
-  const spec::BindingWork* stage_of(const spec::Binding& binding) const;
+  const spec::BindingWork* work_of(const spec::Binding& binding) const;
   static bool is_supplier(const spec::Binding& binding);
   /// What a binding gives once its steps have run.
   Message result_of(const spec::Binding& binding, Message input);

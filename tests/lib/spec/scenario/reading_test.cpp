@@ -8,7 +8,7 @@ TEST(ScenarioReading, APathAloneGetsTheDefaults) {
   EXPECT_EQ(scenario.name, "a");
   EXPECT_EQ(scenario.title, "a");
   EXPECT_EQ(scenario.folder, "/mine");
-  EXPECT_EQ(scenario.metric, Metric::goodput);
+  EXPECT_EQ(scenario.metric, "goodput");
   ASSERT_EQ(scenario.points.size(), 1U);
   const Point& point = scenario.points[0];
   EXPECT_EQ(point.arms.at(0).server.model, Model::blocking);
@@ -209,7 +209,7 @@ TEST(ScenarioComparison, FlagsMakeAScenarioThatCanBeRunAgain) {
                                   "20"});
   for (const Scenario& scenario : {made, parsed(made.resolved)}) {
     EXPECT_EQ(scenario.title, "old against new, fibers");
-    EXPECT_EQ(scenario.metric, Metric::p99);
+    EXPECT_EQ(scenario.metric, "p99");
     const Point& point = scenario.points.at(0);
     EXPECT_EQ(point.arms.at(0).command, "A=1 ./old {port}");
     EXPECT_TRUE(point.arms[0].keep_running && point.arms[0].warmup == 20s);

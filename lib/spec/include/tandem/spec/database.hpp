@@ -24,6 +24,4 @@ struct Database {
 /// The value of TANDEM_DATABASE, unless it is unset or empty.
 std::optional<std::string> named_database();
 
-std::vector<const step::Query*> queries_of(const Service& service);
-
 }  // namespace tandem::spec

@@ -30,6 +30,8 @@ using Options = std::vector<Option>;
 bool parse_flag(std::string_view text);
 /// The position of `text` among `names`.
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
+/// For the help: `a, b or c`, where `note` follows the first of two or more.
+std::string list_choices(std::span<const std::string_view> names, std::string_view note = "");
 std::uint64_t parse_count_between(std::string_view text, std::uint64_t least, std::uint64_t most);
 
 // Setters for the common kinds. `field` may be an optional, and must outlive the setter.

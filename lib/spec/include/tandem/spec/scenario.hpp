@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -21,14 +20,6 @@
 // A scenario after reading: checked, with its overrides applied and its sweep expanded.
 // Texts for people (names, title, question, params, resolved) hold no secrets. The specs do.
 namespace tandem::spec {
-
-enum class Metric { goodput, p50, p99, cpu, memory, capacity, delivery };
-inline constexpr std::array<std::string_view, 7> metric_names = {
-    "goodput", "p50", "p99", "cpu", "memory", "capacity", "delivery"};
-
-inline std::string_view name_of(Metric metric) {
-  return metric_names[static_cast<std::size_t>(metric)];
-}
 
 /// One of the servers compared.
 struct Arm {
@@ -100,7 +91,7 @@ struct Scenario {
   std::string name;  ///< The file's stem.
   std::string title;
   std::string question;
-  Metric metric = Metric::goodput;
+  std::string metric = "goodput";  ///< The `name` of a row in the table of metrics.
   std::size_t rounds = 6;
   double margin = 0.1;
   std::vector<Point> points;     ///< At least one.

@@ -1,25 +1,17 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "tandem/spec/model.hpp"
 #include "tandem/spec/option.hpp"
 #include "tandem/spec/service.hpp"
 #include "tandem/spec/units.hpp"
 
 namespace tandem::spec {
-
-enum class Model { blocking, threads, offload, fibers, reactive, reactive_uring };
-inline constexpr std::array<std::string_view, 6> model_names = {
-    "blocking", "threads", "offload", "fibers", "reactive", "reactive-uring"};
-
-inline std::string_view name_of(Model model) {
-  return model_names[static_cast<std::size_t>(model)];
-}
 
 enum class FileMode { read, mmap, sendfile };
 

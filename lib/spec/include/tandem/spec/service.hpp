@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -27,29 +27,35 @@ struct Time {
 struct Step;
 using Steps = std::vector<Step>;
 
+// `key` names the step in a scenario.
 namespace step {
 
 struct Cpu {
+  static constexpr std::string_view key = "cpu";
   Time time;
 };
 
 struct Wait {
+  static constexpr std::string_view key = "wait";
   Time time;
 };
 
 /// A library call that holds its thread. With `offload`, a loop hands it to another thread.
 struct Block {
+  static constexpr std::string_view key = "block";
   Time time;
   bool offload = false;
 };
 
 struct Use {
+  static constexpr std::string_view key = "use";
   std::size_t resource = 0;  ///< Index into `Service::resources`.
   Time time;
 };
 
 /// An HTTP request to the backend. The step's `fail_share` applies to each attempt.
 struct Call {
+  static constexpr std::string_view key = "call";
   Time time;
   std::optional<Duration> timeout;  ///< For each attempt.
   unsigned retries = 0;
@@ -60,6 +66,7 @@ struct Call {
 
 /// One prepared statement in PostgreSQL. Its rows are read and dropped.
 struct Query {
+  static constexpr std::string_view key = "query";
   Time time;  ///< How long the database sleeps, where there is no `sql`.
   std::string sql;
   std::vector<std::vector<TextPart>> params;
@@ -67,30 +74,37 @@ struct Query {
 
 /// A message to a destination. The step ends once the message is safe.
 struct Send {
+  static constexpr std::string_view key = "send";
   std::string destination;
   std::uint64_t size = 16;
 };
 
 struct Parallel {
+  static constexpr std::string_view key = "parallel";
   std::vector<Steps> branches;
 };
 
 struct Reply {
+  static constexpr std::string_view key = "reply";
   std::uint64_t size = 0;
 };
 
 /// Server-sent events; `size` is the data of each.
 struct Stream {
+  static constexpr std::string_view key = "stream";
   std::uint64_t items = 0;
   Duration interval{};
   std::uint64_t size = 16;
 };
 
 struct Write {
+  static constexpr std::string_view key = "write";
   std::uint64_t size = 0;
 };
 
-struct Flush {};
+struct Flush {
+  static constexpr std::string_view key = "flush";
+};
 
 }  // namespace step
 
@@ -140,14 +154,42 @@ struct Service {
   std::vector<Resource> resources;
   Authorisation authorisation;
   std::vector<Binding> bindings;
-  std::map<std::string, BindingWork> stages;  ///< By the name of the binding.
+  std::map<std::string, BindingWork> binding_work;  ///< By the name of the binding.
   Partitions partitions;
 };
 
 /// The bindings with steps that have this input.
-std::vector<const Binding*> stages_reading(const Service& service, std::string_view destination);
-/// Where these steps send.
-std::set<std::string> destinations_of(const Steps& steps);
+std::vector<const Binding*> bindings_reading(const Service& service, std::string_view destination);
 bool uses_messaging(const Service& service);
+
+inline std::string_view name_of(const Step& step) {
+  return std::visit([](const auto& action) { return action.key; }, step.action);
+}
+
+/// Calls `visit` with each step in the order written, a `parallel` before those of its branches.
+void for_each_step(const Steps& steps, const auto& visit) {
+  for (const Step& step : steps) {
+    visit(step);
+    if (const auto* parallel = std::get_if<step::Parallel>(&step.action)) {
+      for (const Steps& branch : parallel->branches) for_each_step(branch, visit);
+    }
+  }
+}
+
+/// The steps of the routes, and then those of the bindings.
+void for_each_step(const Service& service, const auto& visit) {
+  for (const ServedRoute& route : service.routes) for_each_step(route.steps, visit);
+  for (const auto& [name, work] : service.binding_work) for_each_step(work.steps, visit);
+}
+
+/// Those of one kind, at any depth, in a list of steps or a service.
+template <class Kind>
+std::vector<const Kind*> steps_of(const auto& whole) {
+  std::vector<const Kind*> found;
+  for_each_step(whole, [&found](const Step& step) {
+    if (const auto* action = std::get_if<Kind>(&step.action)) found.push_back(action);
+  });
+  return found;
+}
 
 }  // namespace tandem::spec
