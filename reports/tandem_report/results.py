@@ -211,15 +211,16 @@ class Scenario:
         return self.metrics[self.metric_key]
 
     def metrics_in(self, table: str) -> list[Metric]:
-        """The verdict's own is always in the main table."""
-        return [each for each in self.metrics.values()
-                if each.table == table or (table == "main" and each is self.metric)]
+        """The verdict's own is always in the main table, and leads it if it is from another."""
+        found = [each for each in self.metrics.values() if each.table == table]
+        return [self.metric] * (table == "main" and self.metric not in found) + found
 
     def focus(self) -> Point | None:
         """The point that the answer opens with, or the last with figures for the most arms."""
         def rank(index: int) -> tuple[bool, int]:
             measured = sum(bool(arm.estimates) for arm in self.points[index].arms.values())
-            return measured > 0 and any(index == each.index for each in self.highlights[:1]), measured
+            opens = any(index == each.index for each in self.highlights[:1])
+            return opens and measured > 0, measured
 
         best = max(reversed(range(len(self.points))), key=rank, default=None)
         return None if best is None else self.points[best]

@@ -88,7 +88,8 @@ def outcome_metrics(scenario: Scenario) -> list[Metric]:
     """The verdict's own metric first, and no speed that is nowhere above zero."""
     seen = {key for point in scenario.points for figures in point.arms.values()
             for key, estimate in figures.estimates.items() if estimate.mean}
-    speeds = [each for each in scenario.metrics.values() if each.role == "speed" and each.key in seen]
+    speeds = [each for each in scenario.metrics.values()
+              if each.role == "speed" and each.key in seen]
     beside = [each for each in speeds if each.table == scenario.metric.table != "main"]
     return list(dict.fromkeys([scenario.metric, *beside, *leading_metrics(scenario), *speeds]))
 

@@ -80,7 +80,8 @@ def verdict_text(word: str, text: str, of: Comparison | None = None) -> list[str
         ratio = f"{BOUNDS.get(of.bound or '', '')}{units.ratio(of.ratio)}×"
         if of.low is None or of.high is None:
             return [badge(word), " ", ratio]
-        return [badge(word), " ", ratio, below(f"({units.ratio(of.low)} to {units.ratio(of.high)})")]
+        interval = f"({units.ratio(of.low)} to {units.ratio(of.high)})"
+        return [badge(word), " ", ratio, below(interval)]
     return [badge(word), BREAK, text]
 
 
@@ -113,8 +114,10 @@ def limit(row: Row) -> Text | None:
 
 
 def main_figures(scenario: Scenario, styles: Styles) -> list[Block]:
-    numbers = [column_of(metric) for metric in scenario.metrics_in("main")]
-    numbers.insert(1, Column("Predicted", predicted))  # Beside the goodput.
+    numbers = []
+    for metric in scenario.metrics_in("main"):
+        numbers += [column_of(metric)]
+        numbers += [Column("Predicted", predicted)] * (metric.key == "goodput_rps")
     heading = f"Verdict on {scenario.metric.label}"
     return table(scenario, styles, arm_rows(scenario),
                  [Column("Objective", objective), Column(heading, verdict)], numbers,

@@ -150,7 +150,7 @@ def test_folders_side_by_side_are_marked_as_not_interleaved(tmp_path):
 @pytest.mark.parametrize("text, message", [
     (None, "results.json: No such file"),
     ('{"format": 1, "scen', "is not valid JSON"),
-    ('{"format": 2, "scenarios": []}', "has format 2"),
+    ('{"format": 99, "scenarios": []}', "has format 99"),
     ('{"format": 1, "goodput_rps": 5}', "neither a run's results.json nor"),
     ('{"format": 1, "scenarios": [{"name": "a", "points": [{"arms": {"b": {"p50_us": 5}}}]}]}',
      "scenarios[0].points[0].arms.b.p50_us should be an object")])

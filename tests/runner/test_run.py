@@ -78,7 +78,7 @@ def test_an_arm_that_needs_a_forbidden_io_uring_is_skipped(trials):
     refusing = trials.folder / "tandem-server"
     refusing.write_text(f"""#!/bin/sh
         grep -q reactive-uring "$4" || exec '{BIN}/tandem-server' "$@"
-        echo 'tandem-server: io_uring is not available: Operation not permitted' >&2; exit 2""")
+        echo 'tandem-server: io_uring is not available: Operation not permitted' >&2; exit 69""")
     refusing.chmod(0o755)
     subprocess.run(["./tandem", "compare", "--arm", "threads", "--arm", "reactive-uring",
                     "--path", "/delay/5", "--rounds", "1", "--warmup", "0s", "-d", "200ms",

@@ -22,9 +22,11 @@ def cut_after_first_trial(trials, *arguments):
 def test_closed_streams_write_into_no_file(trials, closing):
     done = subprocess.run(
         ["sh", "-c", f'"$@" {closing}', "sh", BIN / "tandem", "compare", "--arm", "reactive",
-         "--path", "/json", "--rounds", "2", *BRIEF], cwd=trials.folder, capture_output=True)
+         "--arm", "threads", "--path", "/delay/5", "--rounds", "1", *BRIEF],
+        cwd=trials.folder, capture_output=True)
     assert done.returncode == 0
-    assert [json.loads(line)["round"] for line in trials.read("trials.jsonl").splitlines()] == [1, 2]
+    lines = trials.read("trials.jsonl").splitlines()
+    assert sorted(json.loads(line)["arm"] for line in lines) == ["reactive", "threads"]
 
 
 def test_resume_refuses_a_program_that_a_script_starts_once_it_has_changed(trials):
@@ -32,7 +34,7 @@ def test_resume_refuses_a_program_that_a_script_starts_once_it_has_changed(trial
     program = trials.folder / "app" / "serve-1.sh"
     program.write_text("exec " + trials.stub().replace("{port}", "$PORT"))
     (trials.folder / "start").write_text("echo started >>starts.log; cd app && sh serve-1.sh")
-    arguments = ["--arm", "mine=sh start", "--rounds", "3"]
+    arguments = ["--arm", "a=sh start {port}", "--arm", "b=sh start {port}", "--rounds", "2"]
     cut_after_first_trial(trials, *arguments)
     assert trials.compare(*arguments, "--resume").returncode == 0
 
@@ -43,8 +45,8 @@ def test_resume_refuses_a_program_that_a_script_starts_once_it_has_changed(trial
 
 @pytest.mark.parametrize("token, body", [("second", "one"), ("first", "two")])
 def test_resume_refuses_another_variable_or_body(trials, token, body):
-    arguments = ["--arm", "reactive", "--path", "/echo", "--body-file", "body", "--rounds", "2",
-                 "-H", "X-Token: ${TOKEN}", "--resume"]
+    arguments = ["--arm", "reactive", "--arm", "threads", "--path", "/echo", "--body-file", "body",
+                 "--rounds", "1", "-R", "100", "-H", "X-Token: ${TOKEN}", "--resume"]
     (trials.folder / "body").write_text("one")
     assert trials.compare(*arguments, env=os.environ | {"TOKEN": "first"}).returncode == 0
     (trials.folder / "body").write_text(body)
@@ -69,7 +71,7 @@ def test_results_that_cannot_be_written_keep_the_verdict_and_its_status(trials):
 
 
 def test_trials_that_cannot_be_saved_are_judged_all_the_same(trials):
-    done = trials.compare("--arm", f"mine={trials.stub()}", "--rounds", "6",
-                          preexec_fn=files_of_at_most(4096))
-    assert "mine has a goodput of" in done.stdout and "[6/6]" in done.stderr
+    done = trials.compare("--arm", f"a={trials.stub()}", "--arm", f"b={trials.stub()}",
+                          "--rounds", "3", preexec_fn=files_of_at_most(4096))
+    assert "goodput ratio" in done.stdout and "[6/6]" in done.stderr
     assert done.returncode == 1 and "could not be saved" in done.stderr

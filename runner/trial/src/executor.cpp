@@ -94,6 +94,9 @@ class ProcessExecutor final : public Executor {
       return Outcome{ending.status, ending.what()};
     } catch (const TrialEnded& ending) {
       return Outcome{ending.status, ending.what()};
+    } catch (const std::system_error& error) {
+      const bool is_thread = error.code() == std::errc::resource_unavailable_try_again;
+      return Outcome{Status::spoiled, is_thread ? out_of_threads_reason : error.what()};
     } catch (const std::exception& error) {
       return Outcome{Status::spoiled, error.what()};
     }

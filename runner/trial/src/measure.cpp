@@ -162,9 +162,7 @@ Measurement measure(const ActiveTrial& trial) {
   };
   load::Result result = run_watched(trial, trial.load, control);
   if (window && window->out_of_threads() && met_at.empty()) {
-    throw TrialEnded(Status::spoiled,
-                     "the system allowed no more threads; raise ulimit -u, or the pids.max of the "
-                     "container or service");
+    throw TrialEnded(Status::spoiled, out_of_threads_reason);
   }
   require_no_crash(trial);
   if (result.generator.limit == load::Limit::lost_rank) {

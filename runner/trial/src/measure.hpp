@@ -6,6 +6,10 @@
 // What a trial does with a server once it has been started. It throws TrialEnded or Interrupted.
 namespace tandem::runner {
 
+inline constexpr const char* out_of_threads_reason =
+    "the system allowed no more threads; raise ulimit -u, or the pids.max of the container or "
+    "service";
+
 /// The server stayed silent for the whole of its time to get ready.
 struct NeverReady : TrialEnded {
   explicit NeverReady(const TrialEnded& ending) : TrialEnded(ending) {}
