@@ -10,7 +10,7 @@ add_subdirectory(host)
 add_subdirectory(testing EXCLUDE_FROM_ALL)
 
 # tandem_server(NAME SOURCE...) makes bin/NAME and its twin NAME-uring: the same objects, linked
-# with Asio's epoll and io_uring back ends.
+# with Asio's epoll and io_uring reactors.
 function(tandem_server name)
   add_library(${name}-objects OBJECT ${ARGN})
   target_link_libraries(${name}-objects PUBLIC tandem::host)

@@ -6,9 +6,9 @@ tandem_library(loop
     src/waits.cpp
   PUBLIC tandem::flux tandem::net tandem::wait)
 
-# Asio's two back ends cannot share a program, so each program links one of these. Nothing else
+# Asio's two reactors cannot share a program, so each program links one of these. Nothing else
 # includes Asio, and so nothing else is built twice.
-function(tandem_loop_back_end name)
+function(tandem_loop_reactor name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFINE;LINK")
   add_library(tandem_loop_${name} OBJECT src/asio_loop.cpp)
   add_library(tandem::loop_${name} ALIAS tandem_loop_${name})
@@ -19,7 +19,7 @@ endfunction()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(liburing REQUIRED IMPORTED_TARGET GLOBAL liburing)
 
-tandem_loop_back_end(epoll)
-tandem_loop_back_end(uring
+tandem_loop_reactor(epoll)
+tandem_loop_reactor(uring
   DEFINE BOOST_ASIO_HAS_IO_URING BOOST_ASIO_DISABLE_EPOLL
   LINK PkgConfig::liburing)

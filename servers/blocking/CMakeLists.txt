@@ -1,9 +1,9 @@
 tandem_library(blocking
   SOURCES
     src/connection.cpp
-    src/framers.cpp
+    src/http2_loops.cpp
+    src/http2_stream.cpp
     src/pool_server.cpp
-    src/relay.cpp
     src/routes.cpp
     src/steps.cpp
     src/thread_server.cpp

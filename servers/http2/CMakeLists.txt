@@ -1,7 +1,7 @@
 tandem_library(http2
   SOURCES
-    src/gateway.cpp
-    src/hub.cpp
-    src/lane.cpp
+    src/connection.cpp
+    src/connection_manager.cpp
+    src/stream_channel.cpp
     src/translation.cpp
   PUBLIC tandem::app tandem::loop)

@@ -16,7 +16,7 @@ SERVICE = Path(__file__).with_name("service.toml")
 
 
 @pytest.fixture(scope="module")
-def backend():
+def upstream():
     with harness.server("reactive") as running:
         yield running
 
@@ -35,13 +35,13 @@ def folder(tmp_path_factory):
     return served
 
 
-def service(model, backend, *args, **options):
-    return serving(model, "--scenario", SERVICE, "--backend", backend.url, *args, **options)
+def service(model, upstream, *args, **options):
+    return serving(model, "--scenario", SERVICE, "--backend", upstream.url, *args, **options)
 
 
 @pytest.fixture(scope="module", params=MODELS)
-def server(request, backend, folder):
-    with service(request.param, backend, "--files", folder, "--loops", 2) as running:
+def server(request, upstream, folder):
+    with service(request.param, upstream, "--files", folder, "--loops", 2) as running:
         yield running
 
 
@@ -82,10 +82,10 @@ def test_branches_run_at_once(server):
         assert fetch(server, "/parallel").status == 200
 
 
-def test_a_failing_call_is_retried_and_then_gives_502(server, backend):
-    before = backend.stats()["requests"]
+def test_a_failing_call_is_retried_and_then_gives_502(server, upstream):
+    before = upstream.stats()["requests"]
     assert fetch(server, "/retries").status == 502
-    assert backend.stats()["requests"] - before == 3
+    assert upstream.stats()["requests"] - before == 3
 
 
 def test_a_slow_call_times_out_or_falls_back(server):
@@ -95,11 +95,11 @@ def test_a_slow_call_times_out_or_falls_back(server):
         assert fetch(server, "/fallback").body == b"ab"
 
 
-def test_a_call_polls_until_done(server, backend):
-    before = backend.stats()["requests"]
+def test_a_call_polls_until_done(server, upstream):
+    before = upstream.stats()["requests"]
     with taking(0.3):
         assert fetch(server, "/poll").status == 200
-    assert 2 <= backend.stats()["requests"] - before <= 17
+    assert 2 <= upstream.stats()["requests"] - before <= 17
 
 
 def test_flush_sends_what_was_written(server):
@@ -153,10 +153,10 @@ def test_each_file_mode_gives_the_file(model, mode, folder):
     assert bodies == [letters(3_000_000), letters(3_000_000), b""]
 
 
-def test_one_seed_fails_the_same_requests_in_every_model(backend):
+def test_one_seed_fails_the_same_requests_in_every_model(upstream):
     outcomes = set()
     for model in MODELS[:-1]:
-        with service(model, backend, "--seed", 7) as server, Connection(server) as connection:
+        with service(model, upstream, "--seed", 7) as server, Connection(server) as connection:
             connection.send(request("/coin") * 100)
             outcomes.add(tuple(connection.reply().status for _ in range(100)))
     (statuses,) = outcomes
@@ -164,18 +164,18 @@ def test_one_seed_fails_the_same_requests_in_every_model(backend):
 
 
 @every_model
-def test_bounded_pools_do_not_deadlock_nested_branches(model, backend):
-    with service(model, backend, "--fanout-pool", 1, "--client-connections", 1) as server:
+def test_bounded_pools_do_not_deadlock_nested_branches(model, upstream):
+    with service(model, upstream, "--fanout-pool", 1, "--client-connections", 1) as server:
         with many(server, 8, request("/nested")) as connections:
             assert [connection.reply().status for connection in connections] == [200] * 8
 
 
 @pytest.mark.parametrize("model", ["reactive", "reactive-uring"])
 def test_a_client_that_leaves_cancels_its_calls_and_frees_its_resource(model):
-    with harness.server("reactive") as backend, service(model, backend) as server:
+    with harness.server("reactive") as upstream, service(model, upstream) as server:
         with many(server, 3, request("/forever")):
-            harness.wait_until(lambda: backend.stats()["connections"] == 3)
-        harness.wait_until(lambda: backend.stats()["connections"] == 0)
+            harness.wait_until(lambda: upstream.stats()["connections"] == 3)
+        harness.wait_until(lambda: upstream.stats()["connections"] == 0)
         assert server.stats()["cancelled"] == 3
         assert fetch(server, "/scarce").status == 200
 
@@ -185,9 +185,9 @@ def test_a_client_that_leaves_cancels_its_calls_and_frees_its_resource(model):
     ("fibers", ["loop"] * 3 + ["worker"] + ["loop"] * 3),
     ("reactive", ["loop"] * 3 + ["worker"] + ["loop"] * 3),
 ])
-def test_trace_names_the_thread_of_each_step(model, places, backend, tmp_path):
+def test_trace_names_the_thread_of_each_step(model, places, upstream, tmp_path):
     with open(tmp_path / "trace", "w") as log:
-        with service(model, backend, "--trace", stderr=log) as server:
+        with service(model, upstream, "--trace", stderr=log) as server:
             fetch(server, "/all")
     lines = re.findall(r"step (\w+) on (\w+) thread (\d+)", (tmp_path / "trace").read_text())
     steps = ["cpu", "wait", "block", "block", "use", "call", "reply"]

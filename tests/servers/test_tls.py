@@ -115,7 +115,7 @@ def test_plain_http_is_told_so_and_a_stalled_handshake_times_out(model):
 
 
 @pytest.fixture(scope="module")
-def backends():
+def upstreams():
     with contextlib.ExitStack() as stack:
         options = {"good": certificate().options, "other": certificate("DNS:other.test").options,
                    "plain": []}
@@ -123,9 +123,9 @@ def backends():
 
 
 @each_client
-def test_clients_verify_the_certificate_and_the_host(model, backends):
-    def call(backend, host, *options):
-        url = f"https://{host}:{backends[backend].port}"
+def test_clients_verify_the_certificate_and_the_host(model, upstreams):
+    def call(upstream, host, *options):
+        url = f"https://{host}:{upstreams[upstream].port}"
         with serving(model, *SCENARIO, "--backend", url, *options) as server:
             replies = [fetch(server, "/nested") for _ in range(3)]
         assert len({reply.status for reply in replies}) == 1

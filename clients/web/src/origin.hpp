@@ -24,7 +24,7 @@ inline std::optional<tls::Context> tls_context_for(const Options& options, const
 template <class Transport>
 class Origin {
  public:
-  struct Link {
+  struct Connection {
     Transport transport;
     int socket = -1;  ///< Beneath the transport, and its TLS.
     ResponseReader reader;
@@ -45,22 +45,22 @@ class Origin {
   }
 
   /// The connection that was used last and that the server has not closed, or null.
-  std::unique_ptr<Link> take(const void* home, bool can_resend) {
+  std::unique_ptr<Connection> take(const void* home, bool can_resend) {
     const flux::TimePoint now = std::chrono::steady_clock::now();
-    while (std::unique_ptr<Link> link = take_latest(home, now - max_idle)) {
-      if (can_resend && now - link->idle_since < unchecked_idle) return link;
+    while (std::unique_ptr<Connection> connection = take_latest(home, now - max_idle)) {
+      if (can_resend && now - connection->idle_since < unchecked_idle) return connection;
       // Between replies, all that can come is the end or a notice of it, such as a 408.
-      if (!net::wait_for(link->socket, POLLIN, Duration::zero())) return link;
+      if (!net::wait_for(connection->socket, POLLIN, Duration::zero())) return connection;
     }
     return nullptr;
   }
 
   /// Closes a connection that cannot serve again.
-  void give_back(const void* home, std::unique_ptr<Link> link) {
-    if (!link->reader.is_reusable()) return;
-    link->idle_since = std::chrono::steady_clock::now();
+  void give_back(const void* home, std::unique_ptr<Connection> connection) {
+    if (!connection->reader.is_reusable()) return;
+    connection->idle_since = std::chrono::steady_clock::now();
     const std::lock_guard lock(mutex_);
-    idle_[home].push_back(std::move(link));
+    idle_[home].push_back(std::move(connection));
   }
 
   Duration timeout_of(const Request& request) const {
@@ -77,19 +77,19 @@ class Origin {
   /// Spares a busy connection a system call for each request that could be sent again anyway.
   static constexpr std::chrono::milliseconds unchecked_idle{10};
 
-  std::unique_ptr<Link> take_latest(const void* home, flux::TimePoint too_old) {
+  std::unique_ptr<Connection> take_latest(const void* home, flux::TimePoint too_old) {
     const std::lock_guard lock(mutex_);
     auto& idle = idle_[home];
     while (!idle.empty() && idle.front()->idle_since < too_old) idle.pop_front();
     if (idle.empty()) return nullptr;
-    std::unique_ptr<Link> link = std::move(idle.back());
+    std::unique_ptr<Connection> connection = std::move(idle.back());
     idle.pop_back();
-    return link;
+    return connection;
   }
 
   std::optional<tls::Context> tls_;
   std::mutex mutex_;
-  std::map<const void*, std::deque<std::unique_ptr<Link>>> idle_;
+  std::map<const void*, std::deque<std::unique_ptr<Connection>>> idle_;
 };
 
 }  // namespace tandem::web

@@ -54,15 +54,16 @@ void ReactiveCall::start(std::size_t at_least, Sink sink) {
 }
 
 void ReactiveCall::read_body(std::size_t at_least, Sink sink) {
-  if (!link_) return sink.success(this);
-  if (!link_->transport) return sink.error(std::logic_error("the response's body was cancelled"));
+  if (!connection_) return sink.success(this);
+  if (!connection_->transport)
+    return sink.error(std::logic_error("the response's body was cancelled"));
   promise(at_least, std::move(sink));
   if (sink_) attempt([this] { receive(); });
 }
 
 void ReactiveCall::find_connection() {
-  link_ = origin_.take(&loop_, !body_ && http::is_idempotent(request_.method));
-  link_ ? send_request() : connect();
+  connection_ = origin_.take(&loop_, !body_ && http::is_idempotent(request_.method));
+  connection_ ? send_request() : connect();
 }
 
 void ReactiveCall::connect() {
@@ -72,16 +73,16 @@ void ReactiveCall::connect() {
           if (origin_.base.secure) {
             stream = loop::secure(loop_, std::move(stream), origin_.make_tls_engine());
           }
-          link_ = std::make_unique<StreamOrigin::Link>();
-          link_->transport = std::move(stream);
-          link_->socket = socket;
+          connection_ = std::make_unique<StreamOrigin::Connection>();
+          connection_->transport = std::move(stream);
+          connection_->socket = socket;
           send_request();
         });
 }
 
 void ReactiveCall::send_request() {
-  link_->transport->listen(*this);
-  link_->reader.expect(request_, origin_.options.max_body, body_.has_value());
+  connection_->transport->listen(*this);
+  connection_->reader.expect(request_, origin_.options.max_body, body_.has_value());
   flux::Mono<> sent = send(encode(origin_.options, origin_.base, request_, body_.has_value()));
   if (body_) sent = loop::and_then(std::move(sent), [this](Unit) { return send_chunks(); });
   await(sending_, std::move(sent), [this](Unit) { receive(); });
@@ -100,7 +101,7 @@ flux::Mono<> ReactiveCall::send_chunks() {
 flux::Mono<> ReactiveCall::send(std::string bytes) {
   output_ = std::move(bytes);
   outgoing_ = {output_};
-  if (link_->transport->write(outgoing_)) return flux::Mono<>::just({});
+  if (connection_->transport->write(outgoing_)) return flux::Mono<>::just({});
   set_timeout();
   return flux::create_mono([this](flux::MonoSink<Unit> sink) { written_ = std::move(sink); });
 }
@@ -109,19 +110,19 @@ void ReactiveCall::on_writable(std::error_code error) {
   loop_.cancel(*this);
   attempt([&] {
     if (error) throw std::system_error(error, "write");
-    link_->transport->write(outgoing_) ? written_.success({}) : set_timeout();
+    connection_->transport->write(outgoing_) ? written_.success({}) : set_timeout();
   });
 }
 
 void ReactiveCall::receive() {
-  ResponseReader& reader = link_->reader;
+  ResponseReader& reader = connection_->reader;
   has_head_ = has_head_ || reader.read_head(response_);
   if (!has_head_ || (at_least_ > 0 && !reader.read_body(response_.body, at_least_))) {
-    link_->transport->read();
+    connection_->transport->read();
     return set_timeout();
   }
   if (reader.has_ended()) {
-    origin_.give_back(&loop_, std::move(link_));
+    origin_.give_back(&loop_, std::move(connection_));
     permit_.release();
   }
   sink_.success(this);
@@ -131,7 +132,7 @@ void ReactiveCall::on_read(std::string_view bytes, std::error_code error) {
   loop_.cancel(*this);
   attempt([&] {
     if (error) throw std::system_error(error, "read");
-    link_->reader.feed(bytes);
+    connection_->reader.feed(bytes);
     receive();
   });
 }
@@ -142,10 +143,10 @@ void ReactiveCall::run() noexcept {
 }
 
 void ReactiveCall::fail(flux::Error error) {
-  if (link_) error = link_->reader.final_error(std::move(error));
+  if (connection_) error = connection_->reader.final_error(std::move(error));
   if (error) return give_up(std::move(error));
   hang_up();
-  link_.reset();
+  connection_.reset();
   attempt([this] { connect(); });
 }
 
@@ -158,7 +159,7 @@ void ReactiveCall::hang_up() {
   loop_.cancel(*this);
   for (const flux::Disposable* wait : {&leasing_, &connecting_, &sending_}) wait->dispose();
   written_ = {};
-  if (link_) link_->transport.reset();
+  if (connection_) connection_->transport.reset();
 }
 
 }  // namespace tandem::web

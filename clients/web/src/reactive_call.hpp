@@ -63,7 +63,7 @@ class ReactiveCall final : public std::enable_shared_from_this<ReactiveCall>,
   std::string output_;
   net::Outgoing outgoing_;
   wait::Lease permit_;
-  std::unique_ptr<StreamOrigin::Link> link_;
+  std::unique_ptr<StreamOrigin::Connection> connection_;
   Sink sink_;
   flux::MonoSink<flux::Unit> written_;
   flux::Disposable leasing_;

@@ -135,10 +135,10 @@ class AsioLoop final : public Loop {
 };
 
 std::string why_no_loop(const boost::system::error_code& error, std::size_t loops) {
-  const std::string name = is_proactor ? "io_uring" : "epoll";
+  const std::string name = is_io_uring ? "io_uring" : "epoll";
   rlimit locked{};
   ::getrlimit(RLIMIT_MEMLOCK, &locked);
-  if (is_proactor && error.value() == ENOMEM && locked.rlim_cur != RLIM_INFINITY) {
+  if (is_io_uring && error.value() == ENOMEM && locked.rlim_cur != RLIM_INFINITY) {
     return "the io_uring rings of " + std::to_string(loops) +
            " loops do not fit the limit on locked memory, which all of this user's processes "
            "share: RLIMIT_MEMLOCK (ulimit -l) is " +
@@ -161,6 +161,6 @@ std::unique_ptr<Loop> make_loop(std::size_t one_of) {
   }
 }
 
-bool uses_io_uring() { return is_proactor; }
+bool uses_io_uring() { return is_io_uring; }
 
 }  // namespace tandem::loop

@@ -18,9 +18,9 @@ namespace tandem::loop {
 namespace asio = boost::asio;
 
 #ifdef BOOST_ASIO_HAS_IO_URING_AS_DEFAULT
-inline constexpr bool is_proactor = true;
+inline constexpr bool is_io_uring = true;
 #else
-inline constexpr bool is_proactor = false;
+inline constexpr bool is_io_uring = false;
 #endif
 
 /// A TCP stream. It outlives its close until Asio has finished with its operations.
@@ -42,9 +42,9 @@ class AsioStream final
   }
 
   bool write(net::Outgoing& outgoing) override {
-    // A reactor tries the call itself first. A proactor leaves it to the ring, which batches them.
+    // With epoll it tries the call itself first. With io_uring it leaves it to the ring's batches.
     int error = 0;
-    while (!outgoing.empty() && error == 0 && (!is_proactor || outgoing.file_bytes > 0)) {
+    while (!outgoing.empty() && error == 0 && (!is_io_uring || outgoing.file_bytes > 0)) {
       error = net::send_some(socket_.native_handle(), outgoing, false);
     }
     if (outgoing.empty()) return true;
@@ -144,7 +144,7 @@ class AsioStream final
   /// touching the bytes of a send, and the socket closes when the last of them lets go of it.
   void close() override {
     listener_ = nullptr;
-    if (is_proactor && (is_receiving_ || is_writing_)) {
+    if (is_io_uring && (is_receiving_ || is_writing_)) {
       ::shutdown(socket_.native_handle(), SHUT_RDWR);
     } else {
       Code ignored;

@@ -3,8 +3,8 @@
 namespace tandem::loop {
 
 void Loop::run_soon(std::function<void()> work) {
-  struct Errand final : flux::Task {
-    explicit Errand(std::function<void()> work) : work(std::move(work)) {}
+  struct FunctionTask final : flux::Task {
+    explicit FunctionTask(std::function<void()> work) : work(std::move(work)) {}
     void run() noexcept override {
       work();
       delete this;
@@ -12,7 +12,7 @@ void Loop::run_soon(std::function<void()> work) {
     void reject(flux::Error) noexcept override { delete this; }
     std::function<void()> work;
   };
-  post(*new Errand(std::move(work)));
+  post(*new FunctionTask(std::move(work)));
 }
 
 }  // namespace tandem::loop

@@ -47,9 +47,9 @@ Application::Application(spec::ServerSpec settings)
   for (const auto& [name, work] : spec_.service.binding_work) prepare(name, work.steps);
 }
 
-std::optional<web::Options> Application::backend() const {
+std::optional<web::Options> Application::upstream() const {
   if (spec_.backend.empty()) return std::nullopt;
-  // A call with no timeout of its own waits for as long as the backend takes.
+  // A call with no timeout of its own waits for as long as the upstream takes.
   return web::Options{.base_url = spec_.backend,
                       .read_timeout = std::chrono::hours(2),
                       .max_connections = spec_.client_connections,

@@ -76,7 +76,7 @@ Delayed delay_of(const Request& request) {
   return {std::chrono::milliseconds(ms), ms, 200};
 }
 
-Delayed backend_delay_of(const Request& request) {
+Delayed upstream_delay_of(const Request& request) {
   const std::uint64_t us = query_number(request, "us", 0, longest_wait_ms * 1000);
   const std::uint64_t status = query_number(request, "status", 200, 599);
   if (status < 200) throw HttpError(400, "status must be from 200 to 599");

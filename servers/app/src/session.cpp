@@ -9,10 +9,10 @@ namespace tandem::app {
 using Event = http::Parser::Event;
 using http::Framing;
 
-Session::Session(Application& app, Carrier carrier)
+Session::Session(Application& app, SharedBudget budget)
     : app_(app),
       parser_(http::Parser::Kind::request, {app.spec().max_header, app.spec().max_body}),
-      carrier_(std::move(carrier)) {
+      budget_(std::move(budget)) {
   request_.head = &parser_.head();
   ++tally();
 }
@@ -37,7 +37,7 @@ Session::Progress Session::read_head(std::string_view& input) {
   in_request_ = in_body_ = true;
   owes_continue_ = head.expects_continue && head.framing != Framing::none;
   keep_alive_ = head.keep_alive;
-  if (carrier_.budget) take_share();
+  if (budget_) take_share();
   return has_valid_target_ ? Progress::ready : Progress::failed;
 }
 
@@ -48,12 +48,12 @@ void Session::take_share() {
   const std::size_t wanted = head.framing == Framing::length
                                  ? std::min<std::uint64_t>(head.content_length, most_gathered)
                                  : most_gathered;
-  if (wanted >= BodyBudget::free_share && carrier_.budget->try_take(wanted)) share_ = wanted;
+  if (wanted >= BodyBudget::free_share && budget_->try_take(wanted)) share_ = wanted;
   request_.may_gather = share_ > 0 ? most_gathered : BodyBudget::free_share;
 }
 
 void Session::return_share() {
-  if (share_ > 0) carrier_.budget->give_back(std::exchange(share_, 0));
+  if (share_ > 0) budget_->give_back(std::exchange(share_, 0));
 }
 
 Session::Progress Session::consume_body(std::string_view& input, std::string* body) {

@@ -100,10 +100,10 @@ Bytes event_part(Application& app, std::uint64_t size, std::uint64_t index) {
   return event;
 }
 
-BackendCall::BackendCall(const spec::Step& step, const Random& random)
+UpstreamCall::UpstreamCall(const spec::Step& step, const Random& random)
     : step_(step), random_(random) {}
 
-web::Request BackendCall::next_request() {
+web::Request UpstreamCall::next_request() {
   const auto& call = std::get<spec::step::Call>(step_.action);
   const Random attempt = random_.fork(attempts_++);
   const bool is_running = call.poll && Clock::now() - started_ < call.done_after;
@@ -113,7 +113,7 @@ web::Request BackendCall::next_request() {
           .read_timeout = call.timeout};
 }
 
-HttpError BackendCall::failure(const std::exception_ptr& cause) {
+HttpError UpstreamCall::failure(const std::exception_ptr& cause) {
   try {
     std::rethrow_exception(cause);
   } catch (const std::system_error& error) {

@@ -29,7 +29,7 @@ bool Connection::serve(Admission admission) noexcept {
 
 bool Connection::await_request() {
   try {
-    input_ = channel_.read(patience(app_.spec().idle_timeout));
+    input_ = channel_.read(timeout_for(app_.spec().idle_timeout));
   } catch (const std::exception&) {
     return false;
   }
@@ -111,7 +111,7 @@ void Connection::receive(app::Duration timeout) {
   flush();
   bool has_timed_out = false;
   try {
-    input_ = channel_.read(patience(timeout));
+    input_ = channel_.read(timeout_for(timeout));
   } catch (const std::system_error& error) {
     has_timed_out = error.code() == std::errc::timed_out;
   }
@@ -144,7 +144,7 @@ void Connection::write(Bytes part) {
 void Connection::flush() {
   if (!is_broken_ && session_.has_output()) {
     try {
-      channel_.write(session_.take_output(), patience(app_.spec().io_timeout));
+      channel_.write(session_.take_output(), timeout_for(app_.spec().io_timeout));
     } catch (const std::system_error&) {
       is_broken_ = true;
     }
@@ -156,12 +156,12 @@ void Connection::flush() {
 void Connection::close_gently() {
   if (!session_.should_linger() && input_.empty()) return;
   channel_.finish_writing();
-  const app::TimePoint deadline = app::Clock::now() + patience(app::Session::linger);
+  const app::TimePoint deadline = app::Clock::now() + timeout_for(app::Session::linger);
   while (!channel_.read(deadline - app::Clock::now()).empty() && app::Clock::now() < deadline) {
   }
 }
 
-app::Duration Connection::patience(app::Duration timeout) const {
+app::Duration Connection::timeout_for(app::Duration timeout) const {
   return admission_ == Admission::refused ? app::Duration::zero() : timeout;
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <thread>
 
-#include "premises.hpp"
+#include "server_state.hpp"
 #include "tandem/app/workers.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/net/socket.hpp"
@@ -17,21 +17,21 @@ class PoolServer final : public app::Server {
       : app_(app),
         room_(app.capacity()),
         epoll_(net::checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")),
-        premises_(app, std::move(router), app::make_worker_pool(app), &room_) {
+        state_(app, std::move(router), app::make_worker_pool(app), &room_) {
     control(EPOLL_CTL_ADD, listener.descriptor(), EPOLLIN, nullptr);
     poller_ =
         std::jthread([this, &listener](const std::stop_token& stop) { poll(listener, stop); });
   }
 
-  void close_idle() override { premises_.close_idle(); }
+  void close_idle() override { state_.close_idle(); }
 
  private:
   using Admission = Connection::Admission;
 
   /// Owns itself. While idle it is the poller's; once readable, it is one worker's.
-  struct Client final : Guest {
+  struct Client final : AcceptedConnection {
     Client(PoolServer& owner, net::Descriptor accepted)
-        : Guest(owner.premises_, std::move(accepted)), server(owner) {}
+        : AcceptedConnection(owner.state_, std::move(accepted)), server(owner) {}
 
     void run() noexcept override {
       const app::WorkerTurn turn(server.app_.counters(), queued_at);
@@ -66,7 +66,7 @@ class PoolServer final : public app::Server {
       if (had_room && server.app_.spec().shed) server.app_.dismiss();
       place.release();
       if (stays_open && watch(EPOLL_CTL_MOD)) return;
-      premises.framers.adopt_or_close(std::unique_ptr<Client>(this));
+      state.http2.adopt_or_close(std::unique_ptr<Client>(this));
     }
 
     bool watch(int operation) {
@@ -99,11 +99,11 @@ class PoolServer final : public app::Server {
       const app::TimePoint now = app::Clock::now();
       for (int index = 0; index < count; ++index) {
         auto* client = static_cast<Client*>(events[static_cast<std::size_t>(index)].data.ptr);
-        client != nullptr ? hand_over(*client, now) : accept(listener);
+        client != nullptr ? dispatch(*client, now) : accept(listener);
       }
       // Only once the ready ones have all been taken, or a request could be mistaken for idleness.
       if (now >= next_sweep && count < std::ssize(events)) {
-        premises_.roster.close_idle(now - app_.spec().idle_timeout);
+        state_.registry.close_idle(now - app_.spec().idle_timeout);
         next_sweep = now + app_.sweep_period();
       }
     }
@@ -119,7 +119,7 @@ class PoolServer final : public app::Server {
     }
   }
 
-  void hand_over(Client& client, app::TimePoint now) {
+  void dispatch(Client& client, app::TimePoint now) {
     std::ignore = client.turns.load(std::memory_order_acquire);
     client.idle_since = client.connection.idle_since();
     client.connection.mark_busy();
@@ -129,15 +129,15 @@ class PoolServer final : public app::Server {
         return client.end_turn(client.serve(Admission::refused), false);
       }
     } else if (app_.spec().queue) {
-      client.place = premises_.context.lease(room_);  // Meanwhile requests stay in the kernel.
+      client.place = state_.context.lease(room_);  // Meanwhile requests stay in the kernel.
     }
-    premises_.workers->post(client);
+    state_.workers->post(client);
   }
 
   app::Application& app_;
   wait::Semaphore room_;
   net::Descriptor epoll_;
-  Premises premises_;
+  ServerState state_;
   std::jthread poller_;
 };
 

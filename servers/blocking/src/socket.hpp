@@ -10,7 +10,7 @@
 namespace tandem::blocking {
 
 /// A connection that has turned out to speak HTTP/2, on its way to another thread.
-struct Handover {
+struct DetachedSocket {
   struct Uncount {
     void operator()(app::Application* app) const { --app->connections; }
   };
@@ -39,14 +39,14 @@ class Socket {
   wait::SecureChannel* secure() { return secure_.get(); }
   int descriptor() const { return plain_.descriptor(); }
 
-  Handover release(app::Application& app, std::string_view input) {
+  DetachedSocket release(app::Application& app, std::string_view input) {
     ++app.connections;
-    Handover handover;
-    handover.counted.reset(&app);
-    handover.input = input;
-    handover.socket = plain_.release();
-    if (secure_) handover.engine = std::exchange(secure_, nullptr)->release();
-    return handover;
+    DetachedSocket detached;
+    detached.counted.reset(&app);
+    detached.input = input;
+    detached.socket = plain_.release();
+    if (secure_) detached.engine = std::exchange(secure_, nullptr)->release();
+    return detached;
   }
 
  private:

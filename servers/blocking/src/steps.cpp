@@ -6,7 +6,7 @@ namespace step = spec::step;
 
 Interpreter::Interpreter(app::Application& app, QueryStep query, SendStep send)
     : app_(app), query_(std::move(query)), send_(std::move(send)) {
-  if (auto backend = app.backend()) client_.emplace(std::move(*backend));
+  if (auto upstream = app.upstream()) client_.emplace(std::move(*upstream));
 }
 
 void Interpreter::answer(Exchange& exchange, const app::Phases& route) {
@@ -61,21 +61,21 @@ void Interpreter::run(wait::Context& context, const spec::Step& step, app::Rando
 
 void Interpreter::call(wait::Context& context, const spec::Step& step, app::Random random) {
   const auto& call = std::get<step::Call>(step.action);
-  app::BackendCall backend(step, random);
+  app::UpstreamCall upstream(step, random);
   try {
-    while (!app::BackendCall::is_done(ask(context, backend, call.retries))) {
+    while (!app::UpstreamCall::is_done(ask(context, upstream, call.retries))) {
       context.sleep(call.poll.value_or(app::Duration::zero()));
     }
   } catch (const std::exception&) {
-    if (!call.fallback) throw app::BackendCall::failure(std::current_exception());
+    if (!call.fallback) throw app::UpstreamCall::failure(std::current_exception());
   }
 }
 
-web::Response Interpreter::ask(wait::Context& context, app::BackendCall& backend,
+web::Response Interpreter::ask(wait::Context& context, app::UpstreamCall& upstream,
                                unsigned retries) {
   for (;; --retries) {
     try {
-      return client_->retrieve(context, backend.next_request());
+      return client_->retrieve(context, upstream.next_request());
     } catch (const std::exception&) {
       if (retries == 0) throw;
     }

@@ -22,7 +22,7 @@ class Interpreter {
   void run(wait::Context& context, const spec::Step& step, app::Random random);
   void write(Exchange& exchange, const spec::Step& step, app::Random random);
   void call(wait::Context& context, const spec::Step& step, app::Random random);
-  web::Response ask(wait::Context& context, app::BackendCall& backend, unsigned retries);
+  web::Response ask(wait::Context& context, app::UpstreamCall& upstream, unsigned retries);
 
   app::Application& app_;
   QueryStep query_;

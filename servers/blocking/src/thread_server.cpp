@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "premises.hpp"
+#include "server_state.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/flux/schedulers/thread_pool.hpp"
 #include "tandem/net/socket.hpp"
@@ -21,34 +21,34 @@ std::unique_ptr<flux::Scheduler> unbounded_threads() {
 class ThreadServer final : public app::Server {
  public:
   ThreadServer(app::Application& app, app::Listener& listener, Router router)
-      : premises_(app, std::move(router), unbounded_threads()),
+      : state_(app, std::move(router), unbounded_threads()),
         acceptor_([this, &listener] { accept(listener); }) {}
 
-  void close_idle() override { premises_.close_idle(); }
+  void close_idle() override { state_.close_idle(); }
 
  private:
   /// A connection's life, on a thread that it has to itself.
-  struct Visit final : Guest {
-    using Guest::Guest;
+  struct ConnectionTask final : AcceptedConnection {
+    using AcceptedConnection::AcceptedConnection;
 
     void run() noexcept override {
       while (connection.serve()) {
       }
-      premises.framers.adopt_or_close(std::unique_ptr<Visit>(this));
+      state.http2.adopt_or_close(std::unique_ptr<ConnectionTask>(this));
     }
     void reject(flux::Error) noexcept override { delete this; }
   };
 
   void accept(app::Listener& listener) {
     const std::function<void(net::Descriptor)> adopt = [this](net::Descriptor socket) {
-      premises_.workers->post(*new Visit(premises_, std::move(socket)));
+      state_.workers->post(*new ConnectionTask(state_, std::move(socket)));
     };
     do {
       net::wait_for(listener.descriptor(), POLLIN, std::chrono::hours(1));
     } while (listener.accept_ready(app::Listener::Sockets::blocking, adopt));
   }
 
-  Premises premises_;
+  ServerState state_;
   std::jthread acceptor_;
 };
 

@@ -6,8 +6,8 @@
 
 namespace tandem::fibers {
 
-FiberChannel::FiberChannel(Carrier& carrier, loop::StreamPtr stream)
-    : carrier_(carrier), stream_(std::move(stream)) {
+FiberChannel::FiberChannel(FiberScheduler& scheduler, loop::StreamPtr stream)
+    : scheduler_(scheduler), stream_(std::move(stream)) {
   stream_->listen(*this);
 }
 
@@ -27,16 +27,16 @@ void FiberChannel::write(net::Outgoing outgoing, wait::Duration timeout) {
   }
   if (sent_this_turn_ >= app::Session::bytes_per_turn) {
     sent_this_turn_ = 0;
-    carrier_.current().resume_soon();
-    carrier_.current().suspend();
+    scheduler_.current().resume_soon();
+    scheduler_.current().suspend();
   }
 }
 
 void FiberChannel::await(const bool& is_pending, wait::Duration timeout, const char* what) {
   sent_this_turn_ = 0;
-  waiter_ = &carrier_.current();
+  waiter_ = &scheduler_.current();
   awaited_ = &is_pending;
-  waiter_->suspend_until(carrier_.loop().now() + timeout);
+  waiter_->suspend_until(scheduler_.loop().now() + timeout);
   awaited_ = nullptr;
   if (is_pending) throw std::system_error(std::make_error_code(std::errc::timed_out), what);
   if (error_) throw std::system_error(error_, what);
@@ -57,7 +57,7 @@ void FiberChannel::wake(bool& is_pending, std::error_code error) {
 
 void FiberContext::sleep(wait::Duration duration) {
   if (duration <= wait::Duration::zero()) return;
-  carrier_.current().suspend_until(carrier_.loop().now() + duration);
+  scheduler_.current().suspend_until(scheduler_.loop().now() + duration);
 }
 
 wait::Lease FiberContext::lease(wait::Semaphore& semaphore) {
@@ -65,19 +65,19 @@ wait::Lease FiberContext::lease(wait::Semaphore& semaphore) {
     void run() noexcept override { fiber->resume_soon(); }
     Fiber* fiber = nullptr;
   };
-  const flux::TimePoint asked_at = carrier_.loop().now();
+  const flux::TimePoint asked_at = scheduler_.loop().now();
   ParkedFiber waiter;
-  waiter.fiber = &carrier_.current();
+  waiter.fiber = &scheduler_.current();
   if (!semaphore.acquire(waiter)) waiter.fiber->suspend();
   return {semaphore, asked_at};
 }
 
 std::unique_ptr<wait::Channel> FiberContext::connect(std::span<const net::Address> addresses,
                                                      wait::Duration timeout) {
-  Fiber& fiber = carrier_.current();
+  Fiber& fiber = scheduler_.current();
   loop::StreamPtr stream;
   flux::Error failure;
-  loop::connect(carrier_.loop(), addresses, timeout) |
+  loop::connect(scheduler_.loop(), addresses, timeout) |
       flux::subscribe([&](loop::StreamPtr connected) { stream = std::move(connected); },
                       [&](flux::Error error) {
                         failure = std::move(error);
@@ -86,7 +86,7 @@ std::unique_ptr<wait::Channel> FiberContext::connect(std::span<const net::Addres
                       [&] { fiber.resume_soon(); });
   fiber.suspend();
   if (failure) std::rethrow_exception(failure);
-  return std::make_unique<FiberChannel>(carrier_, std::move(stream));
+  return std::make_unique<FiberChannel>(scheduler_, std::move(stream));
 }
 
 void FiberContext::await(int descriptor, short events) {
@@ -95,13 +95,13 @@ void FiberContext::await(int descriptor, short events) {
     Fiber* fiber = nullptr;
   };
   WaitingFiber waiter;
-  waiter.fiber = &carrier_.current();
-  carrier_.loop().readiness().await(descriptor, events, waiter);
+  waiter.fiber = &scheduler_.current();
+  scheduler_.loop().readiness().await(descriptor, events, waiter);
   waiter.fiber->suspend();
 }
 
 void FiberContext::run_parallel(std::size_t count, const Branch& branch) {
-  Fiber& parent = carrier_.current();
+  Fiber& parent = scheduler_.current();
   std::size_t running = 0;
   flux::Error failure;
   const auto keeping_failure = [&](const auto& action) {
@@ -113,7 +113,7 @@ void FiberContext::run_parallel(std::size_t count, const Branch& branch) {
   };
   for (std::size_t index = 0; index < count; ++index) {
     keeping_failure([&] {
-      carrier_.spawn([&, index](Fiber&) {
+      scheduler_.spawn([&, index](Fiber&) {
         keeping_failure([&] { branch(*this, index); });
         if (--running == 0) parent.resume_soon();
       });
@@ -125,7 +125,7 @@ void FiberContext::run_parallel(std::size_t count, const Branch& branch) {
 }
 
 void FiberContext::offload(const std::function<void()>& call) {
-  struct Errand final : flux::Task {
+  struct OffloadTask final : flux::Task {
     void run() noexcept override {
       (*call)();
       fiber->resume_soon();
@@ -138,12 +138,12 @@ void FiberContext::offload(const std::function<void()>& call) {
     Fiber* fiber = nullptr;
     flux::Error failure;
   };
-  Errand errand;
-  errand.call = &call;
-  errand.fiber = &carrier_.current();
-  offload_pool_.post(errand);
-  errand.fiber->suspend();
-  if (errand.failure) std::rethrow_exception(errand.failure);
+  OffloadTask task;
+  task.call = &call;
+  task.fiber = &scheduler_.current();
+  offload_pool_.post(task);
+  task.fiber->suspend();
+  if (task.failure) std::rethrow_exception(task.failure);
 }
 
 }  // namespace tandem::fibers

@@ -5,10 +5,10 @@
 
 namespace tandem::fibers {
 
-/// A stream with a blocking face, for whichever fiber of its carrier calls it.
+/// A stream with a blocking face, for whichever fiber of its scheduler calls it.
 class FiberChannel final : public wait::Channel, loop::Stream::Listener {
  public:
-  FiberChannel(Carrier& carrier, loop::StreamPtr stream);
+  FiberChannel(FiberScheduler& scheduler, loop::StreamPtr stream);
 
   std::string_view read(wait::Duration timeout) override;
   void write(net::Outgoing outgoing, wait::Duration timeout) override;
@@ -24,7 +24,7 @@ class FiberChannel final : public wait::Channel, loop::Stream::Listener {
   void on_writable(std::error_code error) override;
   void wake(bool& is_pending, std::error_code error);
 
-  Carrier& carrier_;
+  FiberScheduler& scheduler_;
   Fiber* waiter_ = nullptr;
   const bool* awaited_ = nullptr;
   std::string_view received_;
@@ -36,13 +36,13 @@ class FiberChannel final : public wait::Channel, loop::Stream::Listener {
   loop::StreamPtr stream_;
 };
 
-/// Waits by switching to the loop. One serves all the fibers of a carrier.
+/// Waits by switching to the loop. One serves all the fibers of a scheduler.
 class FiberContext final : public wait::Context {
  public:
   FiberContext(loop::Loop& loop, flux::Scheduler& offload_pool)
-      : carrier_(loop), offload_pool_(offload_pool) {}
+      : scheduler_(loop), offload_pool_(offload_pool) {}
 
-  Carrier& carrier() { return carrier_; }
+  FiberScheduler& scheduler() { return scheduler_; }
 
   void sleep(wait::Duration duration) override;
   wait::Lease lease(wait::Semaphore& semaphore) override;
@@ -54,7 +54,7 @@ class FiberContext final : public wait::Context {
   const void* home() const override { return this; }
 
  private:
-  Carrier carrier_;
+  FiberScheduler scheduler_;
   flux::Scheduler& offload_pool_;
 };
 

@@ -7,28 +7,28 @@ using boost::context::detail::jump_fcontext;
 using boost::context::detail::make_fcontext;
 using boost::context::detail::transfer_t;
 
-Carrier::~Carrier() {
+FiberScheduler::~FiberScheduler() {
   for (stack_context& stack : spare_stacks_) allocator_.deallocate(stack);
 }
 
-void Carrier::spawn(std::function<void(Fiber&)> body) {
+void FiberScheduler::spawn(std::function<void(Fiber&)> body) {
   (new Fiber(*this, std::move(body)))->resume_soon();
 }
 
-stack_context Carrier::take_stack() {
+stack_context FiberScheduler::take_stack() {
   if (spare_stacks_.empty()) return allocator_.allocate();
   const stack_context stack = spare_stacks_.back();
   spare_stacks_.pop_back();
   return stack;
 }
 
-void Carrier::give_back(stack_context stack) {
+void FiberScheduler::give_back(stack_context stack) {
   if (spare_stacks_.size() == most_spare_stacks) return allocator_.deallocate(stack);
   spare_stacks_.push_back(stack);
 }
 
-Fiber::Fiber(Carrier& carrier, std::function<void(Fiber&)> body)
-    : carrier_(carrier), body_(std::move(body)), stack_(carrier.take_stack()) {
+Fiber::Fiber(FiberScheduler& scheduler, std::function<void(Fiber&)> body)
+    : scheduler_(scheduler), body_(std::move(body)), stack_(scheduler.take_stack()) {
   other_side_ = make_fcontext(stack_.sp, stack_.size, [](transfer_t from) {
     Fiber& self = *static_cast<Fiber*>(from.data);
     self.switches_.entered_fiber();
@@ -39,10 +39,10 @@ Fiber::Fiber(Carrier& carrier, std::function<void(Fiber&)> body)
   });
 }
 
-Fiber::~Fiber() { carrier_.give_back(stack_); }
+Fiber::~Fiber() { scheduler_.give_back(stack_); }
 
 void Fiber::resume() {
-  carrier_.current_ = this;
+  scheduler_.current_ = this;
   switches_.leaving_loop(stack_);
   other_side_ = jump_fcontext(other_side_, this).fctx;
   switches_.entered_loop();
@@ -56,9 +56,9 @@ void Fiber::suspend() {
 }
 
 bool Fiber::suspend_until(flux::TimePoint time) {
-  carrier_.loop().post_at(*this, time);
+  scheduler_.loop().post_at(*this, time);
   suspend();
-  return carrier_.loop().cancel(*this);
+  return scheduler_.loop().cancel(*this);
 }
 
 }  // namespace tandem::fibers

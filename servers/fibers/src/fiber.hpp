@@ -12,14 +12,14 @@ namespace tandem::fibers {
 
 class Fiber;
 
-/// A loop that runs fibers. It keeps the stacks of those that have ended, since mapping one costs
+/// Runs fibers on a loop. It keeps the stacks of those that have ended, since mapping one costs
 /// more than most requests.
-class Carrier {
+class FiberScheduler {
  public:
-  explicit Carrier(loop::Loop& loop) : loop_(loop) {}
-  Carrier(const Carrier&) = delete;
-  Carrier& operator=(const Carrier&) = delete;
-  ~Carrier();
+  explicit FiberScheduler(loop::Loop& loop) : loop_(loop) {}
+  FiberScheduler(const FiberScheduler&) = delete;
+  FiberScheduler& operator=(const FiberScheduler&) = delete;
+  ~FiberScheduler();
 
   /// Starts `body` on the loop's next turn. It must not throw.
   void spawn(std::function<void(Fiber&)> body);
@@ -43,10 +43,10 @@ class Carrier {
   std::vector<boost::context::stack_context> spare_stacks_;
 };
 
-/// A stack that takes turns on its carrier's thread. It owns itself until its body returns.
+/// A stack that takes turns on its scheduler's thread. It owns itself until its body returns.
 class Fiber final : flux::Task {
  public:
-  Carrier& carrier() { return carrier_; }
+  FiberScheduler& scheduler() { return scheduler_; }
 
   // On the fiber. Each returns when something resumes it.
 
@@ -57,18 +57,18 @@ class Fiber final : flux::Task {
   /// From the loop's own stack: runs the fiber until it suspends again.
   void resume();
   /// From any stack or thread, once for a `suspend` that has been or is about to be called.
-  void resume_soon() { carrier_.loop().post(*this); }
+  void resume_soon() { scheduler_.loop().post(*this); }
 
  private:
-  friend class Carrier;
+  friend class FiberScheduler;
 
-  Fiber(Carrier& carrier, std::function<void(Fiber&)> body);
+  Fiber(FiberScheduler& scheduler, std::function<void(Fiber&)> body);
   ~Fiber();
 
   void run() noexcept override { resume(); }
   void reject(flux::Error) noexcept override {}
 
-  Carrier& carrier_;
+  FiberScheduler& scheduler_;
   std::function<void(Fiber&)> body_;
   boost::context::stack_context stack_;
   boost::context::detail::fcontext_t other_side_;

@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "context.hpp"
-#include "tandem/blocking/roster.hpp"
-#include "tandem/http2/hub.hpp"
+#include "tandem/blocking/connection_registry.hpp"
+#include "tandem/http2/connection_manager.hpp"
 #include "tandem/reactive/loops.hpp"
 
 namespace tandem::fibers {
@@ -16,10 +16,10 @@ class FiberServer final : public app::Server {
       : app_(app), loops_(app), router_(std::move(router)) {
     for (std::size_t index = 0; index < loops_.size(); ++index) {
       FiberContext& context = contexts_.emplace_back(loops_[index], app.offload_pool());
-      hubs_.emplace_back(app, loops_[index],
-                         [this, &context](loop::StreamPtr lane, app::Carrier carrier) {
-                           serve_lane(context, std::move(lane), std::move(carrier));
-                         });
+      managers_.emplace_back(app, loops_[index],
+                             [this, &context](loop::StreamPtr stream, app::SharedBudget budget) {
+                               serve_stream(context, std::move(stream), std::move(budget));
+                             });
     }
     loops_.start(listener, {[this](std::size_t index, net::Descriptor socket) {
                    adopt(index, std::move(socket));
@@ -29,15 +29,16 @@ class FiberServer final : public app::Server {
   ~FiberServer() override { loops_.stop(); }
 
   void close_idle() override {
-    roster_.close_idle();
-    for (http2::Hub& hub : hubs_) hub.drain();
+    registry_.close_idle();
+    for (http2::ConnectionManager& manager : managers_) manager.drain();
   }
 
  private:
-  struct Visit {
-    Visit(FiberServer& server, FiberContext& context, loop::StreamPtr stream, app::Carrier carrier)
-        : channel(context.carrier(), std::move(stream)),
-          connection(server.app_, server.router_, channel, context, std::move(carrier)) {}
+  struct FiberConnection {
+    FiberConnection(FiberServer& server, FiberContext& context, loop::StreamPtr stream,
+                    app::SharedBudget budget)
+        : channel(context.scheduler(), std::move(stream)),
+          connection(server.app_, server.router_, channel, context, std::move(budget)) {}
 
     void serve() {
       while (connection.serve()) {
@@ -50,33 +51,34 @@ class FiberServer final : public app::Server {
 
   void adopt(std::size_t index, net::Descriptor socket) {
     const int descriptor = socket.get();
-    const auto visit = std::make_shared<Visit>(
-        *this, contexts_[index], loops_.open(index, std::move(socket)), app::Carrier());
-    contexts_[index].carrier().spawn([this, index, descriptor, visit](Fiber&) {
+    const auto client = std::make_shared<FiberConnection>(
+        *this, contexts_[index], loops_.open(index, std::move(socket)), nullptr);
+    contexts_[index].scheduler().spawn([this, index, descriptor, client](Fiber&) {
       {
-        const blocking::Roster::Entry entry(roster_, visit->connection, descriptor);
-        visit->serve();
+        const blocking::ConnectionRegistry::Entry entry(registry_, client->connection, descriptor);
+        client->serve();
       }
-      // From the loop's own stack, since the hub may resume fibers.
-      if (visit->connection.http2_input()) {
-        loops_[index].run_soon([this, index, visit] {
-          hubs_[index].adopt(visit->channel.release(), *visit->connection.http2_input());
+      // From the loop's own stack, since the manager may resume fibers.
+      if (client->connection.http2_input()) {
+        loops_[index].run_soon([this, index, client] {
+          managers_[index].adopt(client->channel.release(), *client->connection.http2_input());
         });
       }
     });
   }
 
-  void serve_lane(FiberContext& context, loop::StreamPtr lane, app::Carrier carrier) {
-    const auto visit = std::make_shared<Visit>(*this, context, std::move(lane), std::move(carrier));
-    context.carrier().spawn([visit](Fiber&) { visit->serve(); });
+  void serve_stream(FiberContext& context, loop::StreamPtr stream, app::SharedBudget budget) {
+    const auto client =
+        std::make_shared<FiberConnection>(*this, context, std::move(stream), std::move(budget));
+    context.scheduler().spawn([client](Fiber&) { client->serve(); });
   }
 
   app::Application& app_;
   reactive::Loops loops_;
   std::deque<FiberContext> contexts_;
-  std::deque<http2::Hub> hubs_;
+  std::deque<http2::ConnectionManager> managers_;
   blocking::Router router_;
-  blocking::Roster roster_;
+  blocking::ConnectionRegistry registry_;
 };
 
 }  // namespace

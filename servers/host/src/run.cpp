@@ -161,7 +161,7 @@ void serve(spec::ServerSpec settings, const OwnRoutes& own) {
   listener.stop();
   if (!drain(app, *server, signals)) {
     fmt::print(stderr, "tandem-server: cut off {} busy connections and {} streams\n",
-               app.connections.load(), app.lanes.load());
+               app.connections.load(), app.streams.load());
     std::_Exit(spec::exit_status::done);  // Their threads cannot be joined.
   }
 }

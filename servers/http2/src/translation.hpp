@@ -8,7 +8,7 @@
 
 #include "tandem/http/parser.hpp"
 
-// Between an HTTP/2 stream and the HTTP/1.1 of its lane.
+// Between an HTTP/2 stream and the HTTP/1.1 of its channel.
 namespace tandem::http2 {
 
 /// Writes requests as HTTP/1.1. The multiplexer has checked the fields and the body's length, so

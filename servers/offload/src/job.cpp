@@ -11,14 +11,14 @@
 
 namespace tandem::offload {
 
-Job::Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Order order,
+Job::Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Input input,
          flux::MonoSink<reactive::Response> sink)
     : app_(app),
       context_(context),
       exchange_(exchange),
       loop_(exchange.loop()),
       pin_(exchange.pin()),
-      order_(std::move(order)),
+      input_(std::move(input)),
       sink_(std::move(sink)) {}
 
 void Job::post_to(flux::Scheduler& pool) {
@@ -31,13 +31,13 @@ void Job::post_to(flux::Scheduler& pool) {
 }
 
 void Job::run() noexcept {
-  const app::WorkerTurn turn(app_.counters(), order_.queued_at);
+  const app::WorkerTurn turn(app_.counters(), input_.queued_at);
   call_handler();
   if (app_.spec().blocking_io) {
     loop_.run_soon([this] { conclude(); });
     await_release();
   }
-  order_.place.release();
+  input_.place.release();
   loop_.run_soon([this] {
     conclude();
     self_.reset();
@@ -51,7 +51,7 @@ void Job::reject(flux::Error error) noexcept {
 
 void Job::call_handler() {
   try {
-    order_.handler(*this);
+    input_.handler(*this);
   } catch (const blocking::ExchangeOver&) {
     return;
   } catch (...) {
@@ -61,7 +61,7 @@ void Job::call_handler() {
 
 Bytes Job::read(std::size_t at_least) {
   std::string gathered;
-  if (std::optional<Bytes> first = std::exchange(order_.body, std::nullopt)) {
+  if (std::optional<Bytes> first = std::exchange(input_.body, std::nullopt)) {
     if (first->size() >= at_least || first->size() < request().may_gather) return std::move(*first);
     gathered = first->view();
   }

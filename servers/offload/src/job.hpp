@@ -15,11 +15,11 @@ namespace tandem::offload {
 
 using http::Bytes;
 
-/// One request on its way through a worker: a blocking Exchange whose reads and writes are errands
+/// One request on its way through a worker: a blocking Exchange whose reads and writes are tasks
 /// for the loop. It is made and destroyed on the loop.
 class Job final : blocking::Exchange, public flux::Task, public std::enable_shared_from_this<Job> {
  public:
-  struct Order {
+  struct Input {
     const blocking::Router::Handler& handler;
     /// What the loop has read of the body: all of it, unless that is `may_gather` or more.
     std::optional<Bytes> body;
@@ -27,7 +27,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
     app::TimePoint queued_at;
   };
 
-  Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Order order,
+  Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Input input,
       flux::MonoSink<reactive::Response> sink);
 
   /// If the request is cancelled before a worker has taken it, it leaves the queue and never runs.
@@ -65,7 +65,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
   loop::Loop& loop_;
   std::shared_ptr<void> pin_;
   std::shared_ptr<Job> self_;
-  Order order_;
+  Input input_;
 
   // Written by the worker before it hands them over.
   std::optional<app::Reply> reply_;

@@ -35,16 +35,16 @@ class Workers {
  private:
   Mono<Response> enqueue(reactive::Exchange& exchange, const blocking::Router::Route& route,
                          std::optional<Bytes> body) {
-    const auto order = std::make_shared<Job::Order>(
-        Job::Order{route.handler, std::move(body), {}, app::Clock::now()});
+    const auto input = std::make_shared<Job::Input>(
+        Job::Input{route.handler, std::move(body), {}, app::Clock::now()});
     const bool holds_back = app_.spec().queue && !app_.spec().shed;
     Mono<wait::Lease> place =
         holds_back ? loop::lease(exchange.loop(), room_) : Mono<wait::Lease>::just({});
-    return loop::and_then(std::move(place), [this, &exchange, order](wait::Lease granted) {
-      order->place = std::move(granted);
+    return loop::and_then(std::move(place), [this, &exchange, input](wait::Lease granted) {
+      input->place = std::move(granted);
       return Mono<Response>(
-          flux::create_mono<Response>([this, &exchange, order](flux::MonoSink<Response> sink) {
-            std::make_shared<Job>(app_, context_, exchange, std::move(*order), std::move(sink))
+          flux::create_mono<Response>([this, &exchange, input](flux::MonoSink<Response> sink) {
+            std::make_shared<Job>(app_, context_, exchange, std::move(*input), std::move(sink))
                 ->post_to(*pool_);
           }));
     });

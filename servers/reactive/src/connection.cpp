@@ -5,11 +5,11 @@
 
 namespace tandem::reactive {
 
-void Connection::open(Site& site, loop::StreamPtr stream, app::Carrier carrier) {
-  site.connections.push_front(
-      std::make_shared<Connection>(site, std::move(stream), std::move(carrier)));
-  Connection& connection = *site.connections.front();
-  connection.place_ = site.connections.begin();
+void Connection::open(LoopState& state, loop::StreamPtr stream, app::SharedBudget budget) {
+  state.connections.push_front(
+      std::make_shared<Connection>(state, std::move(stream), std::move(budget)));
+  Connection& connection = *state.connections.front();
+  connection.place_ = state.connections.begin();
   connection.stream_->listen(connection);
   connection.pump();
 }
@@ -55,13 +55,13 @@ bool Connection::step() {
 bool Connection::read_head() {
   const Progress progress = session_.read_head(input_);
   if (progress == Progress::failed) {
-    if (site_.hub != nullptr && session_.meets_http2()) return pass_to_http2();
+    if (state_.manager != nullptr && session_.meets_http2()) return pass_to_http2();
     session_.refuse_input();
     return give_up();
   }
   if (progress == Progress::ready) {
     deadline_ = head_deadline_ = app::TimePoint::max();
-    if (!session_.is_repeat()) route_ = &site_.router.match(session_.request());
+    if (!session_.is_repeat()) route_ = &state_.router.match(session_.request());
     if (!session_.admit()) return begin(app::shed_reply());
     phase_ = route_->handling == app::Handling::reads_body ? Phase::dispatch : Phase::unwanted;
     return true;
@@ -73,16 +73,16 @@ bool Connection::read_head() {
   }
   if (session_.is_idle()) {
     session_.rest();
-    set_deadline(site_.app.spec().idle_timeout);
+    set_deadline(state_.app.spec().idle_timeout);
   } else {
-    set_deadline(site_.app.spec().io_timeout);
+    set_deadline(state_.app.spec().io_timeout);
     deadline_ = head_deadline_ = std::min(deadline_, head_deadline_);
   }
   return false;
 }
 
 bool Connection::pass_to_http2() {
-  site_.hub->adopt(std::move(stream_), input_);
+  state_.manager->adopt(std::move(stream_), input_);
   close();
   return false;
 }
@@ -106,7 +106,7 @@ bool Connection::await_body(Progress progress) {
     session_.refuse_cut_off();
     return give_up();
   }
-  set_deadline(site_.app.spec().io_timeout);
+  set_deadline(state_.app.spec().io_timeout);
   return false;
 }
 
@@ -121,21 +121,21 @@ bool Connection::flush() {
   sent_this_turn_ += outgoing_.size();
   if (!stream_->write(outgoing_)) {
     is_writing_ = true;
-    set_deadline(site_.app.spec().io_timeout);
+    set_deadline(state_.app.spec().io_timeout);
     return false;
   }
   session_.output_sent();
   // A client that reads as fast as it is written to would otherwise keep the loop to itself.
   if (sent_this_turn_ >= app::Session::bytes_per_turn) {
     is_yielding_ = true;
-    site_.loop.post(*this);
+    state_.loop.post(*this);
   }
   return true;
 }
 
 void Connection::on_writable(std::error_code error) {
   if (error) return close();
-  if (!stream_->write(outgoing_)) return set_deadline(site_.app.spec().io_timeout);
+  if (!stream_->write(outgoing_)) return set_deadline(state_.app.spec().io_timeout);
   session_.output_sent();
   is_writing_ = false;
   sent_this_turn_ = 0;
@@ -213,12 +213,12 @@ void Connection::close() {
   stop_pipeline();
   until_sent_.reset();
   // It is destroyed from a task, since callers up the stack still use it.
-  if (!std::exchange(is_yielding_, true)) site_.loop.post(*this);
+  if (!std::exchange(is_yielding_, true)) state_.loop.post(*this);
 }
 
 void Connection::run() noexcept {
   if (phase_ == Phase::closed) {
-    site_.connections.erase(place_);
+    state_.connections.erase(place_);
     return;
   }
   is_yielding_ = false;

@@ -108,7 +108,7 @@ bool Connection::await_pipeline() {
     return true;
   }
   // With news, the item is already on its way and the handler is not waiting for anything.
-  return input_has_ended_ && site_.cancels_at_end_of_input && !has_news_ && give_up();
+  return input_has_ended_ && state_.cancels_at_end_of_input && !has_news_ && give_up();
 }
 
 Mono<Bytes> Connection::read(std::size_t at_least) {
@@ -125,7 +125,7 @@ Mono<Bytes> Connection::read(std::size_t at_least) {
 }
 
 void Connection::stop_pipeline() {
-  if (!std::exchange(pipeline_has_ended_, true)) site_.app.counters().cancelled.add();
+  if (!std::exchange(pipeline_has_ended_, true)) state_.app.counters().cancelled.add();
   std::exchange(pipeline_, {}).dispose();
   parts_ = {};
   reader_ = {};

@@ -47,7 +47,7 @@ void Loops::start(app::Listener& listener, Hooks hooks) {
   hooks_ = std::move(hooks);
   loops_.front()->watch(listener.descriptor(), [this, &listener] {
     return listener.accept_ready(app::Listener::Sockets::non_blocking,
-                                 [this](net::Descriptor socket) { deal(std::move(socket)); });
+                                 [this](net::Descriptor socket) { distribute(std::move(socket)); });
   });
   try {
     for (std::size_t index = 0; index < size(); ++index) {
@@ -73,7 +73,7 @@ loop::StreamPtr Loops::open(std::size_t index, net::Descriptor socket) {
   return loop::secure(*loops_[index], std::move(stream), std::move(engine));
 }
 
-void Loops::deal(net::Descriptor socket) {
+void Loops::distribute(net::Descriptor socket) {
   const std::size_t index = next_++ % size();
   if (index == 0) return hooks_.adopt(0, std::move(socket));
   loops_[index]->run_soon(

@@ -13,18 +13,18 @@ class LoopServer final : public app::Server {
   LoopServer(app::Application& app, app::Listener& listener, Router router, bool cancels)
       : loops_(app), router_(std::move(router)) {
     for (std::size_t index = 0; index < loops_.size(); ++index) {
-      Site& site = sites_.emplace_back(Site{app, router_, loops_[index], cancels});
-      site.hub =
-          &hubs_.emplace_back(app, site.loop, [&site](loop::StreamPtr lane, app::Carrier carrier) {
-            Connection::open(site, std::move(lane), std::move(carrier));
+      LoopState& state = states_.emplace_back(LoopState{app, router_, loops_[index], cancels});
+      state.manager = &managers_.emplace_back(
+          app, state.loop, [&state](loop::StreamPtr stream, app::SharedBudget budget) {
+            Connection::open(state, std::move(stream), std::move(budget));
           });
     }
     const auto adopt = [this](std::size_t index, net::Descriptor socket) {
-      Connection::open(sites_[index], loops_.open(index, std::move(socket)));
+      Connection::open(states_[index], loops_.open(index, std::move(socket)));
     };
     const auto sweep = [this](std::size_t index) {
       const app::TimePoint now = app::Clock::now();
-      for (const auto& connection : sites_[index].connections) connection->check_deadline(now);
+      for (const auto& connection : states_[index].connections) connection->check_deadline(now);
     };
     loops_.start(listener, {adopt, sweep});
   }
@@ -32,10 +32,10 @@ class LoopServer final : public app::Server {
   ~LoopServer() override { loops_.stop(); }
 
   void close_idle() override {
-    for (Site& site : sites_) {
-      site.hub->drain();
-      site.loop.run_soon([&site] {
-        for (const auto& connection : site.connections) connection->close_if_idle();
+    for (LoopState& state : states_) {
+      state.manager->drain();
+      state.loop.run_soon([&state] {
+        for (const auto& connection : state.connections) connection->close_if_idle();
       });
     }
   }
@@ -43,8 +43,8 @@ class LoopServer final : public app::Server {
  private:
   Loops loops_;
   Router router_;
-  std::deque<http2::Hub> hubs_;
-  std::deque<Site> sites_;
+  std::deque<http2::ConnectionManager> managers_;
+  std::deque<LoopState> states_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ Mono<> pause(loop::Loop& loop, app::Duration time) {
 
 Interpreter::Interpreter(app::Application& app, QueryStep query, SendStep send)
     : app_(app), query_(std::move(query)), send_(std::move(send)) {
-  if (auto backend = app.backend()) client_.emplace(std::move(*backend));
+  if (auto upstream = app.upstream()) client_.emplace(std::move(*upstream));
 }
 
 Mono<Response> Interpreter::answer(loop::Loop& loop, const app::Phases& route) {
@@ -110,22 +110,22 @@ Mono<> Interpreter::call(loop::Loop& loop, const spec::Step& step, app::Random r
   const auto& call = std::get<step::Call>(step.action);
   return ask(loop, step, random) | flux::then() |
          flux::on_error_resume([&call](const flux::Error& error) {
-           return call.fallback ? done() : Mono<>::error(app::BackendCall::failure(error));
+           return call.fallback ? done() : Mono<>::error(app::UpstreamCall::failure(error));
          });
 }
 
 Mono<web::Response> Interpreter::ask(loop::Loop& loop, const spec::Step& step, app::Random random) {
   const auto& call = std::get<step::Call>(step.action);
   if (call.retries == 0 && !call.poll) {
-    return client_->retrieve(loop, app::BackendCall(step, random).next_request());
+    return client_->retrieve(loop, app::UpstreamCall(step, random).next_request());
   }
-  const auto backend = std::make_shared<app::BackendCall>(step, random);
+  const auto upstream = std::make_shared<app::UpstreamCall>(step, random);
   const auto pause_between_polls = [&call](std::int64_t) {
     return call.poll.value_or(app::Duration::zero());
   };
   return flux::defer(
-             [=, this, &loop] { return client_->retrieve(loop, backend->next_request()); }) |
-         flux::retry(call.retries) | flux::filter(app::BackendCall::is_done) |
+             [=, this, &loop] { return client_->retrieve(loop, upstream->next_request()); }) |
+         flux::retry(call.retries) | flux::filter(app::UpstreamCall::is_done) |
          flux::repeat_when_empty(flux::unbounded, pause_between_polls, loop);
 }
 

@@ -93,12 +93,12 @@ web::TestClient::Server bind(app::Application& app, reactive::Router router,
   return [&app, bound, read_size](std::string_view input) {
     Wire wire{input, read_size};
     WireStream stream(wire, *bound->loop);
-    reactive::Site site{app, bound->router, *bound->loop, false};
-    site.loop.run_soon([&] { reactive::Connection::open(site, loop::StreamPtr(&stream)); });
-    site.loop.run();
-    // The close has left tasks that point at `stream` and `site`.
-    site.loop.run_soon([&] { site.loop.stop(); });
-    site.loop.run();
+    reactive::LoopState state{app, bound->router, *bound->loop, false};
+    state.loop.run_soon([&] { reactive::Connection::open(state, loop::StreamPtr(&stream)); });
+    state.loop.run();
+    // The close has left tasks that point at `stream` and `state`.
+    state.loop.run_soon([&] { state.loop.stop(); });
+    state.loop.run();
     return wire.output;
   };
 }

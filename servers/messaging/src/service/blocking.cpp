@@ -65,7 +65,7 @@ class BlockingService final : public Service {
         client_.retrieve(own, hop_request(*next[index], message));
       });
     } catch (const std::exception&) {
-      throw app::BackendCall::failure(std::current_exception());
+      throw app::UpstreamCall::failure(std::current_exception());
     }
   }
 

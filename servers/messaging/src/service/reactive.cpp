@@ -82,7 +82,7 @@ class ReactiveService final : public Service {
       return client_.retrieve(loop, hop_request(*next, message));
     };
     return flux::from(spec::bindings_reading(spec_, destination)) | flux::flat_map(call) |
-           flux::then() | flux::on_error_map(app::BackendCall::failure);
+           flux::then() | flux::on_error_map(app::UpstreamCall::failure);
   }
 
   reactive::StepRunner run_steps_ = reactive::make_step_runner(app_);

@@ -42,7 +42,7 @@ class Unavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// These two come from the Asio back end that the program links: tandem::loop_epoll or loop_uring.
+// These two come from the Asio reactor that the program links: tandem::loop_epoll or loop_uring.
 
 /// `one_of` is how many loops the caller makes, which sizes their rings. Throws Unavailable.
 std::unique_ptr<Loop> make_loop(std::size_t one_of = 1);

@@ -9,7 +9,7 @@ namespace tandem::loop {
 class Loop;
 
 /// One loop's waits on descriptors that a library owns and does the I/O on. Between two waits the
-/// library may close one, or it may pass to another loop; neither of Asio's back ends allows that,
+/// library may close one, or it may pass to another loop; neither of Asio's reactors allows that,
 /// so these are kept in an epoll set of their own, which the loop watches.
 class Readiness {
  public:

@@ -46,8 +46,8 @@ class Application {
   wait::Semaphore& database_permits() { return resources_.back(); }
   /// For calls that must not hold a loop.
   flux::Scheduler& offload_pool() { return *offload_pool_; }
-  /// None if there is no backend.
-  std::optional<web::Options> backend() const;
+  /// For a client of the server that `call` steps reach. None if there is no such server.
+  std::optional<web::Options> upstream() const;
   /// For an accepted connection. Null if the server has no certificate.
   std::unique_ptr<tls::Engine> make_tls_engine() const;
 
@@ -68,8 +68,8 @@ class Application {
 
   std::atomic<std::size_t> connections{0};
   /// The sessions of HTTP/2 streams. One can outlast its connection, but starts only within it.
-  std::atomic<std::size_t> lanes{0};
-  bool is_serving() const { return connections > 0 || lanes > 0; }
+  std::atomic<std::size_t> streams{0};
+  bool is_serving() const { return connections > 0 || streams > 0; }
   /// Once set, each reply closes its connection.
   std::atomic<bool> draining{false};
 

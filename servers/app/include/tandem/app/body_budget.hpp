@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 
 namespace tandem::app {
 
@@ -27,5 +28,7 @@ class BodyBudget {
  private:
   std::atomic<std::size_t> left_{2 * most_gathered};
 };
+
+using SharedBudget = std::shared_ptr<BodyBudget>;
 
 }  // namespace tandem::app

@@ -28,7 +28,7 @@ struct Delayed {
 /// Of `/delay/{ms}`.
 Delayed delay_of(const Request& request);
 /// Of `/backend?us=&status=`.
-Delayed backend_delay_of(const Request& request);
+Delayed upstream_delay_of(const Request& request);
 
 /// Of `/stream?items=&interval_ms=&size=`.
 spec::step::Stream stream_of(const Request& request);

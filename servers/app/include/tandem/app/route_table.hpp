@@ -45,7 +45,7 @@ Router<Side> route_table(Application& app, const WaitingHandlers<Side>& waiting,
     router.add_reply(get("/files/**"), FileRoute(server.files, server.file_mode));
   }
   router.add(get("/delay/{ms}"), waiting.delayed(delay_of))
-      .add(get("/backend"), waiting.delayed(backend_delay_of))
+      .add(get("/backend"), waiting.delayed(upstream_delay_of))
       .add(post("/echo"), waiting.echo, Handling::reads_body)
       .add(get("/stream"), waiting.stream);
   if (!server.service.authorisation.rules.empty()) router.filter(waiting.authorisation(app));

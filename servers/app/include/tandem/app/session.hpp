@@ -12,12 +12,6 @@
 
 namespace tandem::app {
 
-/// What a session's bytes pass through: a connection of its own, or a lane of an HTTP/2 one.
-struct Carrier {
-  /// For a lane, that of its connection. Otherwise null.
-  std::shared_ptr<BodyBudget> budget;
-};
-
 /// The HTTP/1 of one server connection, with no socket and no waiting: bytes go in, and bytes
 /// gather to go out. Every model drives this same class. Not thread-safe.
 class Session {
@@ -32,7 +26,8 @@ class Session {
   /// unread sends a reset, which can overtake the refusal.
   static constexpr std::chrono::seconds linger{2};
 
-  explicit Session(Application& app, Carrier carrier = {});
+  /// An HTTP/2 stream is given its connection's `budget`; an HTTP/1 connection has none.
+  explicit Session(Application& app, SharedBudget budget = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -98,7 +93,7 @@ class Session {
   Progress consume_body(std::string_view& input, std::string* body);
   void take_share();
   void return_share();
-  std::atomic<std::size_t>& tally() { return carrier_.budget ? app_.lanes : app_.connections; }
+  std::atomic<std::size_t>& tally() { return budget_ ? app_.streams : app_.connections; }
 
   Application& app_;
   http::Parser parser_;
@@ -111,8 +106,8 @@ class Session {
   std::uint64_t length_left_ = 0;
   std::uint32_t unpublished_replies_ = 0;
   http::Framing framing_ = http::Framing::none;
-  Carrier carrier_;
-  std::size_t share_ = 0;  // Of the carrier's budget.
+  SharedBudget budget_;
+  std::size_t share_ = 0;  // Of `budget_`.
 
   bool has_valid_target_ = false;
   bool is_counted_ = true;

@@ -20,7 +20,7 @@ void block_thread(Duration time);
 /// With `--trace`, prints the step and the calling thread on standard error.
 void trace(const Application& app, const spec::Step& step, const Random& random);
 
-/// Throws HttpError for the step's share of failures. A call fails at the backend instead.
+/// Throws HttpError for the step's share of failures. A call fails at the upstream instead.
 void fail_by_chance(const spec::Step& step, const Random& random);
 
 /// A route's steps, split at the first that answers.
@@ -48,14 +48,14 @@ Reply filler_reply(std::uint64_t size);
 std::uint64_t parts_of_event(std::uint64_t size);
 Bytes event_part(Application& app, std::uint64_t size, std::uint64_t index);
 
-/// The requests of one run of a `call` step. The caller tells the backend how long to take and how
+/// The requests of one run of a `call` step. The caller tells the upstream how long to take and how
 /// to answer, so that the draws are the same in every model.
-class BackendCall {
+class UpstreamCall {
  public:
-  BackendCall(const spec::Step& step, const Random& random);
+  UpstreamCall(const spec::Step& step, const Random& random);
 
   web::Request next_request();
-  /// False where the backend's job is still running, so that it must be polled again.
+  /// False where the upstream's job is still running, so that it must be polled again.
   static bool is_done(const web::Response& response) { return response.status != 202; }
   /// 504 for a timeout, and otherwise 502.
   static HttpError failure(const std::exception_ptr& cause);

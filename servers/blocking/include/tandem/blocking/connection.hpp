@@ -18,12 +18,12 @@ class Connection final : Exchange {
   };
 
   Connection(app::Application& app, const Router& router, wait::Channel& channel,
-             wait::Context& context, app::Carrier carrier = {})
+             wait::Context& context, app::SharedBudget budget = {})
       : app_(app),
         router_(router),
         channel_(channel),
         context_(context),
-        session_(app, std::move(carrier)) {}
+        session_(app, std::move(budget)) {}
 
   /// Waits for a request, and serves it and those pipelined behind it. False if the connection
   /// must now close, or pass to HTTP/2.
@@ -52,7 +52,7 @@ class Connection final : Exchange {
   bool needs_body(app::Session::Progress progress);
   void receive(app::Duration timeout);
   void close_gently();
-  app::Duration patience(app::Duration timeout) const;
+  app::Duration timeout_for(app::Duration timeout) const;
 
   app::Request& request() override { return session_.request(); }
   wait::Context& context() override { return context_; }

@@ -6,7 +6,7 @@
 #include "tandem/app/session.hpp"
 #include "tandem/flux/sources/create_mono.hpp"
 #include "tandem/flux/subscription.hpp"
-#include "tandem/http2/hub.hpp"
+#include "tandem/http2/connection_manager.hpp"
 #include "tandem/reactive/exchange.hpp"
 
 namespace tandem::reactive {
@@ -14,14 +14,14 @@ namespace tandem::reactive {
 class Connection;
 
 /// What the connections of one loop share.
-struct Site {
+struct LoopState {
   app::Application& app;
   const Router& router;
   loop::Loop& loop;
   /// Whether a client that stops sending has left. If not, only a failed write shows it.
   bool cancels_at_end_of_input = true;
   /// Takes the connections that open with HTTP/2. With none, they are refused.
-  http2::Hub* hub = nullptr;
+  http2::ConnectionManager* manager = nullptr;
   std::list<std::shared_ptr<Connection>> connections;
 };
 
@@ -29,11 +29,11 @@ struct Site {
 /// which takes every step that needs no wait. It holds no thread in between.
 class Connection final : Exchange, loop::Stream::Listener, flux::Task {
  public:
-  /// It stays in `site.connections` until it closes.
-  static void open(Site& site, loop::StreamPtr stream, app::Carrier carrier = {});
+  /// It stays in `state.connections` until it closes.
+  static void open(LoopState& state, loop::StreamPtr stream, app::SharedBudget budget = {});
 
-  Connection(Site& site, loop::StreamPtr stream, app::Carrier carrier)
-      : site_(site), session_(site.app, std::move(carrier)), stream_(std::move(stream)) {}
+  Connection(LoopState& state, loop::StreamPtr stream, app::SharedBudget budget)
+      : state_(state), session_(state.app, std::move(budget)), stream_(std::move(stream)) {}
 
   void check_deadline(app::TimePoint now);
   void close_if_idle();
@@ -79,7 +79,7 @@ class Connection final : Exchange, loop::Stream::Listener, flux::Task {
   void set_deadline(app::Duration from_now) { deadline_ = app::Clock::now() + from_now; }
 
   app::Request& request() override { return session_.request(); }
-  loop::Loop& loop() override { return site_.loop; }
+  loop::Loop& loop() override { return state_.loop; }
   Mono<Bytes> read(std::size_t at_least) override;
   std::shared_ptr<void> pin() override { return *place_; }
 
@@ -88,7 +88,7 @@ class Connection final : Exchange, loop::Stream::Listener, flux::Task {
   void run() noexcept override;
   void reject(flux::Error) noexcept override {}
 
-  Site& site_;
+  LoopState& state_;
   std::list<std::shared_ptr<Connection>>::iterator place_;
   app::Session session_;
   const Router::Route* route_ = nullptr;

@@ -11,8 +11,8 @@
 
 namespace tandem::reactive {
 
-/// The `--loops` threads. The first also accepts, and deals connections out in turn. Each measures
-/// its own lag, as the lateness of a periodic timer.
+/// The `--loops` threads. The first also accepts, and distributes connections in turn. Each
+/// measures its own lag, as the lateness of a periodic timer.
 class Loops {
  public:
   /// Each is called on the loop with that index.
@@ -37,7 +37,7 @@ class Loops {
  private:
   class Ticker;
 
-  void deal(net::Descriptor socket);
+  void distribute(net::Descriptor socket);
 
   app::Application& app_;
   Hooks hooks_;

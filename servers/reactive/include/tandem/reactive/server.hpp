@@ -8,7 +8,7 @@
 
 namespace tandem::reactive {
 
-/// `reactive` or `reactive-uring`, by the back end that the program links.
+/// `reactive` or `reactive-uring`, by the reactor that the program links.
 std::unique_ptr<app::Server> serve_on_loops(app::Application& app, app::Listener& listener,
                                             Router router, bool cancels_at_end_of_input = true);
 

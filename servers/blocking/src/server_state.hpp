@@ -2,48 +2,48 @@
 
 #include <memory>
 
-#include "framers.hpp"
-#include "tandem/blocking/roster.hpp"
+#include "http2_loops.hpp"
+#include "tandem/blocking/connection_registry.hpp"
 #include "tandem/wait/threads.hpp"
 
 namespace tandem::blocking {
 
 /// What the two models on threads share. They differ in when a connection holds a worker.
-struct Premises {
+struct ServerState {
   /// `room` is as for a Crew.
-  Premises(app::Application& application, Router routes, std::unique_ptr<flux::Scheduler> threads,
-           wait::Semaphore* room = nullptr)
+  ServerState(app::Application& application, Router routes,
+              std::unique_ptr<flux::Scheduler> threads, wait::Semaphore* room = nullptr)
       : app(application),
         router(std::move(routes)),
         context(app.spec().fanout_pool),
         workers(std::move(threads)),
-        framers({app, router, context, *workers, room}) {}
+        http2({app, router, context, *workers, room}) {}
 
   void close_idle() {
-    roster.close_idle();
-    framers.drain();
+    registry.close_idle();
+    http2.drain();
   }
 
   app::Application& app;
   Router router;
   wait::ThreadContext context;
-  Roster roster;
+  ConnectionRegistry registry;
   std::unique_ptr<flux::Scheduler> workers;
-  Framers framers;
+  Http2Loops http2;
 };
 
 /// An accepted connection, as a task for a worker.
-struct Guest : flux::Task {
-  Guest(Premises& host, net::Descriptor accepted)
-      : premises(host),
+struct AcceptedConnection : flux::Task {
+  AcceptedConnection(ServerState& host, net::Descriptor accepted)
+      : state(host),
         socket(host.app, std::move(accepted)),
         connection(host.app, host.router, socket.channel(), host.context),
-        entry(host.roster, connection, socket.descriptor()) {}
+        entry(host.registry, connection, socket.descriptor()) {}
 
-  Premises& premises;
+  ServerState& state;
   Socket socket;
   Connection connection;
-  Roster::Entry entry;
+  ConnectionRegistry::Entry entry;
 };
 
 }  // namespace tandem::blocking

@@ -1,4 +1,4 @@
-#include "gateway.hpp"
+#include "connection.hpp"
 
 #include <algorithm>
 
@@ -15,80 +15,83 @@ std::uint32_t upload_window(std::uint32_t max_streams) {
 
 }  // namespace
 
-Gateway::Gateway(Hub& hub, loop::StreamPtr stream)
-    : hub_(hub),
-      spec_(hub.app_.spec()),
+Connection::Connection(ConnectionManager& manager, loop::StreamPtr stream)
+    : manager_(manager),
+      spec_(manager.app_.spec()),
       frames_(http::Multiplexer::Role::server, *this,
               {.max_streams = spec_.max_streams,
                .stream_window = upload_window(spec_.max_streams),
                .waits_for_demand = true}),
       stream_(std::move(stream)) {
   stream_->listen(*this);
-  ++hub_.app_.connections;
+  ++manager_.app_.connections;
 }
 
-Gateway::~Gateway() { --hub_.app_.connections; }
+Connection::~Connection() { --manager_.app_.connections; }
 
-void Gateway::start(Place place, std::string_view input) {
+void Connection::start(Place place, std::string_view input) {
   place_ = place;
   on_read(std::string(http::http2_request_line).append(input), {});
 }
 
-http::Multiplexer::Stream* Gateway::on_request() {
+http::Multiplexer::Stream* Connection::on_request() {
   while (!free_.empty() && !free_.back()->is_free()) free_.pop_back();
-  Lane* lane = nullptr;
+  StreamChannel* channel = nullptr;
   if (!free_.empty()) {
-    lane = free_.back().get();
+    channel = free_.back().get();
     free_.pop_back();
-  } else if (lanes_.size() < 2 * std::size_t{spec_.max_streams} + spec_.pool) {
+  } else if (channels_.size() < 2 * std::size_t{spec_.max_streams} + spec_.pool) {
     // A blocking handler outlives the reset of its stream, so the stream limit alone would let one
     // client pile up work without end.
-    lane = lanes_.emplace_front(std::make_shared<Lane>(*this, hub_.app_, hub_.loop_)).get();
-    lane->place = lanes_.begin();
+    channel =
+        channels_
+            .emplace_front(std::make_shared<StreamChannel>(*this, manager_.app_, manager_.loop_))
+            .get();
+    channel->place = channels_.begin();
   } else {
     return nullptr;
   }
-  lane->begin_stream();
+  channel->begin_stream();
   ++open_streams_;
-  unfinished_head_ = lane;
+  unfinished_head_ = channel;
   head_began_ = app::TimePoint::max();
-  return lane;
+  return channel;
 }
 
-void Gateway::on_stream_closed(const Lane& lane) {
-  if (unfinished_head_ == &lane) unfinished_head_ = nullptr;
+void Connection::on_stream_closed(const StreamChannel& channel) {
+  if (unfinished_head_ == &channel) unfinished_head_ = nullptr;
   if (--open_streams_ == 0) idle_since_ = app::Clock::now();
 }
 
-void Gateway::retire(Lane& lane) {
-  retired_.splice(retired_.end(), lanes_, lane.place);
+void Connection::retire(StreamChannel& channel) {
+  retired_.splice(retired_.end(), channels_, channel.place);
   wake();
 }
 
-http::Multiplexer& Gateway::frames() {
+http::Multiplexer& Connection::frames() {
   wake();
   return frames_;
 }
 
-void Gateway::report_soon(Lane& lane) {
-  to_report_.push_back(lane.shared_from_this());
+void Connection::report_soon(StreamChannel& channel) {
+  to_report_.push_back(channel.shared_from_this());
   wake();
 }
 
-void Gateway::wake() {
-  if (!is_pumping_ && !std::exchange(is_posted_, true)) hub_.loop_.post(*this);
+void Connection::wake() {
+  if (!is_pumping_ && !std::exchange(is_posted_, true)) manager_.loop_.post(*this);
 }
 
-void Gateway::run() noexcept {
+void Connection::run() noexcept {
   is_posted_ = false;
   if (phase_ == Phase::closed) {
-    hub_.gateways_.erase(place_);
+    manager_.connections_.erase(place_);
   } else {
     pump({});
   }
 }
 
-void Gateway::on_read(std::string_view bytes, std::error_code error) {
+void Connection::on_read(std::string_view bytes, std::error_code error) {
   if (error || bytes.empty()) return close();
   // A client that still sends may not have read everything yet.
   if (phase_ == Phase::lingering) deadline_ = app::Clock::now() + app::Session::linger;
@@ -96,7 +99,7 @@ void Gateway::on_read(std::string_view bytes, std::error_code error) {
   if (phase_ != Phase::closed) stream_->read();
 }
 
-void Gateway::on_writable(std::error_code error) {
+void Connection::on_writable(std::error_code error) {
   if (error) return close();
   if (!stream_->write(outgoing_)) {
     deadline_ = app::Clock::now() + spec_.io_timeout;
@@ -108,7 +111,7 @@ void Gateway::on_writable(std::error_code error) {
   pump({});
 }
 
-void Gateway::pump(std::string_view input) noexcept {
+void Connection::pump(std::string_view input) noexcept {
   if (phase_ != Phase::serving) return;
   is_pumping_ = true;
   try {
@@ -121,12 +124,12 @@ void Gateway::pump(std::string_view input) noexcept {
   retired_.clear();
 }
 
-void Gateway::take_turn() {
+void Connection::take_turn() {
   constexpr int most_rounds = 16;
   std::size_t written = 0;
   for (int round = 0; round < most_rounds && written < app::Session::bytes_per_turn; ++round) {
     reporting_.swap(to_report_);
-    for (const auto& lane : reporting_) lane->report();
+    for (const auto& channel : reporting_) channel->report();
     reporting_.clear();
     const std::size_t size = flush();
     written += size;
@@ -138,7 +141,7 @@ void Gateway::take_turn() {
   wake();
 }
 
-std::size_t Gateway::flush() {
+std::size_t Connection::flush() {
   if (is_writing_) return 0;
   frames_.send(output_, app::Session::high_water);
   const std::size_t size = output_.size();
@@ -152,11 +155,11 @@ std::size_t Gateway::flush() {
   return size;
 }
 
-void Gateway::go_away() {
+void Connection::go_away() {
   if (phase_ == Phase::serving && !std::exchange(has_gone_away_, true)) frames().go_away();
 }
 
-void Gateway::check_deadlines(app::TimePoint now) {
+void Connection::check_deadlines(app::TimePoint now) {
   if (phase_ == Phase::closed) return;
   if (now >= deadline_) return close();
   if (phase_ == Phase::lingering) {
@@ -168,28 +171,28 @@ void Gateway::check_deadlines(app::TimePoint now) {
     head_began_ = std::min(head_began_, now);
     if (now - head_began_ >= spec_.io_timeout) return close();
   }
-  for (const auto& lane : lanes_) lane->check_deadline(now);
+  for (const auto& channel : channels_) channel->check_deadline(now);
   if (open_streams_ > 0) return;
-  for (const auto& lane : std::exchange(free_, {})) lane->dismiss();
+  for (const auto& channel : std::exchange(free_, {})) channel->close_if_free();
   if (!is_writing_) net::trim(output_);
   if (now - idle_since_ >= spec_.idle_timeout) go_away();
 }
 
 /// Closing with input on its way would send a reset, which can overtake the last replies.
-void Gateway::linger() {
+void Connection::linger() {
   phase_ = Phase::lingering;
-  orphan_lanes();
+  orphan_channels();
   stream_->finish_writing();
   idle_since_ = app::Clock::now();
   deadline_ = idle_since_ + app::Session::linger;
 }
 
-void Gateway::orphan_lanes() {
-  for (const auto& lane : lanes_) lane->orphan();
+void Connection::orphan_channels() {
+  for (const auto& channel : channels_) channel->orphan();
 }
 
-void Gateway::close() {
-  if (std::exchange(phase_, Phase::closed) == Phase::serving) orphan_lanes();
+void Connection::close() {
+  if (std::exchange(phase_, Phase::closed) == Phase::serving) orphan_channels();
   stream_.reset();
   is_pumping_ = false;
   wake();

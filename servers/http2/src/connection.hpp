@@ -2,37 +2,37 @@
 
 #include <vector>
 
-#include "lane.hpp"
-#include "tandem/http2/hub.hpp"
+#include "stream_channel.hpp"
+#include "tandem/http2/connection_manager.hpp"
 
 namespace tandem::http2 {
 
-/// One HTTP/2 connection: it moves frames, and deals streams out to lanes. Whatever the lanes write
-/// in one turn of the loop goes out in one write.
-class Gateway final : loop::Stream::Listener, http::Multiplexer::Owner, flux::Task {
+/// One HTTP/2 connection: it moves frames, and assigns streams to channels. Whatever the channels
+/// write in one turn of the loop goes out in one write.
+class Connection final : loop::Stream::Listener, http::Multiplexer::Owner, flux::Task {
  public:
-  using Place = std::list<std::unique_ptr<Gateway>>::iterator;
+  using Place = std::list<std::unique_ptr<Connection>>::iterator;
 
-  Gateway(Hub& hub, loop::StreamPtr stream);
-  ~Gateway();
+  Connection(ConnectionManager& manager, loop::StreamPtr stream);
+  ~Connection();
 
   /// It stays at `place` until it has closed, and never leaves from inside a call.
   void start(Place place, std::string_view input);
   void go_away();
   void check_deadlines(app::TimePoint now);
 
-  // For lanes.
+  // For channels.
 
   /// What is asked of it is sent soon.
   http::Multiplexer& frames();
-  void serve(loop::StreamPtr lane) { hub_.serve_(std::move(lane), {budget_}); }
-  /// With this many streams open, lanes move bodies in smaller parts, to save memory.
+  void serve(loop::StreamPtr channel) { manager_.serve_(std::move(channel), budget_); }
+  /// With this many streams open, channels move bodies in smaller parts, to save memory.
   bool is_crowded() const { return open_streams_ > 128; }
-  void report_soon(Lane& lane);
-  void keep(Lane& lane) { free_.push_back(lane.shared_from_this()); }
-  void retire(Lane& lane);
+  void report_soon(StreamChannel& channel);
+  void keep(StreamChannel& channel) { free_.push_back(channel.shared_from_this()); }
+  void retire(StreamChannel& channel);
   void on_head_read() { unfinished_head_ = nullptr; }
-  void on_stream_closed(const Lane& lane);
+  void on_stream_closed(const StreamChannel& channel);
 
  private:
   enum class Phase : std::uint8_t { serving, lingering, closed };
@@ -49,22 +49,22 @@ class Gateway final : loop::Stream::Listener, http::Multiplexer::Owner, flux::Ta
   std::size_t flush();
   void wake();
   void linger();
-  void orphan_lanes();
+  void orphan_channels();
   void close();
 
-  Hub& hub_;
+  ConnectionManager& manager_;
   const spec::ServerSpec& spec_;
   Place place_;
-  std::shared_ptr<app::BodyBudget> budget_ = std::make_shared<app::BodyBudget>();
-  Lane::List lanes_;
-  std::vector<std::shared_ptr<Lane>> free_;  // Some may have been closed since.
-  std::vector<std::shared_ptr<Lane>> to_report_;
-  std::vector<std::shared_ptr<Lane>> reporting_;
-  Lane::List retired_;  // Kept until the calls that retired them have returned.
+  app::SharedBudget budget_ = std::make_shared<app::BodyBudget>();
+  StreamChannel::List channels_;
+  std::vector<std::shared_ptr<StreamChannel>> free_;  // Some may have been closed since.
+  std::vector<std::shared_ptr<StreamChannel>> to_report_;
+  std::vector<std::shared_ptr<StreamChannel>> reporting_;
+  StreamChannel::List retired_;  // Kept until the calls that retired them have returned.
   http::Multiplexer frames_;
 
   std::size_t open_streams_ = 0;
-  const Lane* unfinished_head_ = nullptr;
+  const StreamChannel* unfinished_head_ = nullptr;
   app::TimePoint head_began_;
   app::TimePoint idle_since_ = app::Clock::now();
   app::TimePoint deadline_ = app::TimePoint::max();  // Of a pending write, or of lingering.

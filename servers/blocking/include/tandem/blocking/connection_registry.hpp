@@ -11,7 +11,7 @@ namespace tandem::blocking {
 
 /// The open connections, so that another thread can end the idle ones. It does so by shutting the
 /// socket's reading side: the owner then reads an end, as if the client had left. Thread-safe.
-class Roster {
+class ConnectionRegistry {
   struct Member {
     const Connection* connection;
     int socket;
@@ -21,19 +21,20 @@ class Roster {
   /// Destroy it before the connection and its socket.
   class Entry {
    public:
-    Entry(Roster& roster, const Connection& connection, int socket) : roster_(roster) {
-      const std::lock_guard lock(roster_.mutex_);
-      place_ = roster_.members_.insert(roster_.members_.end(), {&connection, socket});
+    Entry(ConnectionRegistry& registry, const Connection& connection, int socket)
+        : registry_(registry) {
+      const std::lock_guard lock(registry_.mutex_);
+      place_ = registry_.members_.insert(registry_.members_.end(), {&connection, socket});
     }
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
     ~Entry() {
-      const std::lock_guard lock(roster_.mutex_);
-      roster_.members_.erase(place_);
+      const std::lock_guard lock(registry_.mutex_);
+      registry_.members_.erase(place_);
     }
 
    private:
-    Roster& roster_;
+    ConnectionRegistry& registry_;
     std::list<Member>::iterator place_;
   };
 

@@ -10,23 +10,23 @@
 
 namespace tandem::http2 {
 
-class Gateway;
+class Connection;
 
 /// The HTTP/2 connections of one loop.
 ///
-/// A model sees each as a number of lanes: streams in memory that carry one HTTP/1.1 request at a
+/// A model sees each as stream channels: connections in memory that carry one HTTP/1.1 request at a
 /// time, and are used again like kept connections. So the code that serves HTTP/1.1 serves HTTP/2,
-/// with the same handlers, limits, timeouts and counters. Reading from a lane is what reopens its
-/// stream's window, a write stays pending while the client's window is shut, and a reset is a
+/// with the same handlers, limits, timeouts and counters. Reading from a channel is what reopens
+/// its stream's window, a write stays pending while the client's window is shut, and a reset is a
 /// failed read or write; with neither pending, it comes to `on_writable`.
 ///
 /// Destroy it after its loop has stopped, and before the loop is destroyed.
-class Hub final : flux::Task {
+class ConnectionManager final : flux::Task {
  public:
-  using Serve = std::function<void(loop::StreamPtr lane, app::Carrier carrier)>;
+  using Serve = std::function<void(loop::StreamPtr channel, app::SharedBudget budget)>;
 
-  Hub(app::Application& app, loop::Loop& loop, Serve serve);
-  ~Hub();
+  ConnectionManager(app::Application& app, loop::Loop& loop, Serve serve);
+  ~ConnectionManager();
 
   /// Takes a connection with nothing pending, whose session `meets_http2`. `input` is what the
   /// session left unread. Call it on the loop.
@@ -36,7 +36,7 @@ class Hub final : flux::Task {
   void drain();
 
  private:
-  friend class Gateway;
+  friend class Connection;
 
   void sweep();
   void sweep_later();
@@ -46,7 +46,7 @@ class Hub final : flux::Task {
   app::Application& app_;
   loop::Loop& loop_;
   Serve serve_;
-  std::list<std::unique_ptr<Gateway>> gateways_;
+  std::list<std::unique_ptr<Connection>> connections_;
   bool sweep_is_coming_ = false;
 };
 

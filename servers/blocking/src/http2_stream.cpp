@@ -1,4 +1,4 @@
-#include "relay.hpp"
+#include "http2_stream.hpp"
 
 #include <array>
 
@@ -8,59 +8,61 @@ namespace tandem::blocking {
 
 using Admission = Connection::Admission;
 
-void Relay::open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier) {
-  auto* relay = new Relay(crew, loop, std::move(lane), std::move(carrier));
-  relay->tend(Lock(relay->mutex_));
+void Http2Stream::open(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
+                       app::SharedBudget budget) {
+  auto* stream = new Http2Stream(crew, loop, std::move(channel), std::move(budget));
+  stream->pump(Lock(stream->mutex_));
 }
 
-Relay::Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier)
+Http2Stream::Http2Stream(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
+                         app::SharedBudget budget)
     : crew_(crew),
       loop_(loop),
-      connection_(crew.app, crew.router, *this, crew.context, std::move(carrier)),
-      lane_(std::move(lane)) {
-  lane_->listen(*this);
+      connection_(crew.app, crew.router, *this, crew.context, std::move(budget)),
+      channel_(std::move(channel)) {
+  channel_->listen(*this);
 }
 
-void Relay::on_read(std::string_view bytes, std::error_code error) {
+void Http2Stream::on_read(std::string_view bytes, std::error_code error) {
   is_reading_ = false;
   Lock lock(mutex_);
   if (error) error_ = error;
   input_has_ended_ |= bytes.empty();
   inbox_ += bytes;
   wants_input_ = false;
-  tend(std::move(lock));
+  pump(std::move(lock));
 }
 
-void Relay::on_writable(std::error_code error) {
+void Http2Stream::on_writable(std::error_code error) {
   is_writing_ = false;
   Lock lock(mutex_);
   if (error) error_ = error;
-  tend(std::move(lock));
+  pump(std::move(lock));
 }
 
-void Relay::Errand::run() noexcept {
-  Lock lock(relay.mutex_);
-  relay.errand_is_coming_ = false;
-  relay.tend(std::move(lock));
+void Http2Stream::LoopTask::run() noexcept {
+  Lock lock(stream.mutex_);
+  stream.loop_task_is_coming_ = false;
+  stream.pump(std::move(lock));
 }
 
-void Relay::tend(Lock lock) {
+void Http2Stream::pump(Lock lock) {
   send_outbox();
   if (state_ == State::idle && (input_has_ended_ || error_)) state_ = State::over;
   if (state_ == State::in_turn && error_ && crew_.workers.cancel(turn_)) state_ = State::over;
   const bool starts_turn = state_ == State::idle && !inbox_.empty();
   if (starts_turn) state_ = State::in_turn;
-  // Asking for the next request is what frees the lane, so the last reply must be in it first.
+  // Asking for the next request is what frees the channel, so the last reply must be in it first.
   const bool reads = state_ == State::idle ? !is_writing_ : wants_input_ && !error_;
-  if (reads && !std::exchange(is_reading_, true)) lane_->read();
-  const bool is_done = state_ == State::over && !errand_is_coming_ && (!is_writing_ || error_);
+  if (reads && !std::exchange(is_reading_, true)) channel_->read();
+  const bool is_done = state_ == State::over && !loop_task_is_coming_ && (!is_writing_ || error_);
   lock.unlock();
   changed_.notify_one();
-  if (starts_turn) hand_over();
+  if (starts_turn) dispatch();
   if (is_done) delete this;
 }
 
-void Relay::send_outbox() {
+void Http2Stream::send_outbox() {
   while (!is_writing_ && !error_) {
     if (unsent_.empty()) {
       sending_.clear();
@@ -68,37 +70,37 @@ void Relay::send_outbox() {
       sending_.swap(outbox_);
       unsent_ = {sending_};
     }
-    is_writing_ = !lane_->write(unsent_);
+    is_writing_ = !channel_->write(unsent_);
   }
   if (state_ == State::in_turn || is_writing_) return;
   for (std::string* buffer : {&sending_, &outbox_, &inbox_}) net::trim(*buffer);
 }
 
-void Relay::hand_over() {
+void Http2Stream::dispatch() {
   queued_at_ = app::Clock::now();
   if (crew_.room != nullptr && crew_.app.spec().shed) {
     if (!connection_.reserve_room()) return refuse();
   } else if (crew_.room != nullptr && crew_.app.spec().queue) {
-    if (crew_.room->acquire(queuer_)) queuer_.run();
+    if (crew_.room->acquire(place_waiter_)) place_waiter_.run();
     return;
   }
   crew_.workers.post(turn_);
 }
 
-void Relay::Queuer::run() noexcept {
-  relay.place_ = {*relay.crew_.room, relay.queued_at_};
-  relay.crew_.workers.post(relay.turn_);
+void Http2Stream::PlaceWaiter::run() noexcept {
+  stream.place_ = {*stream.crew_.room, stream.queued_at_};
+  stream.crew_.workers.post(stream.turn_);
 }
 
-void Relay::serve() {
+void Http2Stream::serve() {
   if (crew_.room == nullptr) return end_turn(connection_.serve(Admission::by_request));
   const app::WorkerTurn turn(crew_.app.counters(), queued_at_);
   end_turn(connection_.serve(Admission::granted));
 }
 
-void Relay::refuse() { end_turn(connection_.serve(Admission::refused)); }
+void Http2Stream::refuse() { end_turn(connection_.serve(Admission::refused)); }
 
-void Relay::end_turn(bool stays_open) {
+void Http2Stream::end_turn(bool stays_open) {
   place_.release();
   given_.clear();
   net::trim(given_);
@@ -107,14 +109,14 @@ void Relay::end_turn(bool stays_open) {
   ask_loop(std::move(lock));
 }
 
-/// After a turn has ended, the loop may destroy this object as soon as it has the errand.
-void Relay::ask_loop(Lock lock) {
-  if (std::exchange(errand_is_coming_, true)) return;
+/// After a turn has ended, the loop may destroy this object as soon as it has the task.
+void Http2Stream::ask_loop(Lock lock) {
+  if (std::exchange(loop_task_is_coming_, true)) return;
   lock.unlock();
-  loop_.post(errand_);
+  loop_.post(loop_task_);
 }
 
-std::string_view Relay::read(wait::Duration timeout) {
+std::string_view Http2Stream::read(wait::Duration timeout) {
   const auto has_news = [this] { return !inbox_.empty() || input_has_ended_ || error_; };
   Lock lock(mutex_);
   if (!has_news() && timeout > wait::Duration::zero()) {
@@ -130,8 +132,8 @@ std::string_view Relay::read(wait::Duration timeout) {
   return given_;
 }
 
-/// The lane keeps the time: it fails once its client has taken nothing for `--io-timeout`.
-void Relay::write(net::Outgoing outgoing, wait::Duration) {
+/// The channel keeps the time: it fails once its client has taken nothing for `--io-timeout`.
+void Http2Stream::write(net::Outgoing outgoing, wait::Duration) {
   std::array<char, std::size_t{16} << 10> room;
   while (!outgoing.empty()) {
     Lock lock(mutex_);
@@ -150,8 +152,8 @@ void Relay::write(net::Outgoing outgoing, wait::Duration) {
   }
 }
 
-/// There is no reason to linger: the lane itself stops an upload that nobody will read.
-void Relay::finish_writing() {
+/// There is no reason to linger: the channel itself stops an upload that nobody will read.
+void Http2Stream::finish_writing() {
   const Lock lock(mutex_);
   inbox_.clear();
   input_has_ended_ = true;

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "relay.hpp"
+#include "http2_stream.hpp"
 #include "socket.hpp"
 
 namespace tandem::blocking {
@@ -12,10 +12,10 @@ namespace tandem::blocking {
 /// The threads that move the frames of HTTP/2 connections, since no one worker can own a socket
 /// that many requests share. They run no handler: each request goes to a worker of the crew. Up to
 /// `--loops` of them start, as such connections come. Thread-safe.
-class Framers {
+class Http2Loops {
  public:
-  explicit Framers(const Crew& crew);
-  ~Framers();
+  explicit Http2Loops(const Crew& crew);
+  ~Http2Loops();
 
   /// Destroys a client whose `connection` has served its last, and goes on with its `socket` if
   /// that speaks HTTP/2.
@@ -23,22 +23,22 @@ class Framers {
   void adopt_or_close(std::unique_ptr<Client> client) {
     const std::optional<std::string_view> input = client->connection.http2_input();
     if (!input) return;
-    Handover handover = client->socket.release(crew_.app, *input);
-    client.reset();  // First, so that no roster names a socket which a framer may close.
-    adopt(std::move(handover));
+    DetachedSocket detached = client->socket.release(crew_.app, *input);
+    client.reset();  // First, so that no registry names a socket which a loop may close.
+    adopt(std::move(detached));
   }
 
   void drain();
 
  private:
-  struct Framer;
+  struct LoopThread;
 
   /// Closes the connection if no thread can take it.
-  void adopt(Handover connection) noexcept;
+  void adopt(DetachedSocket connection) noexcept;
 
   Crew crew_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Framer>> framers_;
+  std::vector<std::unique_ptr<LoopThread>> threads_;
   std::size_t next_ = 0;
 };
 

@@ -11,28 +11,28 @@
 
 namespace tandem::http2 {
 
-class Gateway;
+class Connection;
 
 /// To the multiplexer, one stream after another; to its user, a kept HTTP/1.1 connection. Like a
 /// socket, it buffers a bounded amount each way, and goes on sending after its user has closed it.
-class Lane final : public loop::Stream,
-                   public http::Multiplexer::Stream,
-                   public std::enable_shared_from_this<Lane> {
+class StreamChannel final : public loop::Stream,
+                            public http::Multiplexer::Stream,
+                            public std::enable_shared_from_this<StreamChannel> {
  public:
-  using List = std::list<std::shared_ptr<Lane>>;
+  using List = std::list<std::shared_ptr<StreamChannel>>;
 
-  Lane(Gateway& gateway, const app::Application& app, loop::Loop& loop)
-      : gateway_(&gateway), spec_(app.spec()), loop_(loop), request_(spec_.max_header) {}
+  StreamChannel(Connection& connection, const app::Application& app, loop::Loop& loop)
+      : connection_(&connection), spec_(app.spec()), loop_(loop), request_(spec_.max_header) {}
 
   /// Its last stream is over, and its user is waiting for the next request.
   bool is_free() const;
   void begin_stream();
-  /// Tells the user what has happened since the last call. A new lane gets its user here.
+  /// Tells the user what has happened since the last call. A new channel gets its user here.
   void report();
   /// Resets a stream whose reply has not moved for too long.
   void check_deadline(app::TimePoint now);
-  /// Ends a lane that is free.
-  void dismiss();
+  /// Ends a channel that is free.
+  void close_if_free();
   /// The connection is gone.
   void orphan();
 
@@ -54,7 +54,7 @@ class Lane final : public loop::Stream,
   void read() override;
   bool write(net::Outgoing& outgoing) override;
   void finish_writing() override;
-  /// Draining is the gateway's job.
+  /// Draining is the connection's job.
   void finish_reading() override {}
   void close() override;
 
@@ -67,10 +67,10 @@ class Lane final : public loop::Stream,
   void settle();
   std::string_view unsent() const { return std::string_view(body_).substr(body_sent_); }
 
-  Gateway* gateway_;
+  Connection* connection_;
   const spec::ServerSpec& spec_;
   loop::Loop& loop_;
-  std::shared_ptr<Lane> held_by_user_;
+  std::shared_ptr<StreamChannel> held_by_user_;
   std::error_code error_;
 
   RequestWriter request_;

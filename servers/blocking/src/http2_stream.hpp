@@ -19,37 +19,39 @@ struct Crew {
   wait::Semaphore* room = nullptr;
 };
 
-/// Serves a lane of an HTTP/2 connection on workers, one for each request. To the worker it is a
-/// channel that blocks, as a socket would: while no body comes, and while the client takes no
-/// reply. It owns itself, and is made and destroyed on the lane's loop.
-class Relay final : wait::Channel, loop::Stream::Listener {
+/// Serves a stream channel of an HTTP/2 connection on workers, one for each request. To the worker
+/// it is a channel that blocks, as a socket would: while no body comes, and while the client takes
+/// no reply. It owns itself, and is made and destroyed on the channel's loop.
+class Http2Stream final : wait::Channel, loop::Stream::Listener {
  public:
-  static void open(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier);
+  static void open(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
+                   app::SharedBudget budget);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
   enum class State : std::uint8_t { idle, in_turn, over };
 
   /// The task that waits for a place, that of the worker, and that which comes back to the loop.
-  struct Queuer final : wait::Semaphore::Waiter {
-    explicit Queuer(Relay& owner) : relay(owner) {}
+  struct PlaceWaiter final : wait::Semaphore::Waiter {
+    explicit PlaceWaiter(Http2Stream& owner) : stream(owner) {}
     void run() noexcept override;
-    Relay& relay;
+    Http2Stream& stream;
   };
   struct Turn final : flux::Task {
-    explicit Turn(Relay& owner) : relay(owner) {}
-    void run() noexcept override { relay.serve(); }
-    void reject(flux::Error) noexcept override { relay.refuse(); }
-    Relay& relay;
+    explicit Turn(Http2Stream& owner) : stream(owner) {}
+    void run() noexcept override { stream.serve(); }
+    void reject(flux::Error) noexcept override { stream.refuse(); }
+    Http2Stream& stream;
   };
-  struct Errand final : flux::Task {
-    explicit Errand(Relay& owner) : relay(owner) {}
+  struct LoopTask final : flux::Task {
+    explicit LoopTask(Http2Stream& owner) : stream(owner) {}
     void run() noexcept override;
     void reject(flux::Error) noexcept override {}
-    Relay& relay;
+    Http2Stream& stream;
   };
 
-  Relay(const Crew& crew, loop::Loop& loop, loop::StreamPtr lane, app::Carrier carrier);
+  Http2Stream(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
+              app::SharedBudget budget);
 
   // On the worker.
   void serve();
@@ -63,15 +65,15 @@ class Relay final : wait::Channel, loop::Stream::Listener {
   // On the loop.
   void on_read(std::string_view bytes, std::error_code error) override;
   void on_writable(std::error_code error) override;
-  void tend(Lock lock);
+  void pump(Lock lock);
   void send_outbox();
-  void hand_over();
+  void dispatch();
 
   const Crew& crew_;
   loop::Loop& loop_;
-  Queuer queuer_{*this};
+  PlaceWaiter place_waiter_{*this};
   Turn turn_{*this};
-  Errand errand_{*this};
+  LoopTask loop_task_{*this};
 
   // The turn's own.
   Connection connection_;
@@ -87,12 +89,12 @@ class Relay final : wait::Channel, loop::Stream::Listener {
   State state_ = State::idle;
   bool wants_input_ = false;
   bool input_has_ended_ = false;
-  bool errand_is_coming_ = false;
+  bool loop_task_is_coming_ = false;
 
   // The loop's own.
   std::string sending_;
   net::Outgoing unsent_;
-  loop::StreamPtr lane_;
+  loop::StreamPtr channel_;
   bool is_reading_ = false;
   bool is_writing_ = false;
 };
