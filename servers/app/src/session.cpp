@@ -11,16 +11,10 @@ using http::Framing;
 
 Session::Session(Application& app, SharedBudget budget)
     : app_(app),
+      counted_(count_in(budget ? app.streams : app.connections)),
       parser_(http::Parser::Kind::request, {app.spec().max_header, app.spec().max_body}),
       budget_(std::move(budget)) {
   request_.head = &parser_.head();
-  ++tally();
-}
-
-Session::~Session() {
-  if (is_admitted_) app_.dismiss();
-  return_share();
-  --tally();
 }
 
 Session::Progress Session::read_head(std::string_view& input) {
@@ -89,10 +83,11 @@ void Session::prompt_for_body() {
   if (std::exchange(owes_continue_, false)) buffer_ += http::continue_response;
 }
 
-bool Session::admit() {
-  if (!app_.spec().shed) return true;
-  if (!reserve_room()) app_.counters().shed.add();
-  return is_admitted_;
+bool Session::admit(Admission admission) {
+  const bool has_room = admission == Admission::by_request ? !app_.spec().shed || reserve_room()
+                                                           : admission == Admission::granted;
+  if (!has_room) app_.counters().shed.add();
+  return has_room;
 }
 
 bool Session::start(const ReplyHead& head, std::optional<std::uint64_t> length) {
@@ -141,7 +136,7 @@ void Session::finish() {
       app_.counters().requests.add();  // Its last byte has gone, so no `take_output` may follow.
     }
   }
-  if (std::exchange(is_admitted_, false)) app_.dismiss();
+  slot_.reset();
 }
 
 void Session::send(Reply&& reply) {

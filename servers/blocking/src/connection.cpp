@@ -54,10 +54,7 @@ bool Connection::read_head() {
 
 void Connection::handle() {
   is_in_parts_ = false;
-  if (admission_ == Admission::refused) app_.counters().shed.add();
-  const bool has_room =
-      admission_ == Admission::by_request ? session_.admit() : admission_ == Admission::granted;
-  if (!has_room) {
+  if (!session_.admit(admission_)) {
     send(app::shed_reply());
     return skip_body();
   }

@@ -9,10 +9,11 @@
 namespace tandem::blocking {
 
 struct Http2Loops::LoopThread {
-  explicit LoopThread(const Crew& crew)
-      : manager(crew.app, *loop, [this, &crew](loop::StreamPtr channel, app::SharedBudget budget) {
-          Http2Stream::open(crew, *loop, std::move(channel), std::move(budget));
-        }) {}
+  LoopThread(app::WorkerPool& workers, const Router& router)
+      : manager(workers.app, *loop,
+                [this, &workers, &router](loop::StreamPtr channel, app::SharedBudget budget) {
+                  Http2Stream::open(workers, router, *loop, std::move(channel), std::move(budget));
+                }) {}
   ~LoopThread() { loop->stop(); }
 
   void adopt(DetachedSocket& connection) {
@@ -34,21 +35,23 @@ struct Http2Loops::LoopThread {
   std::jthread thread{[this] { loop->run(); }};
 };
 
-Http2Loops::Http2Loops(const Crew& crew) : crew_(crew) {}
+Http2Loops::Http2Loops(app::WorkerPool& workers, const Router& router)
+    : workers_(workers), router_(router) {}
 
 Http2Loops::~Http2Loops() = default;
 
 void Http2Loops::adopt(DetachedSocket connection) noexcept {
   try {
     const std::lock_guard lock(mutex_);
-    if (next_ == threads_.size()) threads_.push_back(std::make_unique<LoopThread>(crew_));
+    if (next_ == threads_.size())
+      threads_.push_back(std::make_unique<LoopThread>(workers_, router_));
     LoopThread& thread = *threads_[next_];
-    next_ = (next_ + 1) % *crew_.app.spec().loops;
+    next_ = (next_ + 1) % *workers_.app.spec().loops;
     thread.loop->run_soon([&thread, shared = std::make_shared<DetachedSocket>(
                                         std::move(connection))] { thread.adopt(*shared); });
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::resource_unavailable_try_again) {
-      crew_.app.counters().threads_refused.add();
+      workers_.app.counters().threads_refused.add();
     }
   } catch (const std::exception&) {
     return;

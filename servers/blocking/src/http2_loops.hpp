@@ -10,11 +10,11 @@
 namespace tandem::blocking {
 
 /// The threads that move the frames of HTTP/2 connections, since no one worker can own a socket
-/// that many requests share. They run no handler: each request goes to a worker of the crew. Up to
+/// that many requests share. They run no handler: each request goes to a worker. Up to
 /// `--loops` of them start, as such connections come. Thread-safe.
 class Http2Loops {
  public:
-  explicit Http2Loops(const Crew& crew);
+  Http2Loops(app::WorkerPool& workers, const Router& router);
   ~Http2Loops();
 
   /// Destroys a client whose `connection` has served its last, and goes on with its `socket` if
@@ -23,7 +23,7 @@ class Http2Loops {
   void adopt_or_close(std::unique_ptr<Client> client) {
     const std::optional<std::string_view> input = client->connection.http2_input();
     if (!input) return;
-    DetachedSocket detached = client->socket.release(crew_.app, *input);
+    DetachedSocket detached = client->socket.release(workers_.app, *input);
     client.reset();  // First, so that no registry names a socket which a loop may close.
     adopt(std::move(detached));
   }
@@ -36,7 +36,8 @@ class Http2Loops {
   /// Closes the connection if no thread can take it.
   void adopt(DetachedSocket connection) noexcept;
 
-  Crew crew_;
+  app::WorkerPool& workers_;
+  const Router& router_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<LoopThread>> threads_;
   std::size_t next_ = 0;

@@ -2,23 +2,19 @@
 
 #include <array>
 
-#include "tandem/app/workers.hpp"
-
 namespace tandem::blocking {
 
-using Admission = Connection::Admission;
-
-void Http2Stream::open(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
-                       app::SharedBudget budget) {
-  auto* stream = new Http2Stream(crew, loop, std::move(channel), std::move(budget));
+void Http2Stream::open(app::WorkerPool& workers, const Router& router, loop::Loop& loop,
+                       loop::StreamPtr channel, app::SharedBudget budget) {
+  auto* stream = new Http2Stream(workers, router, loop, std::move(channel), std::move(budget));
   stream->pump(Lock(stream->mutex_));
 }
 
-Http2Stream::Http2Stream(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
-                         app::SharedBudget budget)
-    : crew_(crew),
+Http2Stream::Http2Stream(app::WorkerPool& workers, const Router& router, loop::Loop& loop,
+                         loop::StreamPtr channel, app::SharedBudget budget)
+    : workers_(workers),
       loop_(loop),
-      connection_(crew.app, crew.router, *this, crew.context, std::move(budget)),
+      connection_(workers.app, router, *this, workers.context, std::move(budget)),
       channel_(std::move(channel)) {
   channel_->listen(*this);
 }
@@ -49,7 +45,7 @@ void Http2Stream::LoopTask::run() noexcept {
 void Http2Stream::pump(Lock lock) {
   send_outbox();
   if (state_ == State::idle && (input_has_ended_ || error_)) state_ = State::over;
-  if (state_ == State::in_turn && error_ && crew_.workers.cancel(turn_)) state_ = State::over;
+  if (state_ == State::in_turn && error_ && workers_.threads->cancel(turn_)) state_ = State::over;
   const bool starts_turn = state_ == State::idle && !inbox_.empty();
   if (starts_turn) state_ = State::in_turn;
   // Asking for the next request is what frees the channel, so the last reply must be in it first.
@@ -58,7 +54,10 @@ void Http2Stream::pump(Lock lock) {
   const bool is_done = state_ == State::over && !loop_task_is_coming_ && (!is_writing_ || error_);
   lock.unlock();
   changed_.notify_one();
-  if (starts_turn) dispatch();
+  if (starts_turn) {
+    queued_at_ = app::Clock::now();
+    workers_.submit(turn_);
+  }
   if (is_done) delete this;
 }
 
@@ -76,31 +75,19 @@ void Http2Stream::send_outbox() {
   for (std::string* buffer : {&sending_, &outbox_, &inbox_}) net::trim(*buffer);
 }
 
-void Http2Stream::dispatch() {
-  queued_at_ = app::Clock::now();
-  if (crew_.room != nullptr && crew_.app.spec().shed) {
-    if (!connection_.reserve_room()) return refuse();
-  } else if (crew_.room != nullptr && crew_.app.spec().queue) {
-    if (crew_.room->acquire(place_waiter_)) place_waiter_.run();
-    return;
-  }
-  crew_.workers.post(turn_);
-}
-
 void Http2Stream::PlaceWaiter::run() noexcept {
-  stream.place_ = {*stream.crew_.room, stream.queued_at_};
-  stream.crew_.workers.post(stream.turn_);
+  stream.place_ = {stream.workers_.places, stream.queued_at_};
+  stream.workers_.threads->post(stream.turn_);
 }
 
-void Http2Stream::serve() {
-  if (crew_.room == nullptr) return end_turn(connection_.serve(Admission::by_request));
-  const app::WorkerTurn turn(crew_.app.counters(), queued_at_);
-  end_turn(connection_.serve(Admission::granted));
+void Http2Stream::Turn::run() noexcept {
+  if (!stream.workers_.is_bounded) return stream.serve(Admission::by_request);
+  const app::WorkerTurn turn(stream.workers_.app.counters(), stream.queued_at_);
+  stream.serve(Admission::granted);
 }
 
-void Http2Stream::refuse() { end_turn(connection_.serve(Admission::refused)); }
-
-void Http2Stream::end_turn(bool stays_open) {
+void Http2Stream::serve(Admission admission) {
+  const bool stays_open = connection_.serve(admission);
   place_.release();
   given_.clear();
   net::trim(given_);

@@ -4,28 +4,19 @@
 #include <mutex>
 #include <string>
 
+#include "tandem/app/workers.hpp"
 #include "tandem/blocking/connection.hpp"
 #include "tandem/loop/loop.hpp"
 
 namespace tandem::blocking {
-
-/// The threads that serve requests, and what they serve them with.
-struct Crew {
-  app::Application& app;
-  const Router& router;
-  wait::Context& context;
-  flux::Scheduler& workers;
-  /// Places in a bounded pool and its queue. Null where each request gets a thread at once.
-  wait::Semaphore* room = nullptr;
-};
 
 /// Serves a stream channel of an HTTP/2 connection on workers, one for each request. To the worker
 /// it is a channel that blocks, as a socket would: while no body comes, and while the client takes
 /// no reply. It owns itself, and is made and destroyed on the channel's loop.
 class Http2Stream final : wait::Channel, loop::Stream::Listener {
  public:
-  static void open(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
-                   app::SharedBudget budget);
+  static void open(app::WorkerPool& workers, const Router& router, loop::Loop& loop,
+                   loop::StreamPtr channel, app::SharedBudget budget);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -39,8 +30,12 @@ class Http2Stream final : wait::Channel, loop::Stream::Listener {
   };
   struct Turn final : flux::Task {
     explicit Turn(Http2Stream& owner) : stream(owner) {}
-    void run() noexcept override { stream.serve(); }
-    void reject(flux::Error) noexcept override { stream.refuse(); }
+    void run() noexcept override;
+    void reject(flux::Error) noexcept override { stream.serve(Admission::refused); }
+    bool reserve_room() { return stream.connection_.reserve_room(); }
+    void await_place() {
+      if (stream.workers_.places.acquire(stream.place_waiter_)) stream.place_waiter_.run();
+    }
     Http2Stream& stream;
   };
   struct LoopTask final : flux::Task {
@@ -50,13 +45,11 @@ class Http2Stream final : wait::Channel, loop::Stream::Listener {
     Http2Stream& stream;
   };
 
-  Http2Stream(const Crew& crew, loop::Loop& loop, loop::StreamPtr channel,
-              app::SharedBudget budget);
+  Http2Stream(app::WorkerPool& workers, const Router& router, loop::Loop& loop,
+              loop::StreamPtr channel, app::SharedBudget budget);
 
   // On the worker.
-  void serve();
-  void refuse();
-  void end_turn(bool stays_open);
+  void serve(Admission admission);
   void ask_loop(Lock lock);
   std::string_view read(wait::Duration timeout) override;
   void write(net::Outgoing outgoing, wait::Duration timeout) override;
@@ -67,9 +60,8 @@ class Http2Stream final : wait::Channel, loop::Stream::Listener {
   void on_writable(std::error_code error) override;
   void pump(Lock lock);
   void send_outbox();
-  void dispatch();
 
-  const Crew& crew_;
+  app::WorkerPool& workers_;
   loop::Loop& loop_;
   PlaceWaiter place_waiter_{*this};
   Turn turn_{*this};

@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "server_state.hpp"
-#include "tandem/app/workers.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/net/socket.hpp"
 
@@ -15,9 +14,9 @@ class PoolServer final : public app::Server {
  public:
   PoolServer(app::Application& app, app::Listener& listener, Router router)
       : app_(app),
-        room_(app.capacity()),
+
         epoll_(net::checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")),
-        state_(app, std::move(router), app::make_worker_pool(app), &room_) {
+        state_(app, std::move(router), app::WorkerPool::Size::bounded) {
     control(EPOLL_CTL_ADD, listener.descriptor(), EPOLLIN, nullptr);
     poller_ =
         std::jthread([this, &listener](const std::stop_token& stop) { poll(listener, stop); });
@@ -26,8 +25,6 @@ class PoolServer final : public app::Server {
   void close_idle() override { state_.close_idle(); }
 
  private:
-  using Admission = Connection::Admission;
-
   /// Owns itself. While idle it is the poller's; once readable, it is one worker's.
   struct Client final : AcceptedConnection {
     Client(PoolServer& owner, net::Descriptor accepted)
@@ -35,9 +32,18 @@ class PoolServer final : public app::Server {
 
     void run() noexcept override {
       const app::WorkerTurn turn(server.app_.counters(), queued_at);
-      end_turn(!was_reset_in_queue() && serve(Admission::granted), true);
+      end_turn(!was_reset_in_queue() && serve(Admission::granted));
     }
-    void reject(flux::Error) noexcept override { end_turn(serve(Admission::refused), true); }
+    void reject(flux::Error) noexcept override { end_turn(serve(Admission::refused)); }
+
+    /// For the whole turn, which may be part of a handshake or several pipelined requests.
+    bool reserve_room() { return (slot = app::try_reserve(server.app_)) != nullptr; }
+
+    /// The poller itself waits, so that requests stay in the kernel meanwhile.
+    void await_place() {
+      place = state.workers.context.lease(state.workers.places);
+      state.workers.threads->post(*this);
+    }
 
     /// A read would still give the request. Asking is a system call, so a short wait goes without.
     bool was_reset_in_queue() const {
@@ -62,8 +68,8 @@ class PoolServer final : public app::Server {
       return connection.serve(admission) && !secure->has_ended();
     }
 
-    void end_turn(bool stays_open, bool had_room) {
-      if (had_room && server.app_.spec().shed) server.app_.dismiss();
+    void end_turn(bool stays_open) {
+      slot.reset();
       place.release();
       if (stays_open && watch(EPOLL_CTL_MOD)) return;
       state.http2.adopt_or_close(std::unique_ptr<Client>(this));
@@ -79,6 +85,7 @@ class PoolServer final : public app::Server {
     }
 
     PoolServer& server;
+    app::RequestSlot slot;
     wait::Lease place;
     app::TimePoint queued_at;
     app::TimePoint idle_since;
@@ -124,18 +131,11 @@ class PoolServer final : public app::Server {
     client.idle_since = client.connection.idle_since();
     client.connection.mark_busy();
     client.queued_at = now;
-    if (app_.spec().shed) {
-      if (!app_.try_admit()) {
-        return client.end_turn(client.serve(Admission::refused), false);
-      }
-    } else if (app_.spec().queue) {
-      client.place = state_.context.lease(room_);  // Meanwhile requests stay in the kernel.
-    }
-    state_.workers->post(client);
+    state_.workers.submit(client);
   }
 
   app::Application& app_;
-  wait::Semaphore room_;
+
   net::Descriptor epoll_;
   ServerState state_;
   std::jthread poller_;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "tandem/app/application.hpp"
+#include "tandem/app/admission.hpp"
 #include "tandem/wait/secure_channel.hpp"
 #include "tandem/wait/threads.hpp"
 
@@ -11,11 +11,7 @@ namespace tandem::blocking {
 
 /// A connection that has turned out to speak HTTP/2, on its way to another thread.
 struct DetachedSocket {
-  struct Uncount {
-    void operator()(app::Application* app) const { --app->connections; }
-  };
-
-  std::unique_ptr<app::Application, Uncount> counted;
+  app::Counted counted;
   net::Descriptor socket;
   std::unique_ptr<tls::Engine> engine;
   std::string input;
@@ -40,13 +36,8 @@ class Socket {
   int descriptor() const { return plain_.descriptor(); }
 
   DetachedSocket release(app::Application& app, std::string_view input) {
-    ++app.connections;
-    DetachedSocket detached;
-    detached.counted.reset(&app);
-    detached.input = input;
-    detached.socket = plain_.release();
-    if (secure_) detached.engine = std::exchange(secure_, nullptr)->release();
-    return detached;
+    return {app::count_in(app.connections), plain_.release(),
+            secure_ ? std::exchange(secure_, nullptr)->release() : nullptr, std::string(input)};
   }
 
  private:

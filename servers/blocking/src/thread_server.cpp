@@ -4,24 +4,15 @@
 
 #include "server_state.hpp"
 #include "tandem/blocking/servers.hpp"
-#include "tandem/flux/schedulers/thread_pool.hpp"
 #include "tandem/net/socket.hpp"
 
 namespace tandem::blocking {
 namespace {
 
-/// A thread whose connection has closed takes the next, which is cheaper than starting one.
-std::unique_ptr<flux::Scheduler> unbounded_threads() {
-  return std::make_unique<flux::ThreadPool>(
-      flux::PoolOptions{.threads = std::numeric_limits<std::size_t>::max(),
-                        .queue = 0,
-                        .idle_timeout = std::chrono::seconds(1)});
-}
-
 class ThreadServer final : public app::Server {
  public:
   ThreadServer(app::Application& app, app::Listener& listener, Router router)
-      : state_(app, std::move(router), unbounded_threads()),
+      : state_(app, std::move(router), app::WorkerPool::Size::unbounded),
         acceptor_([this, &listener] { accept(listener); }) {}
 
   void close_idle() override { state_.close_idle(); }
@@ -41,7 +32,7 @@ class ThreadServer final : public app::Server {
 
   void accept(app::Listener& listener) {
     const std::function<void(net::Descriptor)> adopt = [this](net::Descriptor socket) {
-      state_.workers->post(*new ConnectionTask(state_, std::move(socket)));
+      state_.workers.threads->post(*new ConnectionTask(state_, std::move(socket)));
     };
     do {
       net::wait_for(listener.descriptor(), POLLIN, std::chrono::hours(1));

@@ -18,16 +18,14 @@ std::uint32_t upload_window(std::uint32_t max_streams) {
 Connection::Connection(ConnectionManager& manager, loop::StreamPtr stream)
     : manager_(manager),
       spec_(manager.app_.spec()),
+      counted_(app::count_in(manager.app_.connections)),
       frames_(http::Multiplexer::Role::server, *this,
               {.max_streams = spec_.max_streams,
                .stream_window = upload_window(spec_.max_streams),
                .waits_for_demand = true}),
       stream_(std::move(stream)) {
   stream_->listen(*this);
-  ++manager_.app_.connections;
 }
-
-Connection::~Connection() { --manager_.app_.connections; }
 
 void Connection::start(Place place, std::string_view input) {
   place_ = place;

@@ -14,7 +14,6 @@ class Connection final : loop::Stream::Listener, http::Multiplexer::Owner, flux:
   using Place = std::list<std::unique_ptr<Connection>>::iterator;
 
   Connection(ConnectionManager& manager, loop::StreamPtr stream);
-  ~Connection();
 
   /// It stays at `place` until it has closed, and never leaves from inside a call.
   void start(Place place, std::string_view input);
@@ -54,6 +53,7 @@ class Connection final : loop::Stream::Listener, http::Multiplexer::Owner, flux:
 
   ConnectionManager& manager_;
   const spec::ServerSpec& spec_;
+  app::Counted counted_;
   Place place_;
   app::SharedBudget budget_ = std::make_shared<app::BodyBudget>();
   StreamChannel::List channels_;

@@ -1,7 +1,6 @@
 #include "job.hpp"
 
 #include "tandem/app/session.hpp"
-#include "tandem/app/workers.hpp"
 #include "tandem/flux/block.hpp"
 #include "tandem/flux/operators/concat_map.hpp"
 #include "tandem/flux/operators/hooks.hpp"
@@ -11,29 +10,28 @@
 
 namespace tandem::offload {
 
-Job::Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Input input,
+Job::Job(app::WorkerPool& workers, reactive::Exchange& exchange, Input input,
          flux::MonoSink<reactive::Response> sink)
-    : app_(app),
-      context_(context),
+    : workers_(workers),
       exchange_(exchange),
       loop_(exchange.loop()),
       pin_(exchange.pin()),
       input_(std::move(input)),
       sink_(std::move(sink)) {}
 
-void Job::post_to(flux::Scheduler& pool) {
+void Job::post() {
   self_ = shared_from_this();
-  sink_.on_cancel([this, &pool] {
+  sink_.on_cancel([this] {
     // Later, since the pipeline that is being cancelled may go with this job.
-    if (pool.cancel(*this)) loop_.run_soon([this] { self_.reset(); });
+    if (workers_.threads->cancel(*this)) loop_.run_soon([this] { self_.reset(); });
   });
-  pool.post(*this);
+  workers_.threads->post(*this);
 }
 
 void Job::run() noexcept {
-  const app::WorkerTurn turn(app_.counters(), input_.queued_at);
+  const app::WorkerTurn turn(workers_.app.counters(), input_.queued_at);
   call_handler();
-  if (app_.spec().blocking_io) {
+  if (workers_.app.spec().blocking_io) {
     loop_.run_soon([this] { conclude(); });
     await_release();
   }
@@ -160,7 +158,7 @@ void Job::conclude() {
 }
 
 void Job::respond(reactive::Response response) {
-  if (is_in_parts_ || app_.spec().blocking_io) {
+  if (is_in_parts_ || workers_.app.spec().blocking_io) {
     response.until_sent = {this, [self = shared_from_this()](void*) {
                              self->subscriber_.reset();
                              const std::lock_guard lock(self->mutex_);

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "tandem/app/application.hpp"
+#include "tandem/app/workers.hpp"
 #include "tandem/blocking/exchange.hpp"
 #include "tandem/flux/sources/create.hpp"
 #include "tandem/flux/sources/create_mono.hpp"
@@ -27,11 +27,11 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
     app::TimePoint queued_at;
   };
 
-  Job(app::Application& app, wait::Context& context, reactive::Exchange& exchange, Input input,
+  Job(app::WorkerPool& workers, reactive::Exchange& exchange, Input input,
       flux::MonoSink<reactive::Response> sink);
 
   /// If the request is cancelled before a worker has taken it, it leaves the queue and never runs.
-  void post_to(flux::Scheduler& pool);
+  void post();
 
  private:
   using Batch = std::vector<Bytes>;
@@ -46,7 +46,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
   void await_release();
 
   app::Request& request() override { return exchange_.request(); }
-  wait::Context& context() override { return context_; }
+  wait::Context& context() override { return workers_.context; }
   Bytes read(std::size_t at_least) override;
   void send(app::Reply reply) override;
   void start(const app::ReplyHead& head, std::optional<std::uint64_t> length) override;
@@ -59,8 +59,7 @@ class Job final : blocking::Exchange, public flux::Task, public std::enable_shar
   void respond(reactive::Response response);
   void feed_subscriber();
 
-  app::Application& app_;
-  wait::Context& context_;
+  app::WorkerPool& workers_;
   reactive::Exchange& exchange_;
   loop::Loop& loop_;
   std::shared_ptr<void> pin_;

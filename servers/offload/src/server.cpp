@@ -1,11 +1,9 @@
 #include "tandem/offload/server.hpp"
 
 #include "job.hpp"
-#include "tandem/app/workers.hpp"
 #include "tandem/loop/and_then.hpp"
 #include "tandem/loop/waits.hpp"
 #include "tandem/reactive/server.hpp"
-#include "tandem/wait/threads.hpp"
 
 namespace tandem::offload {
 namespace {
@@ -14,16 +12,12 @@ using flux::Mono;
 using reactive::Response;
 
 /// Turns a blocking handler into a reactive one.
-class Workers {
+class Dispatcher {
  public:
-  explicit Workers(app::Application& app)
-      : app_(app),
-        context_(app.spec().fanout_pool),
-        room_(app.capacity()),
-        pool_(app::make_worker_pool(app)) {}
+  explicit Dispatcher(app::Application& app) : workers_(app, app::WorkerPool::Size::bounded) {}
 
   Mono<Response> handle(reactive::Exchange& exchange, const blocking::Router::Route& route) {
-    if (app_.spec().blocking_io || route.handling != app::Handling::reads_body) {
+    if (workers_.app.spec().blocking_io || route.handling != app::Handling::reads_body) {
       return enqueue(exchange, route, std::nullopt);
     }
     return loop::and_then(exchange.read(exchange.request().may_gather),
@@ -37,23 +31,19 @@ class Workers {
                          std::optional<Bytes> body) {
     const auto input = std::make_shared<Job::Input>(
         Job::Input{route.handler, std::move(body), {}, app::Clock::now()});
-    const bool holds_back = app_.spec().queue && !app_.spec().shed;
-    Mono<wait::Lease> place =
-        holds_back ? loop::lease(exchange.loop(), room_) : Mono<wait::Lease>::just({});
+
+    Mono<wait::Lease> place = workers_.holds_back ? loop::lease(exchange.loop(), workers_.places)
+                                                  : Mono<wait::Lease>::just({});
     return loop::and_then(std::move(place), [this, &exchange, input](wait::Lease granted) {
       input->place = std::move(granted);
       return Mono<Response>(
           flux::create_mono<Response>([this, &exchange, input](flux::MonoSink<Response> sink) {
-            std::make_shared<Job>(app_, context_, exchange, std::move(*input), std::move(sink))
-                ->post_to(*pool_);
+            std::make_shared<Job>(workers_, exchange, std::move(*input), std::move(sink))->post();
           }));
     });
   }
 
-  app::Application& app_;
-  wait::ThreadContext context_;
-  wait::Semaphore room_;
-  std::unique_ptr<flux::Scheduler> pool_;
+  app::WorkerPool workers_;
 };
 
 /// With blocking I/O, even a body that nobody reads is waited for by the worker.
@@ -74,11 +64,11 @@ blocking::Router::Route dropping_body_first(blocking::Router::Route route) {
 
 std::unique_ptr<app::Server> serve_on_loops_and_pool(app::Application& app, app::Listener& listener,
                                                      const blocking::Router& router) {
-  const auto workers = std::make_shared<Workers>(app);
+  const auto dispatcher = std::make_shared<Dispatcher>(app);
   auto adapted = router.adapt<reactive::Side>([&](blocking::Router::Route route) {
     if (app.spec().blocking_io) route = dropping_body_first(std::move(route));
-    const auto handler = [workers, route](reactive::Exchange& exchange) {
-      return workers->handle(exchange, route);
+    const auto handler = [dispatcher, route](reactive::Exchange& exchange) {
+      return dispatcher->handle(exchange, route);
     };
     return reactive::Router::Route{route.when, handler, route.handling};
   });

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "tandem/app/application.hpp"
+#include "tandem/app/admission.hpp"
 #include "tandem/app/reply.hpp"
 #include "tandem/app/request.hpp"
 #include "tandem/http/parser.hpp"
@@ -30,7 +30,7 @@ class Session {
   explicit Session(Application& app, SharedBudget budget = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  ~Session();
+  ~Session() { return_share(); }
 
   // Input. After `need_more` all of `input` is consumed. After `failed`, call `refuse_input`.
 
@@ -49,10 +49,11 @@ class Session {
   bool is_repeat() const { return !parser_.head_changed(); }
   /// While reading a head: no byte of it has come.
   bool is_idle() const { return parser_.idle(); }
-  /// With `--shed`, counts the request in until its reply ends. False if there is no room.
-  bool admit();
+  /// With `--shed`, counts the request in until its reply ends. False if there is no room,
+  /// and it then counts as shed.
+  bool admit(Admission admission = Admission::by_request);
   /// The same ahead of the request, and without counting it as shed.
-  bool reserve_room() { return is_admitted_ = app_.try_admit(); }
+  bool reserve_room() { return (slot_ = try_reserve(app_)) != nullptr; }
 
   // Output. Write nothing between `take_output` and `output_sent`, or while it `is_full`.
 
@@ -93,9 +94,10 @@ class Session {
   Progress consume_body(std::string_view& input, std::string* body);
   void take_share();
   void return_share();
-  std::atomic<std::size_t>& tally() { return budget_ ? app_.streams : app_.connections; }
 
   Application& app_;
+  Counted counted_;
+  RequestSlot slot_;
   http::Parser parser_;
   Request request_;
 
@@ -114,7 +116,6 @@ class Session {
   bool in_request_ = false;
   bool in_body_ = false;
   bool owes_continue_ = false;
-  bool is_admitted_ = false;
   bool has_started_ = false;
   bool keep_alive_ = true;
   bool was_refused_ = false;

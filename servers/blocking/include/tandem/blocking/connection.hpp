@@ -7,16 +7,12 @@
 
 namespace tandem::blocking {
 
+using app::Admission;
+
 /// Serves one connection as straight-line code: read a request, call its handler, write the reply.
 /// Whatever runs it, a thread or a fiber, is held from a request's first byte to its reply's last.
 class Connection final : Exchange {
  public:
-  enum class Admission : std::uint8_t {
-    by_request,  ///< Each request asks the application for room.
-    granted,     ///< The caller has found room.
-    refused,     ///< There is none: answer 503, and close sooner than wait for anything.
-  };
-
   Connection(app::Application& app, const Router& router, wait::Channel& channel,
              wait::Context& context, app::SharedBudget budget = {})
       : app_(app),
