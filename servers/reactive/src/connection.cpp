@@ -55,7 +55,7 @@ bool Connection::step() {
 bool Connection::read_head() {
   const Progress progress = session_.read_head(input_);
   if (progress == Progress::failed) {
-    if (state_.manager != nullptr && session_.meets_http2()) return pass_to_http2();
+    if (state_.http2 != nullptr && session_.meets_http2()) return pass_to_http2();
     session_.refuse_input();
     return give_up();
   }
@@ -82,7 +82,7 @@ bool Connection::read_head() {
 }
 
 bool Connection::pass_to_http2() {
-  state_.manager->adopt(std::move(stream_), input_);
+  state_.http2->adopt(std::move(stream_), input_);
   close();
   return false;
 }

@@ -38,6 +38,10 @@ Loops::Loops(app::Application& app) : app_(app) {
   for (std::size_t index = 0; index < count; ++index) {
     loops_.push_back(loop::make_loop(count));
     tickers_.push_back(std::make_unique<Ticker>(*this, index));
+    http2_.emplace_back(app, *loops_[index],
+                        [this, index](loop::StreamPtr stream, app::SharedBudget budget) {
+                          hooks_.serve(index, {std::move(stream), -1, std::move(budget)});
+                        });
   }
 }
 
@@ -66,20 +70,26 @@ void Loops::stop() {
   threads_.clear();
 }
 
-loop::StreamPtr Loops::open(std::size_t index, net::Descriptor socket) {
+void Loops::drain_http2() {
+  for (http2::ConnectionManager& manager : http2_) manager.drain();
+}
+
+void Loops::adopt(std::size_t index, net::Descriptor socket) {
+  const int descriptor = socket.get();
   loop::StreamPtr stream = loops_[index]->adopt(std::move(socket));
-  std::unique_ptr<tls::Engine> engine = app_.make_tls_engine();
-  if (!engine) return stream;
-  return loop::secure(*loops_[index], std::move(stream), std::move(engine));
+  if (auto engine = app_.make_tls_engine()) {
+    stream = loop::secure(*loops_[index], std::move(stream), std::move(engine));
+  }
+  hooks_.serve(index, {std::move(stream), descriptor});
 }
 
 void Loops::distribute(net::Descriptor socket) {
   const std::size_t index = next_++ % size();
-  if (index == 0) return hooks_.adopt(0, std::move(socket));
+  if (index == 0) return adopt(0, std::move(socket));
   loops_[index]->run_soon(
       [this, index, shared = std::make_shared<net::Descriptor>(std::move(socket))] {
         try {
-          hooks_.adopt(index, std::move(*shared));
+          adopt(index, std::move(*shared));
         } catch (const std::exception&) {
           return;  // No memory for it. The socket has closed.
         }

@@ -13,27 +13,23 @@ class LoopServer final : public app::Server {
   LoopServer(app::Application& app, app::Listener& listener, Router router, bool cancels)
       : loops_(app), router_(std::move(router)) {
     for (std::size_t index = 0; index < loops_.size(); ++index) {
-      LoopState& state = states_.emplace_back(LoopState{app, router_, loops_[index], cancels});
-      state.manager = &managers_.emplace_back(
-          app, state.loop, [&state](loop::StreamPtr stream, app::SharedBudget budget) {
-            Connection::open(state, std::move(stream), std::move(budget));
-          });
+      states_.push_back({app, router_, loops_[index], cancels, &loops_.http2(index)});
     }
-    const auto adopt = [this](std::size_t index, net::Descriptor socket) {
-      Connection::open(states_[index], loops_.open(index, std::move(socket)));
+    const auto serve = [this](std::size_t index, Loops::Accepted accepted) {
+      Connection::open(states_[index], std::move(accepted.stream), std::move(accepted.budget));
     };
     const auto sweep = [this](std::size_t index) {
       const app::TimePoint now = app::Clock::now();
       for (const auto& connection : states_[index].connections) connection->check_deadline(now);
     };
-    loops_.start(listener, {adopt, sweep});
+    loops_.start(listener, {serve, sweep});
   }
 
   ~LoopServer() override { loops_.stop(); }
 
   void close_idle() override {
+    loops_.drain_http2();
     for (LoopState& state : states_) {
-      state.manager->drain();
       state.loop.run_soon([&state] {
         for (const auto& connection : state.connections) connection->close_if_idle();
       });
@@ -43,7 +39,7 @@ class LoopServer final : public app::Server {
  private:
   Loops loops_;
   Router router_;
-  std::deque<http2::ConnectionManager> managers_;
+
   std::deque<LoopState> states_;
 };
 

@@ -21,7 +21,7 @@ struct LoopState {
   /// Whether a client that stops sending has left. If not, only a failed write shows it.
   bool cancels_at_end_of_input = true;
   /// Takes the connections that open with HTTP/2. With none, they are refused.
-  http2::ConnectionManager* manager = nullptr;
+  http2::ConnectionManager* http2 = nullptr;
   std::list<std::shared_ptr<Connection>> connections;
 };
 
