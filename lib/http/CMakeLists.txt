@@ -10,6 +10,7 @@ tandem_library(http
     src/head_repair.cpp
     src/multiplexer.cpp
     src/parser.cpp
+    src/route_pattern.cpp
     src/target.cpp
     src/writer.cpp
   PRIVATE Boost::headers Boost::url fmt::fmt PkgConfig::nghttp2)

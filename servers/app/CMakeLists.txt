@@ -16,4 +16,4 @@ tandem_library(app
     src/work.cpp
     src/workers.cpp
   PUBLIC tandem::http tandem::net tandem::spec tandem::wait tandem::web
-  PRIVATE Boost::json Boost::url fmt::fmt OpenSSL::Crypto)
+  PRIVATE Boost::json fmt::fmt OpenSSL::Crypto)

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
+
+#include "tandem/http/route_pattern.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -105,12 +106,11 @@ Cost cost_of(const spec::Steps& steps) {
   return total;
 }
 
-bool matches(const std::filesystem::path& pattern, const std::filesystem::path& path) {
-  const auto fits = [](const auto& wanted, const auto& segment) {
-    return wanted == segment || wanted.native().starts_with('{');
-  };
-  const auto [wanted, segment] = std::ranges::mismatch(pattern, path, fits);
-  return wanted == pattern.end() ? segment == path.end() : *wanted == "**";
+bool matches(const spec::ServedRoute& route, std::string_view method, std::string_view path) {
+  const http::RoutePattern pattern(route.method, route.path);
+  http::Target target;
+  return pattern.matches_method(method) && http::parse_written_path(path, target) &&
+         pattern.matches_path(target);
 }
 
 std::optional<double> number_after(std::string_view prefix, std::string_view path) {
@@ -123,7 +123,7 @@ std::optional<double> number_after(std::string_view prefix, std::string_view pat
 Cost cost_of(const spec::RequestSpec& request, const spec::Service& service) {
   const std::string path = request.path.substr(0, request.path.find('?'));
   for (const spec::ServedRoute& route : service.routes) {
-    if (route.method == request.method && matches(route.path, path)) return cost_of(route.steps);
+    if (matches(route, request.method, path)) return cost_of(route.steps);
   }
   if (const auto ms = number_after("/delay/", path)) return {.path = *ms / 1e3};
   if (const auto us = number_after("/cpu/", path)) return {.path = *us / 1e6, .cpu = *us / 1e6};

@@ -1,6 +1,7 @@
 tandem_test(http
   SOURCES
     parser_test.cpp
+    route_pattern_test.cpp
     target_test.cpp
     writer_test.cpp
     ../net/address_test.cpp

@@ -14,14 +14,14 @@ class RouteIndex {
  public:
   void add(const Predicate& when, std::size_t route) {
     std::size_t node = 0;
-    for (const std::string& segment : when.segments()) {
+    for (const std::string& segment : when.segments) {
       Node& parent = nodes_[node];
-      std::size_t& child = is_variable(segment) ? parent.variable : parent.literals[segment];
+      std::size_t& child = http::is_variable(segment) ? parent.variable : parent.literals[segment];
       if (child == none) child = nodes_.size();
       node = child;
       if (node == nodes_.size()) nodes_.emplace_back();
     }
-    (when.matches_below() ? nodes_[node].below : nodes_[node].here).push_back(route);
+    (when.matches_below ? nodes_[node].below : nodes_[node].here).push_back(route);
   }
 
   /// Calls `visit(route)`, in no set order, for each route whose pattern may fit `path`.
