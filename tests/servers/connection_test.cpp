@@ -5,6 +5,7 @@
 
 #include "tandem/blocking/routes.hpp"
 #include "tandem/reactive/routes.hpp"
+#include "tandem/spec/error.hpp"
 #include "tandem/testing/bind.hpp"
 
 namespace tandem {
@@ -52,6 +53,16 @@ TEST(Connections, BothSidesAnswerDamagedInputAlikeHoweverItIsSplit) {
   EXPECT_GT(refused, 200);
   EXPECT_LT(refused, 800);
   EXPECT_EQ(app.connections, 0U);
+}
+
+TEST(Routers, RefuseAStepThatNothingRuns) {
+  for (const spec::Step& step : {spec::Step{spec::step::Query{}}, spec::Step{spec::step::Send{}}}) {
+    spec::ServerSpec settings;
+    settings.service.routes.push_back({.path = "/", .steps = {{spec::step::Parallel{{{step}}}}}});
+    app::Application app(settings);
+    EXPECT_THROW(blocking::make_router(app), spec::UsageError);
+    EXPECT_THROW(reactive::make_router(app), spec::UsageError);
+  }
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <system_error>
 #include <thread>
 
 #include "tandem/app/cpu_burner.hpp"
+#include "tandem/spec/error.hpp"
 
 namespace tandem::app {
 namespace {
@@ -16,51 +16,54 @@ namespace {
 constexpr std::size_t alphabet = 26;
 constexpr std::uint64_t largest_whole_event = std::uint64_t{16} << 10;
 
-template <class... Kinds>
-bool is_one_of(const spec::Step& step) {
-  return (std::holds_alternative<Kinds>(step.action) || ...);
-}
-
 }  // namespace
+
+void require_runners(const spec::Service& service, bool can_query, bool can_send) {
+  if (!can_query && !spec::steps_of<spec::step::Query>(service).empty()) {
+    throw spec::UsageError(
+        "the service has a query step, but this server has no database to run it");
+  }
+  if (!can_send && !spec::steps_of<spec::step::Send>(service).empty()) {
+    throw spec::UsageError("the service has a send step, but this server has no binder to run it");
+  }
+}
 
 void compute(Duration cpu_time) { CpuBurner::of_this_machine().burn(cpu_time); }
 
 void block_thread(Duration time) { std::this_thread::sleep_for(time); }
 
 void trace(const Application& app, const spec::Step& step, const Random& random) {
-  static constexpr std::array names = {"cpu",   "wait",   "block", "use",   "call",  "parallel",
-                                       "reply", "stream", "write", "flush", "query", "send"};
-  static_assert(names.size() == std::variant_size_v<decltype(step.action)>);
   if (!app.spec().trace) return;
   fmt::print(stderr, "trace: request {} step {} on {} thread {}\n", random.request() + 1,
-             names[step.action.index()], flux::NonBlockingScope::active() ? "loop" : "worker",
-             ::gettid());
+             spec::name_of(step), flux::NonBlockingScope::active() ? "loop" : "worker", ::gettid());
 }
 
 void fail_by_chance(const spec::Step& step, const Random& random) {
-  if (!is_one_of<spec::step::Call>(step) && random.fails(step.fail_share)) {
+  if (!std::holds_alternative<spec::step::Call>(step.action) && random.fails(step.fail_share)) {
     throw HttpError(500, "a step failed");
   }
 }
 
 Phases::Phases(const spec::Steps& steps) {
-  using namespace spec::step;
-  const auto first = std::ranges::find_if(steps, is_one_of<Stream, Write, Flush>);
+  namespace step = spec::step;
+  const Overloaded starts_parts{[this](const WorkStep auto&) {
+                                  handling = Handling::normal;
+                                  return false;
+                                },
+                                [this](const step::Reply& reply) {
+                                  reply_size = reply.size;
+                                  return false;
+                                },
+                                [this](const step::Stream&) {
+                                  content_type = event_stream;
+                                  return true;
+                                },
+                                [](const OneOf<step::Write, step::Flush> auto&) { return true; }};
+  const auto first = std::ranges::find_if(
+      steps, [&](const spec::Step& each) { return std::visit(starts_parts, each.action); });
   before = {steps.begin(), first};
   in_parts = {first, steps.end()};
-  if (!steps.empty() && is_one_of<spec::step::Reply>(steps.back())) {
-    reply_size = std::get<spec::step::Reply>(steps.back().action).size;
-  }
-}
-
-ReplyHead Phases::head() const {
-  return {.content_type = is_one_of<spec::step::Stream>(in_parts.front()) ? event_stream : binary};
-}
-
-Handling Phases::handling() const {
-  const bool only_replies =
-      in_parts.empty() && std::ranges::all_of(before, is_one_of<spec::step::Reply>);
-  return only_replies ? Handling::instant : Handling::normal;
+  if (!in_parts.empty()) handling = Handling::normal;
 }
 
 Bytes filler(std::uint64_t offset, std::uint64_t size) {

@@ -42,6 +42,7 @@ Router::Filter authorisation(app::Application& app) {
 }  // namespace
 
 Router make_router(app::Application& app, const Extensions& extensions) {
+  app::require_runners(app.spec().service, extensions.query != nullptr, extensions.send != nullptr);
   const auto interpreter = std::make_shared<Interpreter>(app, extensions.query, extensions.send);
   const auto steps = [interpreter](const app::Phases& phases) {
     return [interpreter, phases](Exchange& exchange) { interpreter->answer(exchange, phases); };

@@ -13,7 +13,7 @@ void Interpreter::answer(Exchange& exchange, const app::Phases& route) {
   const app::Random random = app_.next_random();
   run_all(exchange.context(), route.before, random.fork(0));
   if (route.in_parts.empty()) return exchange.send(app::filler_reply(route.reply_size));
-  exchange.start(route.head());
+  exchange.start({.content_type = route.content_type});
   for (std::size_t index = 0; index < route.in_parts.size(); ++index) {
     write(exchange, route.in_parts[index], random.fork(1).fork(index));
   }
@@ -36,26 +36,24 @@ void Interpreter::run(wait::Context& context, const spec::Step& step, app::Rando
     return app::fail_by_chance(step, random);
   }
   app::trace(app_, step, random);
-  if (block != nullptr) {
-    app::block_thread(random.draw(block->time));
-  } else if (const auto* cpu = std::get_if<step::Cpu>(&step.action)) {
-    app::compute(random.draw(cpu->time));
-  } else if (const auto* pause = std::get_if<step::Wait>(&step.action)) {
-    context.sleep(random.draw(pause->time));
-  } else if (const auto* use = std::get_if<step::Use>(&step.action)) {
-    const wait::Lease unit = context.lease(app_.resource(use->resource));
-    context.sleep(random.draw(use->time));
-  } else if (const auto* parallel = std::get_if<step::Parallel>(&step.action)) {
-    context.run_parallel(parallel->branches.size(), [&](wait::Context& own, std::size_t index) {
-      run_all(own, parallel->branches[index], random.fork(index));
-    });
-  } else if (const auto* send = std::get_if<step::Send>(&step.action)) {
-    send_(context, *send);
-  } else if (const auto* query = std::get_if<step::Query>(&step.action)) {
-    query_(context, *query, random);
-  } else if (std::holds_alternative<step::Call>(step.action)) {
-    call(context, step, random);
-  }
+  const app::Overloaded cases{
+      [&](const step::Block& held) { app::block_thread(random.draw(held.time)); },
+      [&](const step::Cpu& cpu) { app::compute(random.draw(cpu.time)); },
+      [&](const step::Wait& wait) { context.sleep(random.draw(wait.time)); },
+      [&](const step::Use& use) {
+        const wait::Lease unit = context.lease(app_.resource(use.resource));
+        context.sleep(random.draw(use.time));
+      },
+      [&](const step::Parallel& parallel) {
+        context.run_parallel(parallel.branches.size(), [&](wait::Context& own, std::size_t index) {
+          run_all(own, parallel.branches[index], random.fork(index));
+        });
+      },
+      [&](const step::Send& send) { send_(context, send); },
+      [&](const step::Query& query) { query_(context, query, random); },
+      [&](const step::Call&) { call(context, step, random); },
+      [](const app::OutputStep auto&) {}};
+  std::visit(cases, step.action);
   app::fail_by_chance(step, random);
 }
 
@@ -84,15 +82,17 @@ web::Response Interpreter::ask(wait::Context& context, app::UpstreamCall& upstre
 
 void Interpreter::write(Exchange& exchange, const spec::Step& step, app::Random random) {
   run(exchange.context(), step, random);
-  if (const auto* part = std::get_if<step::Write>(&step.action)) {
-    for (std::uint64_t at = 0; at < part->size; at += app::largest_part) {
-      exchange.write(app::filler(at, part->size));
-    }
-  } else if (const auto* events = std::get_if<step::Stream>(&step.action)) {
-    stream(exchange, *events);
-  } else if (std::holds_alternative<step::Flush>(step.action)) {
-    exchange.flush();
-  }
+  const app::Overloaded cases{[&](const step::Write& part) {
+                                for (std::uint64_t at = 0; at < part.size;
+                                     at += app::largest_part) {
+                                  exchange.write(app::filler(at, part.size));
+                                }
+                              },
+                              [&](const step::Stream& events) { stream(exchange, events); },
+                              [&](const step::Flush&) { exchange.flush(); },
+                              [](const step::Reply&) {},  // Never among parts.
+                              [](const app::WorkStep auto&) {}};
+  std::visit(cases, step.action);
 }
 
 void Interpreter::stream(Exchange& exchange, const step::Stream& events) {

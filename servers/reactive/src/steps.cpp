@@ -48,7 +48,8 @@ Mono<Response> Interpreter::answer(loop::Loop& loop, const app::Phases& route) {
         indices(route.in_parts.size()) | flux::concat_map([=, this, &loop](std::uint64_t index) {
           return write(loop, route.in_parts[index], random.fork(1).fork(index));
         });
-    return Mono<Response>::just({route.head(), {.items = std::move(parts), .gathers = true}});
+    return Mono<Response>::just(
+        {{.content_type = route.content_type}, {.items = std::move(parts), .gathers = true}});
   });
 }
 
@@ -78,32 +79,35 @@ Mono<> Interpreter::start(loop::Loop& loop, const spec::Step& step, app::Random 
            flux::subscribe_on(app_.offload_pool()) | flux::publish_on(loop, 1);
   }
   app::trace(app_, step, random);
-  if (block != nullptr) {
-    app::block_thread(random.draw(block->time));
-  } else if (const auto* cpu = std::get_if<step::Cpu>(&step.action)) {
-    app::compute(random.draw(cpu->time));
-  } else if (const auto* wait = std::get_if<step::Wait>(&step.action)) {
-    return pause(loop, random.draw(wait->time));
-  } else if (const auto* use = std::get_if<step::Use>(&step.action)) {
-    return loop::lease(loop, app_.resource(use->resource)) |
-           flux::concat_map([&loop, time = random.draw(use->time)](wait::Lease unit) {
-             return pause(loop, time) |
-                    flux::map([unit = std::move(unit)](Unit) mutable { unit.release(); });
-           });
-  } else if (const auto* parallel = std::get_if<step::Parallel>(&step.action)) {
-    const auto branch = [=, this, &loop](std::uint64_t index) {
-      return run_all(loop, parallel->branches[index], random.fork(index));
-    };
-    return indices(parallel->branches.size()) | flux::flat_map(branch, flux::unbounded) |
-           flux::then();
-  } else if (const auto* send = std::get_if<step::Send>(&step.action)) {
-    return send_(loop, *send);
-  } else if (const auto* query = std::get_if<step::Query>(&step.action)) {
-    return query_(loop, *query, random);
-  } else if (std::holds_alternative<step::Call>(step.action)) {
-    return call(loop, step, random);
-  }
-  return done();
+  const app::Overloaded cases{
+      [&](const step::Block& held) {
+        app::block_thread(random.draw(held.time));
+        return done();
+      },
+      [&](const step::Cpu& cpu) {
+        app::compute(random.draw(cpu.time));
+        return done();
+      },
+      [&](const step::Wait& wait) { return pause(loop, random.draw(wait.time)); },
+      [&](const step::Use& use) -> Mono<> {
+        return loop::lease(loop, app_.resource(use.resource)) |
+               flux::concat_map([&loop, time = random.draw(use.time)](wait::Lease unit) {
+                 return pause(loop, time) |
+                        flux::map([unit = std::move(unit)](Unit) mutable { unit.release(); });
+               });
+      },
+      [&](const step::Parallel& parallel) -> Mono<> {
+        const auto branch = [this, &loop, &parallel, random](std::uint64_t index) {
+          return run_all(loop, parallel.branches[index], random.fork(index));
+        };
+        return indices(parallel.branches.size()) | flux::flat_map(branch, flux::unbounded) |
+               flux::then();
+      },
+      [&](const step::Send& send) { return send_(loop, send); },
+      [&](const step::Query& query) { return query_(loop, query, random); },
+      [&](const step::Call&) { return call(loop, step, random); },
+      [](const app::OutputStep auto&) { return done(); }};
+  return std::visit(cases, step.action);
 }
 
 Mono<> Interpreter::call(loop::Loop& loop, const spec::Step& step, app::Random random) {
@@ -130,19 +134,19 @@ Mono<web::Response> Interpreter::ask(loop::Loop& loop, const spec::Step& step, a
 }
 
 Flux<Bytes> Interpreter::write(loop::Loop& loop, const spec::Step& step, app::Random random) {
-  return run(loop, step, random) | flux::concat_map([this, &loop, &step](Unit) -> Flux<Bytes> {
-           if (const auto* part = std::get_if<step::Write>(&step.action)) {
-             return indices((part->size + app::largest_part - 1) / app::largest_part) |
-                    flux::map([part](std::uint64_t index) {
-                      return app::filler(index * app::largest_part, part->size);
-                    });
-           }
-           if (const auto* events = std::get_if<step::Stream>(&step.action)) {
-             return stream(loop, *events);
-           }
-           if (std::holds_alternative<step::Flush>(step.action)) return flux::just(Bytes());
-           return {};
-         });
+  const app::Overloaded cases{
+      [](const step::Write& part) -> Flux<Bytes> {
+        return indices((part.size + app::largest_part - 1) / app::largest_part) |
+               flux::map([&part](std::uint64_t index) {
+                 return app::filler(index * app::largest_part, part.size);
+               });
+      },
+      [this, &loop](const step::Stream& events) { return stream(loop, events); },
+      [](const step::Flush&) -> Flux<Bytes> { return flux::just(Bytes()); },
+      [](const step::Reply&) { return Flux<Bytes>(); },  // Never among parts.
+      [](const app::WorkStep auto&) { return Flux<Bytes>(); }};
+  return run(loop, step, random) |
+         flux::concat_map([cases, &step](Unit) { return std::visit(cases, step.action); });
 }
 
 Flux<Bytes> Interpreter::stream(loop::Loop& loop, const step::Stream& events) {

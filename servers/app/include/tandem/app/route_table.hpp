@@ -31,7 +31,7 @@ Router<Side> route_table(Application& app, const WaitingHandlers<Side>& waiting,
   Router<Side> router;
   for (const spec::ServedRoute& route : server.service.routes) {
     const Phases phases(route.steps);
-    router.add({route.method, route.path}, waiting.steps(phases), phases.handling());
+    router.add({route.method, route.path}, waiting.steps(phases), phases.handling);
   }
   for (const auto& add_routes : additions) add_routes(router);
   router.add_reply(get("/plaintext"), plaintext_reply, Handling::instant)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <exception>
 #include <span>
 
@@ -9,6 +10,31 @@
 // What a step does apart from waiting. Both interpreters call these, so they differ only in how
 // they wait.
 namespace tandem::app {
+
+// Steps are told apart by `std::visit` with no catch-all, so that one which an interpreter lacks
+// fails to compile. Otherwise it would cost that model nothing.
+
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+
+template <class Kind, class... Kinds>
+concept OneOf = (std::same_as<Kind, Kinds> || ...);
+
+/// A step that takes time, and needs a case where each interpreter runs steps.
+template <class Kind>
+concept WorkStep =
+    OneOf<Kind, spec::step::Cpu, spec::step::Wait, spec::step::Block, spec::step::Use,
+          spec::step::Call, spec::step::Parallel, spec::step::Query, spec::step::Send>;
+
+/// A step that answers, and needs a case in `Phases` and where each interpreter writes.
+template <class Kind>
+concept OutputStep =
+    OneOf<Kind, spec::step::Reply, spec::step::Stream, spec::step::Write, spec::step::Flush>;
+
+/// Throws spec::UsageError if `service` has a `query` or `send` step with nothing to run it.
+void require_runners(const spec::Service& service, bool can_query, bool can_send);
 
 /// Uses this much of the calling thread's CPU time, however often it is preempted. Throws
 /// CoarseClock.
@@ -27,14 +53,13 @@ void fail_by_chance(const spec::Step& step, const Random& random);
 struct Phases {
   explicit Phases(const spec::Steps& steps);
 
-  /// The head of a reply that is sent in parts.
-  ReplyHead head() const;
-  Handling handling() const;
-
   std::span<const spec::Step> before;
   /// The rest, if they write or stream. Otherwise the answer is `reply_size` bytes.
   std::span<const spec::Step> in_parts;
   std::uint64_t reply_size = 0;
+  /// Of a reply that is sent in parts.
+  std::string_view content_type = binary;
+  Handling handling = Handling::instant;
 };
 
 inline constexpr std::size_t largest_part = std::size_t{64} << 10;
