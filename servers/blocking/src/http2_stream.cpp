@@ -45,7 +45,7 @@ void Http2Stream::LoopTask::run() noexcept {
 void Http2Stream::pump(Lock lock) {
   send_outbox();
   if (state_ == State::idle && (input_has_ended_ || error_)) state_ = State::over;
-  if (state_ == State::in_turn && error_ && workers_.threads->cancel(turn_)) state_ = State::over;
+  if (state_ == State::in_turn && error_ && workers_.threads->cancel(*this)) state_ = State::over;
   const bool starts_turn = state_ == State::idle && !inbox_.empty();
   if (starts_turn) state_ = State::in_turn;
   // Asking for the next request is what frees the channel, so the last reply must be in it first.
@@ -56,7 +56,7 @@ void Http2Stream::pump(Lock lock) {
   changed_.notify_one();
   if (starts_turn) {
     queued_at_ = app::Clock::now();
-    workers_.submit(turn_);
+    workers_.submit(*this);
   }
   if (is_done) delete this;
 }
@@ -77,13 +77,13 @@ void Http2Stream::send_outbox() {
 
 void Http2Stream::PlaceWaiter::run() noexcept {
   stream.place_ = {stream.workers_.places, stream.queued_at_};
-  stream.workers_.threads->post(stream.turn_);
+  stream.workers_.threads->post(stream);
 }
 
-void Http2Stream::Turn::run() noexcept {
-  if (!stream.workers_.is_bounded) return stream.serve(Admission::by_request);
-  const app::WorkerTurn turn(stream.workers_.app.counters(), stream.queued_at_);
-  stream.serve(Admission::granted);
+void Http2Stream::run() noexcept {
+  if (!workers_.is_bounded) return serve(Admission::by_request);
+  const app::WorkerTurn turn(workers_.app.counters(), queued_at_);
+  serve(Admission::granted);
 }
 
 void Http2Stream::serve(Admission admission) {

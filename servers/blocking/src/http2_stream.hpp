@@ -13,29 +13,21 @@ namespace tandem::blocking {
 /// Serves a stream channel of an HTTP/2 connection on workers, one for each request. To the worker
 /// it is a channel that blocks, as a socket would: while no body comes, and while the client takes
 /// no reply. It owns itself, and is made and destroyed on the channel's loop.
-class Http2Stream final : wait::Channel, loop::Stream::Listener {
+class Http2Stream final : wait::Channel, loop::Stream::Listener, flux::Task {
  public:
   static void open(app::WorkerPool& workers, const Router& router, loop::Loop& loop,
                    loop::StreamPtr channel, app::SharedBudget budget);
 
  private:
+  friend class app::WorkerPool;
+
   using Lock = std::unique_lock<std::mutex>;
   enum class State : std::uint8_t { idle, in_turn, over };
 
-  /// The task that waits for a place, that of the worker, and that which comes back to the loop.
+  /// It is itself the worker's task. These wait for a place, and come back to the loop.
   struct PlaceWaiter final : wait::Semaphore::Waiter {
     explicit PlaceWaiter(Http2Stream& owner) : stream(owner) {}
     void run() noexcept override;
-    Http2Stream& stream;
-  };
-  struct Turn final : flux::Task {
-    explicit Turn(Http2Stream& owner) : stream(owner) {}
-    void run() noexcept override;
-    void reject(flux::Error) noexcept override { stream.serve(Admission::refused); }
-    bool reserve_room() { return stream.connection_.reserve_room(); }
-    void await_place() {
-      if (stream.workers_.places.acquire(stream.place_waiter_)) stream.place_waiter_.run();
-    }
     Http2Stream& stream;
   };
   struct LoopTask final : flux::Task {
@@ -49,6 +41,8 @@ class Http2Stream final : wait::Channel, loop::Stream::Listener {
               loop::StreamPtr channel, app::SharedBudget budget);
 
   // On the worker.
+  void run() noexcept override;
+  void reject(flux::Error) noexcept override { serve(Admission::refused); }
   void serve(Admission admission);
   void ask_loop(Lock lock);
   std::string_view read(wait::Duration timeout) override;
@@ -60,11 +54,14 @@ class Http2Stream final : wait::Channel, loop::Stream::Listener {
   void on_writable(std::error_code error) override;
   void pump(Lock lock);
   void send_outbox();
+  bool reserve_room() { return connection_.reserve_room(); }
+  void await_place() {
+    if (workers_.places.acquire(place_waiter_)) place_waiter_.run();
+  }
 
   app::WorkerPool& workers_;
   loop::Loop& loop_;
   PlaceWaiter place_waiter_{*this};
-  Turn turn_{*this};
   LoopTask loop_task_{*this};
 
   // The turn's own.

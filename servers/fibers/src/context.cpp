@@ -113,7 +113,7 @@ void FiberContext::run_parallel(std::size_t count, const Branch& branch) {
   };
   for (std::size_t index = 0; index < count; ++index) {
     keeping_failure([&] {
-      scheduler_.spawn([&, index](Fiber&) {
+      scheduler_.spawn([&, index] {
         keeping_failure([&] { branch(*this, index); });
         if (--running == 0) parent.resume_soon();
       });

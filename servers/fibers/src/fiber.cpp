@@ -11,7 +11,7 @@ FiberScheduler::~FiberScheduler() {
   for (stack_context& stack : spare_stacks_) allocator_.deallocate(stack);
 }
 
-void FiberScheduler::spawn(std::function<void(Fiber&)> body) {
+void FiberScheduler::spawn(std::function<void()> body) {
   (new Fiber(*this, std::move(body)))->resume_soon();
 }
 
@@ -27,13 +27,13 @@ void FiberScheduler::give_back(stack_context stack) {
   spare_stacks_.push_back(stack);
 }
 
-Fiber::Fiber(FiberScheduler& scheduler, std::function<void(Fiber&)> body)
+Fiber::Fiber(FiberScheduler& scheduler, std::function<void()> body)
     : scheduler_(scheduler), body_(std::move(body)), stack_(scheduler.take_stack()) {
   other_side_ = make_fcontext(stack_.sp, stack_.size, [](transfer_t from) {
     Fiber& self = *static_cast<Fiber*>(from.data);
     self.switches_.entered_fiber();
     self.other_side_ = from.fctx;
-    self.body_(self);
+    self.body_();
     self.has_ended_ = true;
     self.suspend();
   });
@@ -55,10 +55,10 @@ void Fiber::suspend() {
   switches_.entered_fiber();
 }
 
-bool Fiber::suspend_until(flux::TimePoint time) {
+void Fiber::suspend_until(flux::TimePoint time) {
   scheduler_.loop().post_at(*this, time);
   suspend();
-  return scheduler_.loop().cancel(*this);
+  scheduler_.loop().cancel(*this);
 }
 
 }  // namespace tandem::fibers

@@ -22,7 +22,7 @@ class FiberScheduler {
   ~FiberScheduler();
 
   /// Starts `body` on the loop's next turn. It must not throw.
-  void spawn(std::function<void(Fiber&)> body);
+  void spawn(std::function<void()> body);
 
   loop::Loop& loop() { return loop_; }
   /// The fiber that is running now.
@@ -46,13 +46,11 @@ class FiberScheduler {
 /// A stack that takes turns on its scheduler's thread. It owns itself until its body returns.
 class Fiber final : flux::Task {
  public:
-  FiberScheduler& scheduler() { return scheduler_; }
-
   // On the fiber. Each returns when something resumes it.
 
   void suspend();
-  /// False if the time came first.
-  bool suspend_until(flux::TimePoint time);
+  /// Or at `time`, if that comes first.
+  void suspend_until(flux::TimePoint time);
 
   /// From the loop's own stack: runs the fiber until it suspends again.
   void resume();
@@ -62,14 +60,14 @@ class Fiber final : flux::Task {
  private:
   friend class FiberScheduler;
 
-  Fiber(FiberScheduler& scheduler, std::function<void(Fiber&)> body);
+  Fiber(FiberScheduler& scheduler, std::function<void()> body);
   ~Fiber();
 
   void run() noexcept override { resume(); }
   void reject(flux::Error) noexcept override {}
 
   FiberScheduler& scheduler_;
-  std::function<void(Fiber&)> body_;
+  std::function<void()> body_;
   boost::context::stack_context stack_;
   boost::context::detail::fcontext_t other_side_;
   StackSwitches switches_;

@@ -40,7 +40,7 @@ class FiberServer final : public app::Server {
     const int socket = accepted.socket;
     const auto client =
         std::make_shared<FiberConnection>(*this, contexts_[index], std::move(accepted));
-    contexts_[index].scheduler().spawn([this, index, socket, client](Fiber&) {
+    contexts_[index].scheduler().spawn([this, index, socket, client] {
       std::optional<blocking::ConnectionRegistry::Entry> entry;
       if (socket >= 0) entry.emplace(registry_, client->connection, socket);
       while (client->connection.serve()) {
