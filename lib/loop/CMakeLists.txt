@@ -6,8 +6,8 @@ tandem_library(loop
     src/waits.cpp
   PUBLIC tandem::flux tandem::net tandem::wait)
 
-# Asio's two reactors cannot share a program, so each program links one of these. Nothing else
-# includes Asio, and so nothing else is built twice.
+# Asio's two reactors cannot share a program, so each program links one of these, and
+# reactive-uring is a second executable. Nothing else includes Asio, so nothing else is built twice.
 function(tandem_loop_reactor name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEFINE;LINK")
   add_library(tandem_loop_${name} OBJECT src/asio_loop.cpp)

@@ -7,6 +7,9 @@
 
 namespace tandem::http {
 
+// Beast parses heads only: its parser serves one message, and leaves chunk extensions unbounded.
+// With framing apart, Parser can skip a repeated head, which favours all models alike.
+//
 // Each parses one whole head, up to its empty line, into `head`, whose views point into `raw`.
 
 Error parse_request_head(const std::vector<char>& raw, Head& head);

@@ -24,6 +24,9 @@ inline constexpr bool is_io_uring = false;
 #endif
 
 /// A TCP stream. It outlives its close until Asio has finished with its operations.
+///
+/// Those use Asio's per-thread recycler. A completion frees its block just before the next
+/// operation asks for one, so an idle connection keeps none of its own.
 class AsioStream final
     : public Stream,
       public boost::intrusive_ref_counter<AsioStream, boost::thread_unsafe_counter> {
@@ -100,7 +103,7 @@ class AsioStream final
   }
 
   /// Reads on while reads fill the buffer. If many uploads took turns read by read, each would have
-  /// left the CPU's caches before it was whole.
+  /// left the CPU's caches before it was whole, at twice the cost. A thread reads on by itself.
   void deliver(std::size_t size, std::error_code error) {
     constexpr int reads_per_turn = 20;
     for (int reads = 1;; ++reads) {
@@ -159,6 +162,8 @@ class AsioStream final
   bool is_writing_ = false;
   bool is_delivering_ = false;
   bool wants_input_ = false;
+  // Its own, since io_uring needs it when the read is submitted: it cannot be borrowed at
+  // readiness.
   net::ReadBuffer buffer_;
 };
 

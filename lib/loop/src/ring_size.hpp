@@ -2,7 +2,8 @@
 
 // Asio asks for a ring of 16,384 entries, and has no setting for it. That is 1.6 MiB a loop, which
 // counts against the user's limit on locked memory, usually 8 MiB. So this header, included before
-// Asio's, stands in for the call that makes the ring.
+// Asio's, stands in for the call that makes the ring. The other flags stay Asio's, which has
+// no setting for them either: cooperative task running, forced in for a trial, gained only 3%.
 
 #include <algorithm>
 #include <bit>

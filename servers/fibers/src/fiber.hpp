@@ -44,6 +44,9 @@ class FiberScheduler {
 };
 
 /// A stack that takes turns on its scheduler's thread. It owns itself until its body returns.
+///
+/// It uses Boost.Context's switch and not Boost.Fiber, since the loop is already the scheduler.
+/// Owning the switch also lets the sanitizers be told of it.
 class Fiber final : flux::Task {
  public:
   // On the fiber. Each returns when something resumes it.

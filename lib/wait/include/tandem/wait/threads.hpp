@@ -6,7 +6,8 @@
 #include "tandem/net/descriptor.hpp"
 #include "tandem/wait/context.hpp"
 
-// Waiting with plain system calls: the kernel parks the thread.
+// Waiting with plain system calls: the kernel parks the thread. Asio's synchronous read would not
+// do, since it ignores SO_RCVTIMEO.
 namespace tandem::wait {
 
 /// Takes a blocking socket. A timeout of zero never waits.

@@ -35,6 +35,8 @@ class Connection final : Exchange, loop::Stream::Listener, flux::Task {
   Connection(LoopState& state, loop::StreamPtr stream, app::SharedBudget budget)
       : state_(state), session_(state.app, std::move(budget)), stream_(std::move(stream)) {}
 
+  /// Timeouts are stored deadlines that a timer sweeps, so setting one costs only a store. They
+  /// fire up to a second late.
   void check_deadline(app::TimePoint now);
   void close_if_idle();
 
