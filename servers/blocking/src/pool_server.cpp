@@ -53,7 +53,6 @@ class PoolServer final : public app::Server {
     }
 
     bool serve(Admission admission) {
-      wait::SecureChannel* secure = socket.secure();
       if (secure == nullptr) return connection.serve(admission);
       // A step of the handshake, or part of a record, is no request: no worker waits for more.
       try {
@@ -72,7 +71,7 @@ class PoolServer final : public app::Server {
       slot.reset();
       place.release();
       if (stays_open && watch(EPOLL_CTL_MOD)) return;
-      state.http2.adopt_or_close(std::unique_ptr<Client>(this));
+      state.retire(std::unique_ptr<Client>(this));
     }
 
     bool watch(int operation) {

@@ -25,7 +25,7 @@ class ThreadServer final : public app::Server {
     void run() noexcept override {
       while (connection.serve()) {
       }
-      state.http2.adopt_or_close(std::unique_ptr<ConnectionTask>(this));
+      state.retire(std::unique_ptr<ConnectionTask>(this));
     }
     void reject(flux::Error) noexcept override { delete this; }
   };
