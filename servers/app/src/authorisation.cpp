@@ -17,6 +17,10 @@ std::string_view basic_token(std::string_view header) {
   return header.substr(std::min(header.find_first_not_of(' ', basic_scheme.size()), header.size()));
 }
 
+std::string_view basic_token(const Request& request) {
+  return basic_token(request.header("Authorization").value_or(""));
+}
+
 /// Takes as long whichever byte differs.
 bool same_secret(std::string_view a, std::string_view b) {
   return a.size() == b.size() && ::CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
@@ -24,9 +28,9 @@ bool same_secret(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-Authoriser::Authoriser(const spec::Authorisation& rules) : rules_(rules) {
-  for (const auto& rule : rules.rules) paths_.push_back(path(rule.path));
-  for (const auto& user : rules.users) {
+Authoriser::Authoriser(Application& app) : app_(app) {
+  for (const auto& rule : rules_.rules) paths_.push_back(path(rule.path));
+  for (const auto& user : rules_.users) {
     tokens_.emplace_back(basic_token(net::basic_authorization(user.name + ':' + user.password)));
   }
 }
@@ -38,13 +42,13 @@ const spec::Authorisation::Rule* Authoriser::rule_for(const Request& request) co
   return nullptr;
 }
 
-bool Authoriser::has_credentials(const Request& request) {
-  return !basic_token(request.header("Authorization").value_or("")).empty();
+Duration Authoriser::lookup_time(const Request& request) const {
+  return basic_token(request).empty() ? Duration::zero() : app_.next_random().draw(rules_.lookup);
 }
 
 std::optional<Reply> Authoriser::refusal(const spec::Authorisation::Rule& rule,
                                          Request& request) const {
-  const std::string_view token = basic_token(request.header("Authorization").value_or(""));
+  const std::string_view token = basic_token(request);
   const auto known = std::ranges::find_if(
       tokens_, [&](const std::string& candidate) { return same_secret(candidate, token); });
   if (known == tokens_.end()) {

@@ -26,14 +26,11 @@ void echo(Exchange& exchange) {
 }
 
 Router::Filter authorisation(app::Application& app) {
-  const spec::Authorisation& rules = app.spec().service.authorisation;
-  const auto authoriser = std::make_shared<app::Authoriser>(rules);
-  return [&app, &rules, authoriser](Exchange& exchange, const Router::Handler& next) {
+  const auto authoriser = std::make_shared<app::Authoriser>(app);
+  return [authoriser](Exchange& exchange, const Router::Handler& next) {
     const auto* rule = authoriser->rule_for(exchange.request());
     if (rule == nullptr) return next(exchange);
-    if (app::Authoriser::has_credentials(exchange.request())) {
-      exchange.context().sleep(app.next_random().draw(rules.lookup));
-    }
+    exchange.context().sleep(authoriser->lookup_time(exchange.request()));
     auto refusal = authoriser->refusal(*rule, exchange.request());
     refusal ? exchange.send(std::move(*refusal)) : next(exchange);
   };

@@ -34,14 +34,11 @@ Mono<Response> echo(Exchange& exchange) {
 }
 
 Router::Filter authorisation(app::Application& app) {
-  const spec::Authorisation& rules = app.spec().service.authorisation;
-  const auto authoriser = std::make_shared<app::Authoriser>(rules);
-  return [&app, &rules, authoriser](Exchange& exchange, const Router::Handler& next) {
+  const auto authoriser = std::make_shared<app::Authoriser>(app);
+  return [authoriser](Exchange& exchange, const Router::Handler& next) {
     const auto* rule = authoriser->rule_for(exchange.request());
     if (rule == nullptr) return next(exchange);
-    Mono<> lookup = app::Authoriser::has_credentials(exchange.request())
-                        ? pause(exchange.loop(), app.next_random().draw(rules.lookup))
-                        : Mono<>::just({});
+    Mono<> lookup = pause(exchange.loop(), authoriser->lookup_time(exchange.request()));
     return loop::and_then(std::move(lookup), [&exchange, &next, &authoriser, rule](Unit) {
       auto refusal = authoriser->refusal(*rule, exchange.request());
       return refusal ? Mono<Response>::just(std::move(*refusal)) : next(exchange);

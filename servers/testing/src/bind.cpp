@@ -8,14 +8,16 @@ namespace tandem::testing {
 namespace {
 
 /// Both ends of a connection, in memory.
-struct Wire {
-  std::string_view take() {
+struct MemoryChannel final : wait::Channel {
+  MemoryChannel(std::string_view bytes, std::size_t most) : input(bytes), read_size(most) {}
+
+  std::string_view read(wait::Duration) override {
     const std::string_view bytes = input.substr(0, read_size);
     input.remove_prefix(bytes.size());
     return bytes;
   }
 
-  void put(const net::Outgoing& outgoing) {
+  void write(net::Outgoing outgoing, wait::Duration) override {
     output.append(outgoing.first).append(outgoing.second);
     if (outgoing.file_bytes == 0) return;
     output.resize(output.size() + outgoing.file_bytes);
@@ -24,35 +26,25 @@ struct Wire {
                  "read");
   }
 
+  void finish_writing() override {}
+
   std::string_view input;
   std::size_t read_size;
   std::string output;
 };
 
-class WireChannel final : public wait::Channel {
- public:
-  explicit WireChannel(Wire& wire) : wire_(wire) {}
-
-  std::string_view read(wait::Duration) override { return wire_.take(); }
-  void write(net::Outgoing outgoing, wait::Duration) override { wire_.put(outgoing); }
-  void finish_writing() override {}
-
- private:
-  Wire& wire_;
-};
-
 /// Stops the loop when it is closed.
-class WireStream final : public loop::Stream {
+class MemoryStream final : public loop::Stream {
  public:
-  WireStream(Wire& wire, loop::Loop& loop) : wire_(wire), loop_(loop) {}
+  MemoryStream(MemoryChannel& channel, loop::Loop& loop) : channel_(channel), loop_(loop) {}
 
   void read() override {
     loop_.run_soon([this] {
-      if (listener_ != nullptr) listener_->on_read(wire_.take(), {});
+      if (listener_ != nullptr) listener_->on_read(channel_.read({}), {});
     });
   }
   bool write(net::Outgoing& outgoing) override {
-    wire_.put(std::exchange(outgoing, {}));
+    channel_.write(std::exchange(outgoing, {}), {});
     return true;
   }
   void finish_writing() override {}
@@ -64,7 +56,7 @@ class WireStream final : public loop::Stream {
     loop_.stop();
   }
 
-  Wire& wire_;
+  MemoryChannel& channel_;
   loop::Loop& loop_;
 };
 
@@ -74,12 +66,11 @@ web::TestClient::Server bind(app::Application& app, blocking::Router router,
                              std::size_t read_size) {
   const auto context = std::make_shared<wait::ThreadContext>();
   return [&app, router = std::move(router), context, read_size](std::string_view input) {
-    Wire wire{input, read_size};
-    WireChannel channel(wire);
+    MemoryChannel channel{input, read_size};
     blocking::Connection connection(app, router, channel, *context);
     while (connection.serve()) {
     }
-    return wire.output;
+    return channel.output;
   };
 }
 
@@ -91,15 +82,15 @@ web::TestClient::Server bind(app::Application& app, reactive::Router router,
   };
   const auto bound = std::make_shared<Bound>(Bound{loop::make_loop(), std::move(router)});
   return [&app, bound, read_size](std::string_view input) {
-    Wire wire{input, read_size};
-    WireStream stream(wire, *bound->loop);
+    MemoryChannel channel{input, read_size};
+    MemoryStream stream(channel, *bound->loop);
     reactive::LoopState state{app, bound->router, *bound->loop, false};
     state.loop.run_soon([&] { reactive::Connection::open(state, loop::StreamPtr(&stream)); });
     state.loop.run();
     // The close has left tasks that point at `stream` and `state`.
     state.loop.run_soon([&] { state.loop.stop(); });
     state.loop.run();
-    return wire.output;
+    return channel.output;
   };
 }
 

@@ -4,29 +4,29 @@
 #include <string>
 #include <vector>
 
+#include "tandem/app/application.hpp"
 #include "tandem/app/predicate.hpp"
 #include "tandem/app/reply.hpp"
-#include "tandem/spec/service.hpp"
 
 namespace tandem::app {
 
 /// The decisions of the authorisation filter. Each side adds the wait for the user lookup.
 class Authoriser {
  public:
-  /// `rules` must outlive it.
-  explicit Authoriser(const spec::Authorisation& rules);
+  explicit Authoriser(Application& app);
 
   /// Null for a path that is open to all.
   const spec::Authorisation::Rule* rule_for(const Request& request) const;
 
-  /// Whether there is a user to look up.
-  static bool has_credentials(const Request& request);
+  /// How long finding the user takes: no time if the request names none.
+  Duration lookup_time(const Request& request) const;
 
   /// 401 or 403, or none after setting `request.user`.
   std::optional<Reply> refusal(const spec::Authorisation::Rule& rule, Request& request) const;
 
  private:
-  const spec::Authorisation& rules_;
+  Application& app_;
+  const spec::Authorisation& rules_ = app_.spec().service.authorisation;
   std::vector<Predicate> paths_;
   std::vector<std::string> tokens_;
 };
