@@ -15,7 +15,7 @@ namespace tandem::flux {
 namespace detail {
 
 /// Passes the cancel of a coroutine's Mono on to the one that it awaits.
-class CancelRelay {
+class CancelForwarder {
  public:
   void follow(Subscription subscription) {
     std::unique_lock lock(mutex_);
@@ -55,8 +55,8 @@ class MonoAwaiter {
   template <class P>
   bool await_suspend(std::coroutine_handle<P> coroutine) {
     coroutine_ = coroutine;
-    if constexpr (requires { coroutine.promise().cancel_relay; }) {
-      relay_ = coroutine.promise().cancel_relay.get();
+    if constexpr (requires { coroutine.promise().cancel_forwarder; }) {
+      arbiter_ = coroutine.promise().cancel_forwarder.get();
     }
     launch(std::move(source_), Listener(*this));
     if (!arrived_.exchange(true)) return true;
@@ -81,7 +81,7 @@ class MonoAwaiter {
     }
 
     void on_subscribe(const Subscription& subscription) {
-      if (awaiter_->relay_ != nullptr) awaiter_->relay_->follow(subscription);
+      if (awaiter_->arbiter_ != nullptr) awaiter_->arbiter_->follow(subscription);
       subscription.request(unbounded);
     }
 
@@ -101,7 +101,7 @@ class MonoAwaiter {
 
   S source_;
   std::coroutine_handle<> coroutine_;
-  CancelRelay* relay_ = nullptr;
+  CancelForwarder* arbiter_ = nullptr;
   std::optional<T> value_;
   Error error_;
   bool ended_ = false;
@@ -138,7 +138,7 @@ class MonoPromise {
   Mono<T> get_return_object() {
     return create_mono<T>(
         [frame = std::unique_ptr<MonoPromise, DestroyFrame>(this)](MonoSink<T> sink) mutable {
-          sink.on_cancel([relay = frame->cancel_relay] { relay->cancel(); });
+          sink.on_cancel([forwarder = frame->cancel_forwarder] { forwarder->cancel(); });
           frame->sink_ = std::move(sink);
           frame.release()->handle().resume();
         });
@@ -150,7 +150,7 @@ class MonoPromise {
   void return_value(std::nullopt_t /*empty*/) {}
   void unhandled_exception() { error_ = std::current_exception(); }
 
-  const std::shared_ptr<CancelRelay> cancel_relay = std::make_shared<CancelRelay>();
+  const std::shared_ptr<CancelForwarder> cancel_forwarder = std::make_shared<CancelForwarder>();
 
  private:
   auto handle() { return std::coroutine_handle<MonoPromise>::from_promise(*this); }

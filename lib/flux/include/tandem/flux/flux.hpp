@@ -30,7 +30,7 @@ class Flux : public detail::Source<T, false> {
   // The rest is for operators.
 
   Demand most_items() const { return source_.most_items(); }
-  void pour(detail::SinkRef<T> sink) && { std::move(source_).pour(sink); }
+  void emit_all(detail::SinkRef<T> sink) && { std::move(source_).emit_all(sink); }
 
   template <class R>
   auto connect(R& out) && {

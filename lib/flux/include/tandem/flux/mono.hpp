@@ -84,8 +84,8 @@ class Mono : public detail::Source<T, true> {
 
   Demand most_items() const { return ready() ? 1 : error_ ? unbounded : source_.most_items(); }
 
-  void pour(detail::SinkRef<T> sink) && {
-    ready() ? void(sink(std::move(*value_))) : std::move(source_).pour(sink);
+  void emit_all(detail::SinkRef<T> sink) && {
+    ready() ? void(sink(std::move(*value_))) : std::move(source_).emit_all(sink);
   }
 
   template <class R>

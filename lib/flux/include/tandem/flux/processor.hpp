@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "tandem/flux/detail/tap.hpp"
+#include "tandem/flux/detail/unicast_source.hpp"
 #include "tandem/flux/flux.hpp"
 #include "tandem/flux/sources/create.hpp"
 #include "tandem/flux/subscription.hpp"
@@ -26,22 +26,23 @@ class Processor : public Flux<Out> {
   /// A second subscription is cancelled (rule 2.5).
   void on_subscribe(const Subscription& upstream) const {
     const Error taken = detail::attempt([&] {
-      inlet_.on_cancel([upstream] { upstream.cancel(); });
-      inlet_.on_request([upstream](Demand n) { upstream.request(n); });
+      upstream_.on_cancel([upstream] { upstream.cancel(); });
+      upstream_.on_request([upstream](Demand n) { upstream.request(n); });
     });
     if (taken) upstream.cancel();
   }
 
-  void on_next(In item) const { inlet_.next(std::move(item)); }
-  void on_error(Error error) const { inlet_.error(std::move(error)); }
-  void on_complete() const { inlet_.complete(); }
+  void on_next(In item) const { upstream_.next(std::move(item)); }
+  void on_error(Error error) const { upstream_.error(std::move(error)); }
+  void on_complete() const { upstream_.complete(); }
 
  private:
   template <class F>
   Processor(const std::shared_ptr<detail::Emitter<In>>& emitter, Operator<F> transform)
-      : Flux<Out>(Flux<In>(detail::Tap<In>(emitter)) | std::move(transform)), inlet_(emitter) {}
+      : Flux<Out>(Flux<In>(detail::UnicastSource<In>(emitter)) | std::move(transform)),
+        upstream_(emitter) {}
 
-  FluxSink<In> inlet_;
+  FluxSink<In> upstream_;
 };
 
 }  // namespace tandem::flux

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "tandem/flux/detail/channel.hpp"
-#include "tandem/flux/detail/roster.hpp"
 #include "tandem/flux/detail/storage.hpp"
+#include "tandem/flux/detail/subscriber_list.hpp"
 #include "tandem/flux/scheduler.hpp"
 
 namespace tandem::flux {
@@ -18,10 +18,13 @@ namespace detail {
 
 /// One subscriber's bounded buffer, which is emptied on the scheduler.
 template <class T>
-class Mailbox final : public Channel<T>, Task, public std::enable_shared_from_this<Mailbox<T>> {
+class BufferedSubscription final : public Channel<T>,
+                                   Task,
+                                   public std::enable_shared_from_this<BufferedSubscription<T>> {
  public:
-  Mailbox(Scheduler& scheduler, Demand capacity, std::weak_ptr<Roster<Mailbox>> roster)
-      : scheduler_(scheduler), room_(capacity), roster_(std::move(roster)) {}
+  BufferedSubscription(Scheduler& scheduler, Demand capacity,
+                       std::weak_ptr<SubscriberList<BufferedSubscription>> subscribers)
+      : scheduler_(scheduler), room_(capacity), subscribers_(std::move(subscribers)) {}
 
   /// False if the buffer is full and `wait` is false, or if it has been closed.
   bool put(T&& item, bool wait) {
@@ -55,7 +58,7 @@ class Mailbox final : public Channel<T>, Task, public std::enable_shared_from_th
 
   void on_stopped() override {
     make_room(0);
-    if (const auto roster = roster_.lock()) roster->leave(*this, false);
+    if (const auto subscribers = subscribers_.lock()) subscribers->leave(*this, false);
   }
 
   void dispatch() override {
@@ -79,36 +82,39 @@ class Mailbox final : public Channel<T>, Task, public std::enable_shared_from_th
   std::mutex mutex_;
   std::condition_variable changed_;
   Demand room_;
-  std::weak_ptr<Roster<Mailbox>> roster_;
-  std::shared_ptr<Mailbox> posted_;
+  std::weak_ptr<SubscriberList<BufferedSubscription>> subscribers_;
+  std::shared_ptr<BufferedSubscription> posted_;
 };
 
 template <class T>
 struct Submissions : Source<T, false> {
-  std::shared_ptr<Roster<Mailbox<T>>> roster;
+  std::shared_ptr<SubscriberList<BufferedSubscription<T>>> subscribers;
   Scheduler* scheduler;
   Demand capacity;
 
   template <class R>
-  struct Operation : ChannelOperation<T, R, Mailbox<T>> {
-    using Base = ChannelOperation<T, R, Mailbox<T>>;
+  struct Operation : ChannelOperation<T, R, BufferedSubscription<T>> {
+    using Base = ChannelOperation<T, R, BufferedSubscription<T>>;
 
     Operation(Submissions& from, R& out)
-        : Base(std::make_shared<Mailbox<T>>(*from.scheduler, from.capacity, from.roster), out),
-          roster(std::move(from.roster)) {}
+        : Base(std::make_shared<BufferedSubscription<T>>(*from.scheduler, from.capacity,
+                                                         from.subscribers),
+               out),
+          subscribers(std::move(from.subscribers)) {}
 
     void start() {
       Base::start();
-      Mailbox<T>& mailbox = *this->channel_;
-      if (!roster->join(this->channel_, is_copyable<T>())) {
-        mailbox.close(roster->closed() ? roster->error() : to_error(std::logic_error(only_one)));
-      } else if (mailbox.stopped()) {
-        roster->leave(mailbox, false);
+      BufferedSubscription<T>& subscription = *this->channel_;
+      if (!subscribers->join(this->channel_, is_copyable<T>())) {
+        subscription.close(subscribers->closed() ? subscribers->error()
+                                                 : to_error(std::logic_error(only_one)));
+      } else if (subscription.stopped()) {
+        subscribers->leave(subscription, false);
       }
     }
 
     static constexpr const char* only_one = "move-only items can go to one subscriber at a time";
-    std::shared_ptr<Roster<Mailbox<T>>> roster;
+    std::shared_ptr<SubscriberList<BufferedSubscription<T>>> subscribers;
   };
 
   template <class R>
@@ -125,7 +131,10 @@ template <class T>
 class SubmissionPublisher {
  public:
   explicit SubmissionPublisher(Scheduler& scheduler, Demand capacity = default_prefetch)
-      : source_{{}, std::make_shared<detail::Roster<detail::Mailbox<T>>>(), &scheduler, capacity} {
+      : source_{{},
+                std::make_shared<detail::SubscriberList<detail::BufferedSubscription<T>>>(),
+                &scheduler,
+                capacity} {
     detail::require(capacity > 0, "SubmissionPublisher: the capacity must be positive");
   }
   SubmissionPublisher(const SubmissionPublisher&) = delete;
@@ -145,35 +154,35 @@ class SubmissionPublisher {
   [[nodiscard]] bool offer(T item) { return send(std::move(item), false); }
 
   /// Each subscriber completes after the items in its buffer.
-  void close() { source_.roster->close(nullptr); }
+  void close() { source_.subscribers->close(nullptr); }
 
   /// Each subscriber gets this exception or Error after the items in its buffer.
   template <class E>
   void fail(E exception) {
-    source_.roster->close(detail::to_error(std::move(exception)));
+    source_.subscribers->close(detail::to_error(std::move(exception)));
   }
 
-  std::size_t subscribers() const { return source_.roster->snapshot()->size(); }
+  std::size_t subscribers() const { return source_.subscribers->snapshot()->size(); }
 
   /// The items in the fullest buffer.
   Demand lag() const {
-    const auto mailboxes = source_.roster->snapshot();
+    const auto subscriptions = source_.subscribers->snapshot();
     Demand most = 0;
-    for (const auto& mailbox : *mailboxes) most = std::max(most, mailbox->backlog());
+    for (const auto& subscription : *subscriptions) most = std::max(most, subscription->backlog());
     return most;
   }
 
  private:
   bool send(T&& item, bool wait) {
-    const auto mailboxes = source_.roster->snapshot();
-    if (mailboxes->empty()) return !source_.roster->closed();
+    const auto subscriptions = source_.subscribers->snapshot();
+    if (subscriptions->empty()) return !source_.subscribers->closed();
     bool taken = true;
     if constexpr (detail::is_copyable<T>()) {
-      for (std::size_t i = 0; i + 1 < mailboxes->size(); ++i) {
-        taken = (*mailboxes)[i]->put(T(std::as_const(item)), wait) && taken;
+      for (std::size_t i = 0; i + 1 < subscriptions->size(); ++i) {
+        taken = (*subscriptions)[i]->put(T(std::as_const(item)), wait) && taken;
       }
     }
-    return mailboxes->back()->put(std::move(item), wait) && taken;
+    return subscriptions->back()->put(std::move(item), wait) && taken;
   }
 
   detail::Submissions<T> source_;

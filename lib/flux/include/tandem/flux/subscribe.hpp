@@ -34,17 +34,17 @@ auto& pointee(Handle& handle) {
 
 /// The one allocation of a subscription: the subscriber and the chain of operations.
 template <class S, class Handle>
-class Root final : public Control, Anchor {
+class Root final : public Control, RefCount {
  public:
-  // One use lasts until the end or cancel, and one until `launch` returns.
-  Root(S&& source, Handle&& subscriber) : Anchor(2) {
+  // One reference lasts until the end or cancel, and one until `launch` returns.
+  Root(S&& source, Handle&& subscriber) : RefCount(2) {
     subscriber_.fill([&] { return std::move(subscriber); });
     operation_.fill([&] { return detail::connect(std::move(source), *this); });
   }
 
   Disposable launch() {
     Disposable disposable{Subscription(*this)};
-    const Hold hold = Hold::adopt(*this);
+    const Ref ref = Ref::adopt(*this);
     if (Error error = attempt([this] { subscriber().on_subscribe(Subscription(*this)); })) {
       abort(std::move(error));
     }
@@ -54,7 +54,7 @@ class Root final : public Control, Anchor {
 
   void request(Demand n) noexcept override {
     if (ended() || !try_retain()) return;
-    const Hold hold = Hold::adopt(*this);
+    const Ref ref = Ref::adopt(*this);
     if (n > 0) return operation_->request(n);
     if (ended_.exchange(true)) return;
     // An item may be on its way through another thread, so the error waits for `on_unused`.
@@ -69,7 +69,7 @@ class Root final : public Control, Anchor {
     release();
   }
 
-  Anchor& anchor() { return *this; }
+  RefCount& ref_count() { return *this; }
 
   void on_next(ItemOf<S>&& item) {
     if (ended_.load(std::memory_order_relaxed)) return;
@@ -107,8 +107,8 @@ class Root final : public Control, Anchor {
     drop_handle();
   }
 
-  Box<Handle> subscriber_;
-  Box<OperationOf<S, Root>> operation_;
+  LateInit<Handle> subscriber_;
+  LateInit<OperationOf<S, Root>> operation_;
   bool bad_request_ = false;
 };
 

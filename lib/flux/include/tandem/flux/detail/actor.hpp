@@ -4,14 +4,14 @@
 #include <utility>
 
 #include "tandem/flux/demand.hpp"
-#include "tandem/flux/detail/anchor.hpp"
-#include "tandem/flux/detail/gate.hpp"
+#include "tandem/flux/detail/drain_lock.hpp"
+#include "tandem/flux/detail/ref_count.hpp"
 #include "tandem/flux/errors.hpp"
 
 namespace tandem::flux::detail {
 
 /// Whether an operation only ever signals from inside `start` and `request`. Such a one is started
-/// inside its receiver's gate, where its items need no atomics.
+/// under its receiver's drain lock, where its items need no atomics.
 template <class Operation>
 bool pulls(const Operation& operation) {
   if constexpr (requires { operation.pulls(); }) {
@@ -33,8 +33,8 @@ void signal_end(R& out, Error&& error) {
 
 /// The base of operations that hear from several threads. Each event is recorded and followed by
 /// `signal()`; `Derived::step()` then acts on it, one thread at a time. Derived may also define
-/// `cancel_upstream()` (any thread, once), `discard()` (after the end, in the gate, perhaps many
-/// times) and `dispatch()` (to run the gate elsewhere). Its `start()` must call `drain()`.
+/// `cancel_upstream()` (any thread, once), `discard()` (after the end, under the drain lock,
+/// perhaps many times) and `dispatch()` (to drain elsewhere). Its `start()` must call `drain()`.
 template <class Derived, class R>
 class Actor {
  public:
@@ -49,10 +49,10 @@ class Actor {
   }
 
   void signal() {
-    if (gate_.enter()) self().dispatch();
+    if (drain_lock_.enter()) self().dispatch();
   }
 
-  Anchor& anchor() { return out_->anchor(); }
+  RefCount& ref_count() { return out_->ref_count(); }
   bool stopped() const { return stopped_.load(); }
 
   void cancel_upstream() {}
@@ -63,27 +63,27 @@ class Actor {
   explicit Actor(R* out) : out_(out) {}
 
   void drain() {
-    gate_.run([this] {
+    drain_lock_.run([this] {
       if (!stopped()) self().step();
       if (stopped()) self().discard();
     });
   }
 
-  /// Runs `shortcut` in the gate if that needs no waiting, so that an item can skip its queue.
-  /// Returns what `shortcut` does, or false.
+  /// Runs `shortcut` under the drain lock if that needs no waiting, so that an item can skip its
+  /// queue. Returns what `shortcut` does, or false.
   template <class F>
   bool directly(F&& shortcut) {
-    const bool entered = !gate_.held_here();
+    const bool entered = !drain_lock_.held_here();
     if (entered) {
-      if (!gate_.try_enter()) return false;
-      gate_.claim();
+      if (!drain_lock_.try_enter()) return false;
+      drain_lock_.claim();
     }
     const bool done = !emitting_ && !stopped() && shortcut();
     if (entered) drain();
     return done;
   }
 
-  // The rest is for the gate's holder.
+  // The rest is for the drain lock's holder.
 
   Demand credit() const { return remaining(requested_.load(std::memory_order_acquire), emitted_); }
   bool can_emit() const { return credit() > 0 && !stopped(); }
@@ -127,7 +127,7 @@ class Actor {
   Demand emitted_ = 0;
   std::atomic<bool> stopped_{false};
   bool emitting_ = false;
-  Gate gate_;
+  DrainLock drain_lock_;
 
  private:
   Derived& self() { return static_cast<Derived&>(*this); }

@@ -23,10 +23,10 @@ class Channel : public Actor<Channel<T>, Receiver<T>> {
   virtual ~Channel() = default;
 
   /// Keeps the receiver's pipeline alive until the end. Whoever calls into the channel must own it,
-  /// or hold that pipeline's anchor.
+  /// or hold a reference to that pipeline.
   void start(Receiver<T>& out) {
     this->out_ = &out;
-    hold_ = Hold(out.anchor());
+    ref_ = Ref(out.ref_count());
     this->drain();
   }
 
@@ -104,17 +104,17 @@ class Channel : public Actor<Channel<T>, Receiver<T>> {
       backlog_.store(0);
     }
     on_discarded();
-    hold_ = {};
+    ref_ = {};
   }
 
  protected:
   bool closed() const { return closed_.load(); }
 
   virtual void on_stopped() {}    // cancelled or ended; any thread, once
-  virtual void on_taken() {}      // an item has left the buffer; in the gate
-  virtual void on_delivered() {}  // the receiver has had an item; in the gate
-  virtual void on_idle() {}       // all that could be sent has been; in the gate
-  virtual void on_discarded() {}  // after the end; in the gate
+  virtual void on_taken() {}      // an item has left the buffer; under the drain lock
+  virtual void on_delivered() {}  // the receiver has had an item; under the drain lock
+  virtual void on_idle() {}       // all that could be sent has been; under the drain lock
+  virtual void on_discarded() {}  // after the end; under the drain lock
 
  private:
   std::optional<T> pop() {
@@ -136,7 +136,7 @@ class Channel : public Actor<Channel<T>, Receiver<T>> {
   std::atomic<bool> closed_{false};
   std::atomic<bool> abandoned_{false};
   Error error_;
-  Hold hold_;
+  Ref ref_;
 };
 
 /// The receiver's end of a shared channel.

@@ -12,8 +12,8 @@
 // any time, before `start` and after the end too; n is positive. It is silent until started, and
 // once cancelled it need not be started. None of the three throws.
 //
-// A receiver has `on_next(Item&&)`, `on_error(Error)`, `on_complete()` and `anchor()`. The signals
-// never overlap or nest, do not throw, and stop at the first error or completion.
+// A receiver has `on_next(Item&&)`, `on_error(Error)`, `on_complete()` and `ref_count()`. The
+// signals never overlap or nest, do not throw, and stop at the first error or completion.
 
 namespace tandem::flux::detail {
 

@@ -16,7 +16,7 @@ class Receiver {
   virtual void on_next(T&& item) noexcept = 0;
   virtual void on_error(Error error) noexcept = 0;
   virtual void on_complete() noexcept = 0;
-  virtual Anchor& anchor() noexcept = 0;
+  virtual RefCount& ref_count() noexcept = 0;
 
  protected:
   ~Receiver() = default;
@@ -31,7 +31,7 @@ class ReceiverFor final : public Receiver<T> {
   void on_next(T&& item) noexcept override { out_.on_next(std::move(item)); }
   void on_error(Error error) noexcept override { out_.on_error(std::move(error)); }
   void on_complete() noexcept override { out_.on_complete(); }
-  Anchor& anchor() noexcept override { return out_.anchor(); }
+  RefCount& ref_count() noexcept override { return out_.ref_count(); }
 
  private:
   R& out_;
@@ -77,10 +77,11 @@ class SinkRef {
   bool (*call_)(void*, T&&);
 };
 
-/// An erased publisher. If `most_items()` is not unbounded, `pour(sink)` gives all its items to
+/// An erased publisher. If `most_items()` is not unbounded, `emit_all(sink)` gives all its items to
 /// `bool sink(Item&&)` at once, unless that returns false, and throws its error.
 template <class S>
-concept Pourable = requires(S source, SinkRef<ItemOf<S>> sink) { std::move(source).pour(sink); };
+concept EmitsAll =
+    requires(S source, SinkRef<ItemOf<S>> sink) { std::move(source).emit_all(sink); };
 
 /// A shared, immutable publisher of T, of any type.
 template <class T>
@@ -116,15 +117,15 @@ class AnySource {
 
   Demand most_items() const { return node_ != nullptr ? node_->most_items : 0; }
 
-  void pour(SinkRef<T> sink) && {
-    if (node_ != nullptr) node_->pour(sink);
+  void emit_all(SinkRef<T> sink) && {
+    if (node_ != nullptr) node_->emit_all(sink);
   }
 
  private:
   struct Node {
     virtual ~Node() = default;
     virtual std::unique_ptr<AnyOperation> connect(Receiver<T>& out) = 0;
-    virtual void pour(SinkRef<T> sink) = 0;
+    virtual void emit_all(SinkRef<T> sink) = 0;
     bool unshared() const { return owners.load(std::memory_order_acquire) == 1; }
 
     std::atomic<unsigned> owners{1};
@@ -137,7 +138,7 @@ class AnySource {
       if constexpr (Bounded<S>) this->most_items = source.most_items();
     }
 
-    void pour([[maybe_unused]] SinkRef<T> sink) override {
+    void emit_all([[maybe_unused]] SinkRef<T> sink) override {
       if constexpr (Bounded<S>) take().cursor().drain(sink, NeverHalted{});
     }
 

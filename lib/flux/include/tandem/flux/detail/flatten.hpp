@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "tandem/flux/detail/follow.hpp"
-#include "tandem/flux/detail/inlet.hpp"
+#include "tandem/flux/detail/queued_subscriber.hpp"
 #include "tandem/flux/detail/storage.hpp"
 
 // What flat_map and concat_map have in common: with synchronous inner sources, or with at most one
@@ -52,7 +52,7 @@ class FlattenCursor {
 
   CursorOf<S> outer_;
   F expand_;
-  Box<CursorOf<InnerOf<S, F>>> inner_;
+  LateInit<CursorOf<InnerOf<S, F>>> inner_;
 };
 
 /// Synchronous inner sources under an outer one that is not.
@@ -67,7 +67,7 @@ class FlattenOperation : public Actor<FlattenOperation<S, F, R>, R> {
   bool pulls() const { return outer_.pulls(); }
 
   void start() {
-    this->gate_.claim();
+    this->drain_lock_.claim();
     if (pulls()) outer_.start();
     this->drain();
     if (!pulls()) outer_.start();
@@ -113,8 +113,8 @@ class FlattenOperation : public Actor<FlattenOperation<S, F, R>, R> {
   }
 
   F expand_;
-  Box<CursorOf<InnerOf<S, F>>> inner_;
-  Inlet<S, FlattenOperation> outer_;
+  LateInit<CursorOf<InnerOf<S, F>>> inner_;
+  QueuedSubscriber<S, FlattenOperation> outer_;
 };
 
 template <class S, class F>
@@ -134,7 +134,7 @@ template <class T, class F>
 struct BindPlan {
   using Next = ResultOf<F, T>;
   F expand;
-  Fresh<std::optional<T>> item = {};
+  ResetOnCopy<std::optional<T>> item = {};
 
   void absorb(T&& value) { item.value.emplace(std::move(value)); }
   static bool follows(const Error& error, bool empty) { return !error && !empty; }

@@ -20,7 +20,7 @@ struct Summary : Stage<Result> {
 /// A Summary whose result starts as `Result{}`.
 template <class Result>
 struct FoldStage : Summary<Result> {
-  Fresh<Result> result = {};
+  ResetOnCopy<Result> result = {};
 
   Result last() { return std::move(result.value); }
 };

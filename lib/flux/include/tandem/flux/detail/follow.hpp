@@ -42,7 +42,7 @@ class FollowOperation {
     requested_.load() == handed_over ? second_->cancel() : first_.cancel();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
 
   void on_next(ItemOf<S>&& item) {
     ++received_;
@@ -81,7 +81,7 @@ class FollowOperation {
   std::atomic<bool> cancelled_{false};
   Demand received_ = 0;
   OperationOf<S, FollowOperation> first_;
-  Box<OperationOf<typename Plan::Next, R>> second_;
+  LateInit<OperationOf<typename Plan::Next, R>> second_;
 };
 
 template <bool Single, class S, class Plan>

@@ -30,7 +30,7 @@ class MergeInner final : public Slot<MergeInner<S, Owner>, S> {
     state_.store(0, std::memory_order_relaxed);
   }
 
-  // The rest is for the holder of the owner's gate.
+  // The rest is for the holder of the owner's drain lock.
 
   void consumed() {
     if constexpr (!S::single) {

@@ -15,7 +15,7 @@
 //   bool finished() const     Whether it is known, without running user code, that no item is left.
 //
 // It may also have `Demand most_items() const`. Once erased, a publisher that is known to be short
-// can then still be poured out whole, with no subscription.
+// can then still be emitted whole, with no subscription.
 
 namespace tandem::flux::detail {
 

@@ -4,9 +4,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "tandem/flux/detail/alarm.hpp"
-#include "tandem/flux/detail/gate.hpp"
-#include "tandem/flux/detail/relay.hpp"
+#include "tandem/flux/detail/drain_lock.hpp"
+#include "tandem/flux/detail/scheduled_task.hpp"
+#include "tandem/flux/detail/subscription_arbiter.hpp"
 
 namespace tandem::flux::detail {
 
@@ -17,25 +17,25 @@ template <class S, class Rule, class R>
 class ResubscribeOperation {
  public:
   ResubscribeOperation(S&& source, Rule&& rule, R& out)
-      : out_(out), source_(std::move(source)), rule_(std::move(rule)), relay_(*this) {
-    if (rule_.scheduler != nullptr) alarm_.emplace(*this, *rule_.scheduler);
+      : out_(out), source_(std::move(source)), rule_(std::move(rule)), arbiter_(*this) {
+    if (rule_.scheduler != nullptr) task_.emplace(*this, *rule_.scheduler);
   }
 
   void start() {
-    gate_.run([this] {
-      if (relay_.cancelled()) return;
-      if (Error error = attempt([this] { relay_.run(source_); })) out_.on_error(std::move(error));
+    drain_lock_.run([this] {
+      if (arbiter_.cancelled()) return;
+      if (Error error = attempt([this] { arbiter_.run(source_); })) out_.on_error(std::move(error));
     });
   }
 
-  void request(Demand n) { relay_.request(n); }
+  void request(Demand n) { arbiter_.request(n); }
 
   void cancel() {
-    relay_.cancel();
-    if (alarm_) alarm_->stop();
+    arbiter_.cancel();
+    if (task_) task_->stop();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
   void on_inner_next(ItemOf<S>&& item) { out_.on_next(std::move(item)); }
 
   void on_inner_end(Error error, bool empty) {
@@ -44,11 +44,11 @@ class ResubscribeOperation {
     std::optional<Duration> wait;
     if (Error thrown = attempt([&] { wait = rule_.again(error, empty); })) error = thrown;
     if (!wait) return signal_end(out_, std::move(error));
-    alarm_ ? alarm_->set(after(alarm_->now(), *wait)) : on_alarm();
+    task_ ? task_->set(after(task_->now(), *wait)) : on_due();
   }
 
-  void on_alarm() {
-    if (gate_.enter()) start();
+  void on_due() {
+    if (drain_lock_.enter()) start();
   }
 
   void on_rejected(Error error) { out_.on_error(std::move(error)); }
@@ -57,9 +57,9 @@ class ResubscribeOperation {
   R& out_;
   const S source_;
   Rule rule_;
-  Gate gate_;
-  std::optional<Alarm<ResubscribeOperation>> alarm_;
-  Relay<S, ResubscribeOperation> relay_;
+  DrainLock drain_lock_;
+  std::optional<ScheduledTask<ResubscribeOperation>> task_;
+  SubscriptionArbiter<S, ResubscribeOperation> arbiter_;
 };
 
 /// `Multiplies` says that the rule may repeat a source that has given an item.

@@ -11,36 +11,36 @@ namespace tandem::flux::detail {
 template <class Inner>
 class SlotPool;
 
-/// Room for one inner subscription at a time, with a use count of its own: an inner that has ended
-/// may still have calls running, and its room is used again only once they have returned. Inner
-/// derives from it, is the receiver, and may define `recycle()`.
+/// Room for one inner subscription at a time, with a reference count of its own: an inner that has
+/// ended may still have calls running, and its room is used again only once they have returned.
+/// Inner derives from it, is the receiver, and may define `recycle()`.
 template <class Inner, class S>
-class Slot : public Anchor {
+class Slot : public RefCount {
  public:
-  Anchor& anchor() { return *this; }
+  RefCount& ref_count() { return *this; }
   OperationOf<S, Inner>& operation() { return *operation_; }
   void recycle() {}
 
-  /// Gives up the owner's use. Later calls do nothing.
+  /// Gives up the owner's reference. Later calls do nothing.
   void close() {
     if (open_.exchange(false)) release();
   }
 
  protected:
-  Slot() : Anchor(0) {}
+  Slot() : RefCount(0) {}
 
  private:
   friend class SlotPool<Inner>;
 
   void on_unused() noexcept override {
-    const Hold parent = std::move(parent_);
+    const Ref parent = std::move(parent_);
     operation_.reset();
     static_cast<Inner*>(this)->recycle();
     pool_->give_back(static_cast<Inner&>(*this));
   }
 
-  Box<OperationOf<S, Inner>> operation_;
-  Hold parent_;
+  LateInit<OperationOf<S, Inner>> operation_;
+  Ref parent_;
   std::atomic<bool> open_{false};
   SlotPool<Inner>* pool_ = nullptr;
   Inner* next_made_ = nullptr;
@@ -59,8 +59,8 @@ class SlotPool {
     for (Inner* slot = made_.load(); slot != nullptr;) delete std::exchange(slot, slot->next_made_);
   }
 
-  /// Connects `source` in a slot that has two uses: the owner's, until `close`, and one for the
-  /// caller to adopt. One thread at a time.
+  /// Connects `source` in a slot that has two references: the owner's, until `close`, and one for
+  /// the caller to adopt. One thread at a time.
   template <class S, class Owner>
   Inner& open(S source, Owner& owner) {
     if (free_ == nullptr) free_ = returned_.exchange(nullptr, std::memory_order_acquire);
@@ -68,7 +68,7 @@ class SlotPool {
     Inner& slot = *free_;
     slot.operation_.fill([&] { return detail::connect(std::move(source), slot); });
     free_ = slot.next_free_;
-    slot.parent_ = Hold(owner.anchor());
+    slot.parent_ = Ref(owner.ref_count());
     slot.open_.store(true, std::memory_order_relaxed);
     slot.revive(2);
     return slot;
@@ -79,7 +79,7 @@ class SlotPool {
   void for_each(F&& visit) {
     for (Inner* slot = made_.load(); slot != nullptr; slot = slot->next_made_) {
       if (!slot->try_retain()) continue;
-      const Hold hold = Hold::adopt(*slot);
+      const Ref ref = Ref::adopt(*slot);
       visit(*slot);
     }
   }

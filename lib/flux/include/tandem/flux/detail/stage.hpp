@@ -81,7 +81,7 @@ class StageOperation {
 
   void start() { limit_ == 0 ? out_.on_complete() : upstream_.start(); }
   bool pulls() const { return detail::pulls(upstream_); }
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
 
   void request(Demand n) {
     if (!St::drops && !St::trails && limit_ == unbounded) return upstream_.request(n);

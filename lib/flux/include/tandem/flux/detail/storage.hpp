@@ -9,12 +9,12 @@ namespace tandem::flux::detail {
 
 /// Room for one T that cannot be moved, filled from a function that returns it.
 template <class T>
-class Box {
+class LateInit {
  public:
-  Box() {}
-  Box(const Box&) = delete;
-  Box& operator=(const Box&) = delete;
-  ~Box() { reset(); }
+  LateInit() {}
+  LateInit(const LateInit&) = delete;
+  LateInit& operator=(const LateInit&) = delete;
+  ~LateInit() { reset(); }
 
   template <class Make>
   T& fill(Make&& make) {
@@ -42,10 +42,10 @@ class Box {
 /// State that only a running subscription fills. Only publishers are copied, in which it is still
 /// empty, so a copy starts afresh and T need not be copyable.
 template <class T>
-struct Fresh {
-  Fresh() = default;
-  Fresh(const Fresh& /*unused*/) {}
-  Fresh& operator=(const Fresh&) = delete;
+struct ResetOnCopy {
+  ResetOnCopy() = default;
+  ResetOnCopy(const ResetOnCopy& /*unused*/) {}
+  ResetOnCopy& operator=(const ResetOnCopy&) = delete;
 
   T value{};
 };

@@ -15,7 +15,7 @@ template <class T>
 struct BufferStage : Stage<std::vector<T>> {
   static constexpr bool trails = true;
   Demand size;
-  Fresh<std::vector<T>> items = {};
+  ResetOnCopy<std::vector<T>> items = {};
 
   Demand ratio() const { return size; }
   bool has_last() const { return !items.value.empty(); }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tandem/flux/detail/alarm.hpp"
+#include "tandem/flux/detail/scheduled_task.hpp"
 #include "tandem/flux/detail/serializer.hpp"
 #include "tandem/flux/operators/filter.hpp"
 #include "tandem/flux/sources/defer.hpp"
@@ -16,25 +16,25 @@ class TakeForOperation {
   TakeForOperation(S&& source, How timing, R& out)
       : out_(out),
         timing_(timing),
-        alarm_(*this, *timing.scheduler),
+        task_(*this, *timing.scheduler),
         upstream_(detail::connect(std::move(source), *this)) {}
 
   void start() {
-    alarm_.set(timing_.from_now());
+    task_.set(timing_.from_now());
     if (!serializer_.ended()) upstream_.start();
   }
 
   void request(Demand n) { upstream_.request(n); }
 
   void cancel() {
-    alarm_.stop();
+    task_.stop();
     upstream_.cancel();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
   void on_next(ItemOf<S>&& item) { serializer_.next(out_, std::move(item)); }
   void on_complete() { on_error(nullptr); }
-  void on_alarm() { on_error(nullptr); }
+  void on_due() { on_error(nullptr); }
   void on_rejected(Error error) { on_error(std::move(error)); }
 
   void on_error(Error error) {
@@ -46,7 +46,7 @@ class TakeForOperation {
   R& out_;
   How timing_;
   Serializer serializer_;
-  Alarm<TakeForOperation> alarm_;
+  ScheduledTask<TakeForOperation> task_;
   OperationOf<S, TakeForOperation> upstream_;
 };
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "tandem/flux/detail/flatten.hpp"
-#include "tandem/flux/detail/relay.hpp"
 #include "tandem/flux/detail/serializer.hpp"
+#include "tandem/flux/detail/subscription_arbiter.hpp"
 
 namespace tandem::flux {
 namespace detail {
@@ -18,7 +18,7 @@ class ConcatMapOperation {
   ConcatMapOperation(S&& source, How&& how, R& out)
       : out_(out),
         how_(std::move(how)),
-        relay_(*this),
+        arbiter_(*this),
         outer_(detail::connect(std::move(source), *this)) {}
 
   void start() {
@@ -26,17 +26,17 @@ class ConcatMapOperation {
     outer_.start();
   }
 
-  void request(Demand n) { relay_.request(n); }
+  void request(Demand n) { arbiter_.request(n); }
 
   void cancel() {
     outer_.cancel();
-    relay_.cancel();
+    arbiter_.cancel();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
 
   void on_next(ItemOf<S>&& item) {
-    if (relay_.cancelled()) return;
+    if (arbiter_.cancelled()) return;
     Error error = attempt([&] { run(how_.expand(std::move(item))); });
     if (error) on_error(std::move(error));
   }
@@ -64,12 +64,12 @@ class ConcatMapOperation {
 
  private:
   void run(Inner inner) {
-    if constexpr (Pourable<Inner>) {
-      if (relay_.pour(inner, out_)) return outer_.request(1);
+    if constexpr (EmitsAll<Inner>) {
+      if (arbiter_.emit_all(inner, out_)) return outer_.request(1);
     }
     running_.fetch_add(1);
     expanding_.store(thread_token(), std::memory_order_relaxed);
-    relay_.run(std::move(inner));
+    arbiter_.run(std::move(inner));
     expanding_.store(nullptr, std::memory_order_relaxed);
   }
 
@@ -84,7 +84,7 @@ class ConcatMapOperation {
   Serializer serializer_;
   std::atomic<int> running_{1};  // the outer source and the inner ones
   std::atomic<const void*> expanding_{nullptr};
-  Relay<Inner, ConcatMapOperation> relay_;
+  SubscriptionArbiter<Inner, ConcatMapOperation> arbiter_;
   OperationOf<S, ConcatMapOperation> outer_;
 };
 

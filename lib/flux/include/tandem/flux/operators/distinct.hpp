@@ -21,7 +21,7 @@ template <class T, class KeyOf>
 struct DistinctStage : Stage<T> {
   static constexpr bool drops = true;
   KeyOf key_of;
-  Fresh<SeenKeys<ResultOf<KeyOf, const T&>>> seen = {};
+  ResetOnCopy<SeenKeys<ResultOf<KeyOf, const T&>>> seen = {};
 
   template <class Emit>
   bool next(T&& item, Emit&& emit) {

@@ -14,22 +14,22 @@ namespace detail {
 template <class S, class R>
 class FirstOperation {
  public:
-  FirstOperation(std::vector<S>&& sources, R& out) : out_(out), racers_(sources.size()) {
+  FirstOperation(std::vector<S>&& sources, R& out) : out_(out), candidates_(sources.size()) {
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      racers_[i].fill([&] { return Racer(*this, std::move(sources[i])); });
+      candidates_[i].fill([&] { return Candidate(*this, std::move(sources[i])); });
     }
   }
 
   void start() {
-    if (racers_.empty()) return out_.on_complete();
-    for (auto& racer : racers_) {
-      if (winner_.load() == nullptr && !cancelled_.load()) racer->operation.start();
+    if (candidates_.empty()) return out_.on_complete();
+    for (auto& candidate : candidates_) {
+      if (winner_.load() == nullptr && !cancelled_.load()) candidate->operation.start();
     }
   }
 
   void request(Demand n) {
-    if (Racer* winner = winner_.load()) return winner->operation.request(n);
-    for (auto& racer : racers_) racer->operation.request(n);
+    if (Candidate* winner = winner_.load()) return winner->operation.request(n);
+    for (auto& candidate : candidates_) candidate->operation.request(n);
   }
 
   void cancel() {
@@ -38,11 +38,11 @@ class FirstOperation {
   }
 
  private:
-  struct Racer {
-    Racer(FirstOperation& owner, S&& source)
+  struct Candidate {
+    Candidate(FirstOperation& owner, S&& source)
         : race(owner), operation(detail::connect(std::move(source), *this)) {}
 
-    Anchor& anchor() { return race.out_.anchor(); }
+    RefCount& ref_count() { return race.out_.ref_count(); }
     void on_complete() { on_error(nullptr); }
 
     void on_next(ItemOf<S>&& item) {
@@ -54,28 +54,28 @@ class FirstOperation {
     }
 
     FirstOperation& race;
-    OperationOf<S, Racer> operation;
+    OperationOf<S, Candidate> operation;
   };
 
-  bool wins(Racer& racer) {
-    Racer* winner = winner_.load(std::memory_order_relaxed);
-    if (winner != nullptr || !winner_.compare_exchange_strong(winner, &racer)) {
-      return winner == &racer;
+  bool wins(Candidate& candidate) {
+    Candidate* winner = winner_.load(std::memory_order_relaxed);
+    if (winner != nullptr || !winner_.compare_exchange_strong(winner, &candidate)) {
+      return winner == &candidate;
     }
-    cancel_all_but(&racer);
+    cancel_all_but(&candidate);
     return true;
   }
 
-  void cancel_all_but(const Racer* spared) {
-    for (auto& racer : racers_) {
-      if (&*racer != spared) racer->operation.cancel();
+  void cancel_all_but(const Candidate* spared) {
+    for (auto& candidate : candidates_) {
+      if (&*candidate != spared) candidate->operation.cancel();
     }
   }
 
   R& out_;
-  std::atomic<Racer*> winner_{nullptr};
+  std::atomic<Candidate*> winner_{nullptr};
   std::atomic<bool> cancelled_{false};
-  std::vector<Box<Racer>> racers_;
+  std::vector<LateInit<Candidate>> candidates_;
 };
 
 template <class S, bool Single>

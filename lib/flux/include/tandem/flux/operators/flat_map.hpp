@@ -24,7 +24,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
 
   Demand prefetch() const { return InnerSource::single ? 1 : how_.prefetch; }
 
-  /// The outer source starts outside the gate, so that results flow even while it blocks.
+  /// The outer source starts outside the drain lock, so that results flow even while it blocks.
   void start() {
     outer_.request(how_.concurrency);
     this->drain();
@@ -42,7 +42,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
     if (error_claimed_.exchange(true)) return;
     error_ = std::move(error);
     failed_.store(true);
-    outer_.cancel();  // at once, since an endless source may be holding the gate
+    outer_.cancel();  // at once, since an endless source may be holding the drain lock
     this->signal();
   }
 
@@ -52,8 +52,8 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
   }
 
   bool pass_directly(Inner& inner, Item& item) {
-    // A lone item waits for the completion behind it, unless the gate is to be had for nothing.
-    if (InnerSource::single && !this->gate_.held_here()) return false;
+    // A lone item waits for the completion behind it, unless the drain lock is free.
+    if (InnerSource::single && !this->drain_lock_.held_here()) return false;
     return this->directly([&] {
       if (!inner.queue.empty() || !way_is_clear()) return false;
       this->emit(std::move(item));
@@ -102,16 +102,16 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
   };
 
   bool way_is_clear() const {
-    return this->credit() > 0 && waiting_.first == nullptr && !this->gate_.contended() &&
+    return this->credit() > 0 && waiting_.first == nullptr && !this->drain_lock_.contended() &&
            !failed_.load(std::memory_order_relaxed);
   }
 
   void open(InnerSource source) {
-    if constexpr (Pourable<InnerSource>) {
-      if (source.most_items() <= how_.prefetch && pour(source)) return;
+    if constexpr (EmitsAll<InnerSource>) {
+      if (source.most_items() <= how_.prefetch && emit_all(source)) return;
     }
     Inner& inner = inners_.open(std::move(source), *this);
-    const Hold hold = Hold::adopt(inner);
+    const Ref ref = Ref::adopt(inner);
     ++opened_;
     auto& operation = inner.operation();
     if (this->stopped()) {
@@ -124,12 +124,12 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
   }
 
   /// A short inner source that fits the demand needs no subscription.
-  bool pour(InnerSource& source) {
+  bool emit_all(InnerSource& source) {
     return this->directly([&] {
       if (!way_is_clear() || source.most_items() > this->credit() || arrivals_.load() != nullptr)
         return false;
       auto send = [this](Item&& item) { return this->emit(std::move(item)), !this->stopped(); };
-      Error error = attempt([&] { std::move(source).pour(SinkRef<Item>(&send)); });
+      Error error = attempt([&] { std::move(source).emit_all(SinkRef<Item>(&send)); });
       if (error) on_error(std::move(error));
       ++owed_;
       this->signal();
@@ -177,7 +177,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
 
   How how_;
   SlotPool<Inner> inners_;
-  Demand opened_ = 0;  // the gate reads it only once the outer source has ended
+  Demand opened_ = 0;  // `step` reads it only once the outer source has ended
   std::atomic<Inner*> arrivals_{nullptr};
   std::atomic<bool> outer_ended_{false};
   std::atomic<bool> error_claimed_{false};

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "tandem/flux/detail/keyed.hpp"
-#include "tandem/flux/detail/tap.hpp"
+#include "tandem/flux/detail/unicast_source.hpp"
 #include "tandem/flux/flux.hpp"
 #include "tandem/flux/subscribe.hpp"
 
@@ -109,7 +109,7 @@ class GroupSorter {
     const auto group = std::make_shared<GroupChannel<T>>(list_->feed);
     groups_.insert_or_assign(key, group);
     group->accept(std::move(item));
-    list_->push(Group(std::move(key), Tap<T>(group)));
+    list_->push(Group(std::move(key), UnicastSource<T>(group)));
   }
 
   void on_error(const Error& error) {

@@ -60,7 +60,7 @@ class HookOperation {
   }
 
   bool pulls() const { return detail::pulls(upstream_); }
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
   void on_next(ItemOf<S>&& item) { out_.on_next(std::move(item)); }
   void on_complete() { on_error(nullptr); }
 

@@ -32,7 +32,7 @@ class BackpressureOperation {
     channel_.cancel();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
 
   void on_next(T&& item) {
     Error error = attempt([&] {

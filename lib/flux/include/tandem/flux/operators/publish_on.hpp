@@ -4,8 +4,8 @@
 #include <chrono>
 #include <utility>
 
-#include "tandem/flux/detail/alarm.hpp"
-#include "tandem/flux/detail/inlet.hpp"
+#include "tandem/flux/detail/queued_subscriber.hpp"
+#include "tandem/flux/detail/scheduled_task.hpp"
 
 namespace tandem::flux {
 namespace detail {
@@ -22,11 +22,11 @@ class PublishOnOperation : public Actor<PublishOnOperation<S, How, R>, R> {
       : Actor<PublishOnOperation, R>(&out),
         small_batch_(how.prefetch / 8),
         task_(*this, *how.scheduler),
-        inlet_(std::move(source), *this, how.prefetch) {}
+        upstream_(std::move(source), *this, how.prefetch) {}
 
   void start() {
-    this->drain();  // opens the gate: with the inlet not yet started, there is nothing to send
-    inlet_.start();
+    this->drain();  // frees the drain lock; before the upstream starts there is nothing to send
+    upstream_.start();
   }
 
   /// After the end there is only the queue to empty, which any thread can do.
@@ -38,7 +38,7 @@ class PublishOnOperation : public Actor<PublishOnOperation<S, How, R>, R> {
     if (task_.withdraw()) this->drain();
   }
 
-  void on_alarm() { this->drain(); }
+  void on_due() { this->drain(); }
 
   void on_rejected(Error error) {
     this->finish(std::move(error));
@@ -46,24 +46,24 @@ class PublishOnOperation : public Actor<PublishOnOperation<S, How, R>, R> {
   }
 
   void step() {
-    for (bool chasing = false; this->can_emit() && !inlet_.empty();) {
-      const Demand batch = std::min(inlet_.known(), this->credit());
-      const bool small = inlet_.known() < small_batch_;
+    for (bool chasing = false; this->can_emit() && !upstream_.empty();) {
+      const Demand batch = std::min(upstream_.known(), this->credit());
+      const bool small = upstream_.known() < small_batch_;
       send(batch);
-      if (std::exchange(chasing, small) && small && inlet_.known() == 0 && !inlet_.ended())
+      if (std::exchange(chasing, small) && small && upstream_.known() == 0 && !upstream_.ended())
         fall_behind();
     }
-    if (inlet_.drained()) this->finish(inlet_.take_error());
+    if (upstream_.drained()) this->finish(upstream_.take_error());
   }
 
-  void cancel_upstream() { inlet_.cancel(); }
-  void discard() { inlet_.clear(); }
+  void cancel_upstream() { upstream_.cancel(); }
+  void discard() { upstream_.clear(); }
 
  private:
   void send(Demand count) {
     for (; count > 0 && !this->stopped(); --count) {
-      this->emit(inlet_.pop());
-      inlet_.consumed();
+      this->emit(upstream_.pop());
+      upstream_.consumed();
     }
   }
 
@@ -77,8 +77,8 @@ class PublishOnOperation : public Actor<PublishOnOperation<S, How, R>, R> {
   }
 
   const Demand small_batch_;
-  Alarm<PublishOnOperation> task_;
-  Inlet<S, PublishOnOperation> inlet_;
+  ScheduledTask<PublishOnOperation> task_;
+  QueuedSubscriber<S, PublishOnOperation> upstream_;
 };
 
 }  // namespace detail

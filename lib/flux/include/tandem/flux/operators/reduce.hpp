@@ -33,7 +33,7 @@ template <class T, class F>
 struct Unseeded {
   using Value = T;
   F combine;
-  Fresh<std::optional<T>> sum = {};
+  ResetOnCopy<std::optional<T>> sum = {};
 
   bool has_value() const { return sum.value.has_value(); }
   T& value() { return *sum.value; }

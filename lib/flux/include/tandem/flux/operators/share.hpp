@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "tandem/flux/detail/channel.hpp"
-#include "tandem/flux/detail/roster.hpp"
+#include "tandem/flux/detail/subscriber_list.hpp"
 #include "tandem/flux/flux.hpp"
 #include "tandem/flux/subscribe.hpp"
 
@@ -19,7 +19,7 @@ class ShareMember;
 
 /// One subscription to the shared source, which stays within a prefetch of its slowest member.
 template <class T>
-class Broadcast {
+class Multicast {
  public:
   void on_subscribe(const Subscription& subscription) {
     upstream_ = subscription;
@@ -58,7 +58,7 @@ class Broadcast {
 
   static constexpr Demand low_water = default_prefetch / 4;
 
-  Roster<ShareMember<T>> members;
+  SubscriberList<ShareMember<T>> members;
 
  private:
   Subscription upstream_;
@@ -70,30 +70,30 @@ class Broadcast {
 template <class T>
 class ShareMember final : public Channel<T> {
  public:
-  /// After it is on the broadcast's roster.
-  void attach(const std::shared_ptr<Broadcast<T>>& broadcast) {
-    broadcast_ = broadcast;
+  /// After it is on the multicast's list.
+  void attach(const std::shared_ptr<Multicast<T>>& multicast) {
+    multicast_ = multicast;
     attached_.store(true);
-    this->stopped() ? on_stopped() : broadcast->replenish();
+    this->stopped() ? on_stopped() : multicast->replenish();
   }
 
  private:
-  std::shared_ptr<Broadcast<T>> broadcast() const {
-    return attached_.load() ? broadcast_.lock() : nullptr;
+  std::shared_ptr<Multicast<T>> multicast() const {
+    return attached_.load() ? multicast_.lock() : nullptr;
   }
 
   void on_stopped() override {
-    if (const auto from = broadcast()) from->leave(*this);
+    if (const auto from = multicast()) from->leave(*this);
   }
 
   void on_taken() override { was_buffered_ = true; }
 
   void on_delivered() override {
-    if (!std::exchange(was_buffered_, false) || this->backlog() > Broadcast<T>::low_water) return;
-    if (const auto from = broadcast()) from->replenish();
+    if (!std::exchange(was_buffered_, false) || this->backlog() > Multicast<T>::low_water) return;
+    if (const auto from = multicast()) from->replenish();
   }
 
-  std::weak_ptr<Broadcast<T>> broadcast_;
+  std::weak_ptr<Multicast<T>> multicast_;
   std::atomic<bool> attached_{false};
   bool was_buffered_ = false;
 };
@@ -105,22 +105,22 @@ class ShareHub {
 
   void join(const std::shared_ptr<ShareMember<T>>& member) {
     std::unique_lock lock(mutex_);
-    auto broadcast = current_.lock();
-    const bool first = !broadcast || !broadcast->members.join(member);
-    const auto ended = first ? std::exchange(broadcast, std::make_shared<Broadcast<T>>()) : nullptr;
+    auto multicast = current_.lock();
+    const bool first = !multicast || !multicast->members.join(member);
+    const auto ended = first ? std::exchange(multicast, std::make_shared<Multicast<T>>()) : nullptr;
     if (first) {
-      broadcast->members.join(member);
-      current_ = broadcast;
+      multicast->members.join(member);
+      current_ = multicast;
     }
     lock.unlock();
-    member->attach(broadcast);
-    if (first) launch(source_, broadcast);
+    member->attach(multicast);
+    if (first) launch(source_, multicast);
   }
 
  private:
   const Flux<T> source_;
   std::mutex mutex_;
-  std::weak_ptr<Broadcast<T>> current_;
+  std::weak_ptr<Multicast<T>> current_;
 };
 
 template <class T, bool Single>

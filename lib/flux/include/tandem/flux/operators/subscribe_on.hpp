@@ -3,8 +3,8 @@
 #include <atomic>
 #include <utility>
 
-#include "tandem/flux/detail/alarm.hpp"
-#include "tandem/flux/detail/gate.hpp"
+#include "tandem/flux/detail/drain_lock.hpp"
+#include "tandem/flux/detail/scheduled_task.hpp"
 #include "tandem/flux/detail/serializer.hpp"
 
 namespace tandem::flux {
@@ -31,8 +31,8 @@ class SubscribeOnOperation {
   void start() { task_.post(); }
 
   void request(Demand n) {
-    if (requests_ == Requests::direct || gate_.held_here()) return upstream_.request(n);
-    if (add_demand(pending_, n) == 0 && gate_.enter()) task_.post();
+    if (requests_ == Requests::direct || drain_lock_.held_here()) return upstream_.request(n);
+    if (add_demand(pending_, n) == 0 && drain_lock_.enter()) task_.post();
   }
 
   void cancel() {
@@ -40,18 +40,19 @@ class SubscribeOnOperation {
     upstream_.cancel();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
 
   void on_next(ItemOf<S>&& item) {
-    // A rejection needs the gate, so inside the gate there is nothing to serialise with.
-    gate_.held_here() ? out_.on_next(std::move(item)) : serializer_.next(out_, std::move(item));
+    // A rejection needs the drain lock, so its holder has nothing to serialise with.
+    drain_lock_.held_here() ? out_.on_next(std::move(item))
+                            : serializer_.next(out_, std::move(item));
   }
 
   void on_error(Error error) { serializer_.end(out_, std::move(error)); }
   void on_complete() { serializer_.end(out_, nullptr); }
 
-  void on_alarm() {
-    gate_.run([this] {
+  void on_due() {
+    drain_lock_.run([this] {
       if (const Demand n = pending_.exchange(0)) upstream_.request(n);
       if (!std::exchange(started_, true)) upstream_.start();
     });
@@ -65,11 +66,11 @@ class SubscribeOnOperation {
  private:
   R& out_;
   Requests requests_;
-  Gate gate_;
+  DrainLock drain_lock_;
   std::atomic<Demand> pending_{0};
   bool started_ = false;
   Serializer serializer_;
-  Alarm<SubscribeOnOperation> task_;
+  ScheduledTask<SubscribeOnOperation> task_;
   OperationOf<S, SubscribeOnOperation> upstream_;
 };
 

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "tandem/flux/detail/alarm.hpp"
 #include "tandem/flux/detail/follow.hpp"
+#include "tandem/flux/detail/scheduled_task.hpp"
 
 namespace tandem::flux {
 namespace detail {
@@ -14,31 +14,31 @@ struct TimeLimit : Timing {
   Error error;  // null for a new TimeoutError
 };
 
-/// An item moves the deadline but not the alarm, which sets itself again if it finds itself early.
+/// An item moves the deadline but not the timer, which sets itself again if it finds itself early.
 template <class S, class Limit, class R>
 class TimeoutOperation {
  public:
   TimeoutOperation(S&& source, Limit&& limit, R& out)
       : out_(out),
         limit_(std::move(limit)),
-        alarm_(*this, *limit_.scheduler),
+        task_(*this, *limit_.scheduler),
         upstream_(detail::connect(std::move(source), *this)) {}
 
   void start() {
     const TimePoint due = limit_.from_now();
     deadline_.store(due, std::memory_order_relaxed);
-    alarm_.set(due);
+    task_.set(due);
     if (deadline_.load() != over) upstream_.start();
   }
 
   void request(Demand n) { upstream_.request(n); }
 
   void cancel() {
-    alarm_.stop();
+    task_.stop();
     upstream_.cancel();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
+  RefCount& ref_count() { return out_.ref_count(); }
 
   void on_next(ItemOf<S>&& item) {
     TimePoint deadline = deadline_.load();
@@ -51,16 +51,16 @@ class TimeoutOperation {
 
   void on_error(Error error) {
     if (deadline_.exchange(over) == over) return;
-    alarm_.stop();
+    task_.stop();
     signal_end(out_, std::move(error));
   }
 
-  void on_alarm() {
-    const TimePoint now = alarm_.now();
+  void on_due() {
+    const TimePoint now = task_.now();
     TimePoint deadline = deadline_.load();
-    if (deadline != emitting && deadline > now) return alarm_.set(deadline);
+    if (deadline != emitting && deadline > now) return task_.set(deadline);
     if (expire(deadline)) return fail(limit_.error ? limit_.error : timeout_error());
-    if (deadline != over) alarm_.set(after(now, std::max(limit_.duration, Duration(1))));
+    if (deadline != over) task_.set(after(now, std::max(limit_.duration, Duration(1))));
   }
 
   /// Without its timer it cannot keep its promise, so it fails unless an item is just passing.
@@ -88,7 +88,7 @@ class TimeoutOperation {
   R& out_;
   Limit limit_;
   std::atomic<TimePoint> deadline_{TimePoint::max()};
-  Alarm<TimeoutOperation> alarm_;
+  ScheduledTask<TimeoutOperation> task_;
   OperationOf<S, TimeoutOperation> upstream_;
 };
 

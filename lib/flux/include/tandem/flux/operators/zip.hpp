@@ -8,59 +8,60 @@
 #include <utility>
 #include <vector>
 
-#include "tandem/flux/detail/inlet.hpp"
+#include "tandem/flux/detail/queued_subscriber.hpp"
 #include "tandem/flux/detail/storage.hpp"
 #include "tandem/flux/operators/map.hpp"
 
 namespace tandem::flux {
 namespace detail {
 
-/// Zips whatever `Inlets` holds; it has `for_each(f)`, `size()`, and `pop()` for one row.
-template <template <class, class> class Inlets, class Sources, class R>
-class ZipOperation : public Actor<ZipOperation<Inlets, Sources, R>, R> {
+/// Zips whatever `Upstreams` holds; it has `for_each(f)`, `size()`, and `pop()` for one row.
+template <template <class, class> class Upstreams, class Sources, class R>
+class ZipOperation : public Actor<ZipOperation<Upstreams, Sources, R>, R> {
  public:
   ZipOperation(Sources&& sources, R& out)
-      : Actor<ZipOperation, R>(&out), inlets_(std::move(sources), *this) {}
+      : Actor<ZipOperation, R>(&out), upstreams_(std::move(sources), *this) {}
 
   void start() {
-    this->gate_.claim();
-    inlets_.for_each([](auto& inlet) { inlet.pulls() ? inlet.start() : void(); });
+    this->drain_lock_.claim();
+    upstreams_.for_each([](auto& upstream) { upstream.pulls() ? upstream.start() : void(); });
     this->drain();
-    inlets_.for_each([](auto& inlet) { inlet.pulls() ? void() : inlet.start(); });
+    upstreams_.for_each([](auto& upstream) { upstream.pulls() ? void() : upstream.start(); });
   }
 
   void step() {
-    while (this->can_emit() && inlets_.size() != 0 && !any([](auto& in) { return in.empty(); })) {
-      this->emit(inlets_.pop());
-      inlets_.for_each([](auto& inlet) { inlet.consumed(); });
+    while (this->can_emit() && upstreams_.size() != 0 &&
+           !any([](auto& in) { return in.empty(); })) {
+      this->emit(upstreams_.pop());
+      upstreams_.for_each([](auto& upstream) { upstream.consumed(); });
     }
-    bool ended = inlets_.size() == 0;
+    bool ended = upstreams_.size() == 0;
     Error error;
-    inlets_.for_each([&](auto& inlet) {
-      if (!inlet.ended()) return;
-      ended = ended || inlet.empty();
-      if (!error) error = inlet.take_error();
+    upstreams_.for_each([&](auto& upstream) {
+      if (!upstream.ended()) return;
+      ended = ended || upstream.empty();
+      if (!error) error = upstream.take_error();
     });
     if (ended || error) this->finish(std::move(error));
   }
 
   void cancel_upstream() {
-    inlets_.for_each([](auto& inlet) { inlet.cancel(); });
+    upstreams_.for_each([](auto& upstream) { upstream.cancel(); });
   }
 
   void discard() {
-    inlets_.for_each([](auto& inlet) { inlet.clear(); });
+    upstreams_.for_each([](auto& upstream) { upstream.clear(); });
   }
 
  private:
   template <class Test>
   bool any(Test test) {
     bool found = false;
-    inlets_.for_each([&](auto& inlet) { found = found || test(inlet); });
+    upstreams_.for_each([&](auto& upstream) { found = found || test(upstream); });
     return found;
   }
 
-  Inlets<Sources, ZipOperation> inlets_;
+  Upstreams<Sources, ZipOperation> upstreams_;
 };
 
 /// Builds an element that cannot be moved in its place in a std::tuple.
@@ -73,67 +74,67 @@ struct InPlace {
 };
 
 template <class Sources, class Owner>
-class InletTuple;
+class UpstreamTuple;
 
 template <class... S, class Owner>
-class InletTuple<std::tuple<S...>, Owner> {
+class UpstreamTuple<std::tuple<S...>, Owner> {
  public:
-  InletTuple(std::tuple<S...>&& sources, Owner& owner)
-      : InletTuple(sources, owner, std::index_sequence_for<S...>{}) {}
+  UpstreamTuple(std::tuple<S...>&& sources, Owner& owner)
+      : UpstreamTuple(sources, owner, std::index_sequence_for<S...>{}) {}
 
   static constexpr std::size_t size() { return sizeof...(S); }
 
   template <class F>
   void for_each(F&& f) {
-    std::apply([&](auto&... inlet) { (f(inlet.value), ...); }, inlets_);
+    std::apply([&](auto&... upstream) { (f(upstream.value), ...); }, upstreams_);
   }
 
   std::tuple<ItemOf<S>...> pop() {
     return std::apply([](auto&... in) { return std::tuple<ItemOf<S>...>{in.value.pop()...}; },
-                      inlets_);
+                      upstreams_);
   }
 
  private:
   template <std::size_t... I>
-  InletTuple(std::tuple<S...>& sources, Owner& owner, std::index_sequence<I...> /*indices*/)
-      : inlets_(maker(std::get<I>(sources), owner)...) {}
+  UpstreamTuple(std::tuple<S...>& sources, Owner& owner, std::index_sequence<I...> /*indices*/)
+      : upstreams_(maker(std::get<I>(sources), owner)...) {}
 
   template <class One>
   static auto maker(One& source, Owner& owner) {
-    return [&] { return Inlet<One, Owner>(std::move(source), owner, inner_prefetch); };
+    return [&] { return QueuedSubscriber<One, Owner>(std::move(source), owner, inner_prefetch); };
   }
 
-  std::tuple<InPlace<Inlet<S, Owner>>...> inlets_;
+  std::tuple<InPlace<QueuedSubscriber<S, Owner>>...> upstreams_;
 };
 
 template <class Sources, class Owner>
-class InletList {
+class UpstreamList {
   using S = typename Sources::value_type;
 
  public:
-  InletList(Sources&& sources, Owner& owner) : inlets_(sources.size()) {
+  UpstreamList(Sources&& sources, Owner& owner) : upstreams_(sources.size()) {
     for (std::size_t i = 0; i < size(); ++i) {
-      inlets_[i].fill(
-          [&] { return Inlet<S, Owner>(std::move(sources[i]), owner, inner_prefetch); });
+      upstreams_[i].fill(
+          [&] { return QueuedSubscriber<S, Owner>(std::move(sources[i]), owner, inner_prefetch); });
     }
   }
 
-  std::size_t size() const { return inlets_.size(); }
+  std::size_t size() const { return upstreams_.size(); }
 
   template <class F>
   void for_each(F&& f) {
-    for (auto& inlet : inlets_) f(*inlet);
+    for (auto& upstream : upstreams_) f(*upstream);
   }
 
   std::vector<ItemOf<S>> pop() {
     std::vector<ItemOf<S>> row;
     row.reserve(size());
-    for (auto& inlet : inlets_) row.push_back(inlet->pop());
+    for (auto& upstream : upstreams_) row.push_back(upstream->pop());
     return row;
   }
 
  private:
-  std::vector<Box<Inlet<S, Owner>>> inlets_;
+  std::vector<LateInit<QueuedSubscriber<S, Owner>>> upstreams_;
 };
 
 /// Drains the first source, and for each of its items takes one from every other.
@@ -199,7 +200,7 @@ struct Zip : Source<std::tuple<ItemOf<S>...>, (S::single && ...), (S::synchronou
 
   template <class R>
   auto connect(R& out) && {
-    return ZipOperation<InletTuple, std::tuple<S...>, R>(std::move(sources), out);
+    return ZipOperation<UpstreamTuple, std::tuple<S...>, R>(std::move(sources), out);
   }
 };
 
@@ -210,7 +211,7 @@ struct ZipList : Source<std::vector<ItemOf<S>>, S::single> {
 
   template <class R>
   auto connect(R& out) && {
-    return ZipOperation<InletList, std::vector<S>, R>(std::move(sources), out);
+    return ZipOperation<UpstreamList, std::vector<S>, R>(std::move(sources), out);
   }
 };
 

@@ -4,9 +4,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tandem/flux/detail/anchor.hpp"
 #include "tandem/flux/detail/callback.hpp"
 #include "tandem/flux/detail/one_shot.hpp"
+#include "tandem/flux/detail/ref_count.hpp"
 #include "tandem/flux/publisher.hpp"
 
 namespace tandem::flux {
@@ -43,13 +43,13 @@ template <class T>
 class MonoSink {
  public:
   MonoSink() = default;
-  MonoSink(detail::Promise<T>& promise, detail::Anchor& anchor)
-      : promise_(&promise), hold_(anchor) {}
+  MonoSink(detail::Promise<T>& promise, detail::RefCount& ref_count)
+      : promise_(&promise), ref_(ref_count) {}
   MonoSink(MonoSink&& other) noexcept
-      : promise_(std::exchange(other.promise_, nullptr)), hold_(std::move(other.hold_)) {}
+      : promise_(std::exchange(other.promise_, nullptr)), ref_(std::move(other.ref_)) {}
   MonoSink& operator=(MonoSink other) noexcept {
     std::swap(promise_, other.promise_);
-    std::swap(hold_, other.hold_);
+    std::swap(ref_, other.ref_);
     return *this;
   }
   ~MonoSink() {
@@ -88,12 +88,12 @@ class MonoSink {
   /// The subscriber may destroy this sink, so nothing touches it after the signal.
   template <class F>
   void settle(F&& signal) {
-    const detail::Hold hold = std::move(hold_);
+    const detail::Ref ref = std::move(ref_);
     if (auto* promise = std::exchange(promise_, nullptr)) signal(*promise);
   }
 
   detail::Promise<T>* promise_ = nullptr;
-  detail::Hold hold_;
+  detail::Ref ref_;
 };
 
 namespace detail {
@@ -105,7 +105,7 @@ class CreateMonoOperation final : Promise<T> {
 
   void start() {
     if (this->hook.cancelled()) return;
-    Error error = attempt([this] { produce_(MonoSink<T>(*this, out_.anchor())); });
+    Error error = attempt([this] { produce_(MonoSink<T>(*this, out_.ref_count())); });
     error ? end(std::move(error)) : this->abandon();
   }
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "tandem/flux/detail/alarm.hpp"
 #include "tandem/flux/detail/one_shot.hpp"
+#include "tandem/flux/detail/scheduled_task.hpp"
 #include "tandem/flux/publisher.hpp"
 
 namespace tandem::flux {
@@ -13,25 +13,25 @@ template <class R>
 class DelayOperation {
  public:
   DelayOperation(Timing timing, R& out)
-      : out_(out), wait_(timing.duration), alarm_(*this, *timing.scheduler) {}
+      : out_(out), wait_(timing.duration), task_(*this, *timing.scheduler) {}
 
-  void start() { alarm_.set(after(alarm_.now(), wait_)); }
+  void start() { task_.set(after(task_.now(), wait_)); }
   void request(Demand /*n*/) { shot_.request(out_); }
 
   void cancel() {
     shot_.cancel();
-    alarm_.stop();
+    task_.stop();
   }
 
-  Anchor& anchor() { return out_.anchor(); }
-  void on_alarm() { shot_.offer(out_, Unit{}); }
+  RefCount& ref_count() { return out_.ref_count(); }
+  void on_due() { shot_.offer(out_, Unit{}); }
   void on_rejected(Error error) { out_.on_error(std::move(error)); }
 
  private:
   R& out_;
   Duration wait_;
   OneShot<Unit> shot_;
-  Alarm<DelayOperation> alarm_;
+  ScheduledTask<DelayOperation> task_;
 };
 
 struct Delay : Source<Unit, true> {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "tandem/flux/detail/alarm.hpp"
+#include "tandem/flux/detail/scheduled_task.hpp"
 #include "tandem/flux/publisher.hpp"
 
 namespace tandem::flux {
@@ -14,20 +14,20 @@ template <class R>
 class IntervalOperation {
  public:
   IntervalOperation(Duration first, Timing timing, R& out)
-      : out_(out), first_(first), period_(timing.duration), alarm_(*this, *timing.scheduler) {}
+      : out_(out), first_(first), period_(timing.duration), task_(*this, *timing.scheduler) {}
 
-  void start() { alarm_.set(due_ = after(alarm_.now(), first_)); }
+  void start() { task_.set(due_ = after(task_.now(), first_)); }
   void request(Demand n) { add_demand(requested_, n); }
-  void cancel() { alarm_.stop(); }
-  Anchor& anchor() { return out_.anchor(); }
+  void cancel() { task_.stop(); }
+  RefCount& ref_count() { return out_.ref_count(); }
   void on_rejected(Error error) { out_.on_error(std::move(error)); }
 
-  void on_alarm() {
+  void on_due() {
     if (ticks_ == requested_.load()) {
       return out_.on_error(to_error(OverflowError("interval: a tick came without demand")));
     }
     out_.on_next(ticks_++);
-    alarm_.set(due_ = after(due_, period_));
+    task_.set(due_ = after(due_, period_));
   }
 
  private:
@@ -37,7 +37,7 @@ class IntervalOperation {
   TimePoint due_;
   std::atomic<Demand> requested_{0};
   std::int64_t ticks_ = 0;
-  Alarm<IntervalOperation> alarm_;
+  ScheduledTask<IntervalOperation> task_;
 };
 
 struct Interval : Source<std::int64_t, false> {

@@ -17,11 +17,11 @@ inline void require_prefetch(Demand prefetch) {
 /// found that queue empty, so once for a batch. If the owner has `bool take_directly(Item&)`, each
 /// item is offered there first.
 template <class S, class Owner>
-class Inlet {
+class QueuedSubscriber {
  public:
   using Item = ItemOf<S>;
 
-  Inlet(S&& source, Owner& owner, Demand prefetch)
+  QueuedSubscriber(S&& source, Owner& owner, Demand prefetch)
       : refill_(prefetch),
         queue_(S::single ? 1 : prefetch),
         owner_(owner),
@@ -35,7 +35,7 @@ class Inlet {
   }
 
   bool pulls() const { return detail::pulls(upstream_); }
-  Anchor& anchor() { return owner_.anchor(); }
+  RefCount& ref_count() { return owner_.ref_count(); }
 
   void cancel() {
     if (!ended()) upstream_.cancel();
@@ -63,7 +63,7 @@ class Inlet {
     owner_.signal();
   }
 
-  // The rest is for the holder of the owner's gate.
+  // The rest is for the holder of the owner's drain lock.
 
   bool empty() {
     if (!queue_.empty()) return false;
@@ -108,7 +108,7 @@ class Inlet {
   const Demand prefetch_;
   std::atomic<bool> ended_{false};
   Error error_;
-  OperationOf<S, Inlet> upstream_;
+  OperationOf<S, QueuedSubscriber> upstream_;
 };
 
 }  // namespace tandem::flux::detail

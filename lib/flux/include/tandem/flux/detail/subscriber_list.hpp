@@ -11,7 +11,7 @@ namespace tandem::flux::detail {
 
 /// The subscribers of a multicast. Thread-safe. Sending works on a snapshot, outside the lock.
 template <class Member>
-class Roster {
+class SubscriberList {
  public:
   using List = std::vector<std::shared_ptr<Member>>;
 
@@ -30,7 +30,7 @@ class Roster {
     return true;
   }
 
-  /// Returns whether this closed the roster, which with `close_if_last` the last to leave does.
+  /// Returns whether this closed the list, which with `close_if_last` the last to leave does.
   bool leave(const Member& member, bool close_if_last) {
     const std::lock_guard lock(mutex_);
     if (closed_) return false;

@@ -11,14 +11,15 @@ inline const void* thread_token() {
   return &token;
 }
 
-/// Mutual exclusion without waiting: a thread that finds the gate held leaves a signal, and the
-/// holder goes round again. A signal from the holder's own thread costs no atomic write, and does
-/// not recurse. A new gate is held, by whoever first calls `run`.
-class Gate {
+/// Mutual exclusion without waiting, like the work-in-progress counter of RxJava's drain loops: a
+/// thread that finds the lock held leaves a signal, and the holder goes round again. A signal from
+/// the holder's own thread costs no atomic write, and does not recurse. A new lock is held, by
+/// whoever first calls `run`.
+class DrainLock {
  public:
   bool held_here() const { return holder_.load(std::memory_order_relaxed) == thread_token(); }
 
-  /// Leaves a signal. True means that the caller now has the gate, and must see that `run` runs.
+  /// Leaves a signal. True means that the caller now has the lock, and must see that `run` runs.
   bool enter() {
     if (!held_here()) return signals_.fetch_add(1, std::memory_order_acq_rel) == 0;
     again_ = true;
@@ -34,13 +35,13 @@ class Gate {
   /// For the holder: whether another thread has signalled since this round began.
   bool contended() const { return signals_.load(std::memory_order_relaxed) != seen_; }
 
-  /// Makes this thread the holder of a gate that it has entered, ahead of `run`.
+  /// Makes this thread the holder of a lock that it has entered, ahead of `run`.
   void claim() {
     seen_ = signals_.load(std::memory_order_acquire);
     holder_.store(thread_token(), std::memory_order_relaxed);
   }
 
-  /// Calls `step` until no signal is left, and then frees the gate.
+  /// Calls `step` until no signal is left, and then frees the lock.
   template <class Step>
   void run(Step&& step) {
     std::uint64_t handled = 0;

@@ -10,12 +10,12 @@ namespace tandem::flux::detail {
 /// The publisher of a channel that exists before its one subscriber. If it is destroyed without
 /// having started, the channel is abandoned, so that its producer does not wait for ever.
 template <class T>
-class Tap : public Source<T, false> {
+class UnicastSource : public Source<T, false> {
  public:
-  explicit Tap(std::shared_ptr<Channel<T>> channel) : channel_(std::move(channel)) {}
-  Tap(Tap&&) noexcept = default;
-  Tap& operator=(Tap&&) = delete;
-  ~Tap() {
+  explicit UnicastSource(std::shared_ptr<Channel<T>> channel) : channel_(std::move(channel)) {}
+  UnicastSource(UnicastSource&&) noexcept = default;
+  UnicastSource& operator=(UnicastSource&&) = delete;
+  ~UnicastSource() {
     if (channel_) channel_->abandon();
   }
 
@@ -33,17 +33,18 @@ class Tap : public Source<T, false> {
 
 template <class T>
 template <class R>
-class Tap<T>::Operation : public ChannelOperation<T, R> {
+class UnicastSource<T>::Operation : public ChannelOperation<T, R> {
  public:
-  Operation(Tap&& tap, R& out) : ChannelOperation<T, R>(tap.channel_, out), tap_(std::move(tap)) {}
+  Operation(UnicastSource&& unicast, R& out)
+      : ChannelOperation<T, R>(unicast.channel_, out), unicast_(std::move(unicast)) {}
 
   void start() {
-    tap_.channel_.reset();
+    unicast_.channel_.reset();
     ChannelOperation<T, R>::start();
   }
 
  private:
-  Tap tap_;
+  UnicastSource unicast_;
 };
 
 }  // namespace tandem::flux::detail
