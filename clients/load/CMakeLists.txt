@@ -1,6 +1,7 @@
 tandem_library(load
   SOURCES
     src/capacity.cpp
+    src/client_socket.cpp
     src/closed_pacer.cpp
     src/diagnosis.cpp
     src/dialer.cpp
@@ -9,27 +10,26 @@ tandem_library(load
     src/http2_queue.cpp
     src/http2_session.cpp
     src/json.cpp
-    src/link.cpp
     src/open_pacer.cpp
     src/poller.cpp
     src/ranks/launcher.cpp
     src/ranks/leader.cpp
     src/ranks/rank.cpp
     src/ranks/report.cpp
-    src/reply_judge.cpp
+    src/recorder.cpp
+    src/reply_checker.cpp
     src/reply_reader.cpp
+    src/request_mix.cpp
     src/result.cpp
     src/run.cpp
     src/schedule.cpp
-    src/script.cpp
-    src/strain.cpp
     src/summary.cpp
-    src/tally.cpp
-    src/team.cpp
+    src/thread_usage.cpp
     src/timeline.cpp
     src/transport.cpp
     src/transport_tls.cpp
     src/worker.cpp
+    src/worker_pool.cpp
   PUBLIC
     tandem::spec
     tandem::stats

@@ -12,7 +12,7 @@ namespace {
 
 /// A short window can meet a lax objective while the backlog grows without end. So the replies
 /// must also keep up, short of those that a steady flow has under way and the warm-up did not make
-/// up for. That allowance is capped, since a backlog raises the latency that it is reckoned from.
+/// up for. That quota is capped, since a backlog raises the latency that it is reckoned from.
 bool keeps_up(const spec::LoadSpec& spec, const Result& result) {
   const auto ok = static_cast<double>(result.requests.ok);
   const double window = in_seconds(result.duration);

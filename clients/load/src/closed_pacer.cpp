@@ -10,17 +10,18 @@ namespace {
 
 class ClosedPacer final : public Pacer {
  public:
-  ClosedPacer(Workbench& bench, Connections& connections, Share share, const ClosedLoad& load)
-      : bench_(bench),
+  ClosedPacer(WorkerContext& context, Connections& connections, WorkerShare share,
+              const ClosedLoad& load)
+      : context_(context),
         load_(load),
         random_(seeded(load.seed, Stream::think, share.index)),
         reserved_(part_of(load.reserved, share.index, share.threads)) {
     // Each stream is a client of its own, which starts and thinks apart from the others.
-    const std::size_t clients = bench.http2 ? bench.depth : 1;
+    const std::size_t clients = context.http2 ? context.depth : 1;
     const double step = static_cast<double>(load.spread.count()) /
                         static_cast<double>(share.all_connections * clients);
     for (std::size_t i = share.index; i < share.all_connections; i += share.threads) {
-      Connection& connection = *connections.emplace_back(make_connection(bench));
+      Connection& connection = *connections.emplace_back(make_connection(context));
       for (std::size_t client = 0; client < clients; ++client) {
         // Without a spread too, every connection has its first client before any has a second.
         const auto turn = static_cast<double>(client * share.all_connections + i);
@@ -40,7 +41,7 @@ class ClosedPacer final : public Pacer {
         connection.submit(now, 1);
       }
       fill(connection, now);
-      now = bench_.clock.now();
+      now = context_.clock.now();
     }
     return finished(now) ? never : next_start();
   }
@@ -51,7 +52,7 @@ class ClosedPacer final : public Pacer {
   }
 
   bool finished(Time now) const override {
-    if (load_.budget == nullptr) return now >= bench_.window.end;
+    if (load_.budget == nullptr) return now >= context_.window.end;
     return reserved_ == 0 && load_.budget->load() <= 0;
   }
 
@@ -67,7 +68,7 @@ class ClosedPacer final : public Pacer {
 
   /// One that neither waits for a reply nor rests.
   bool has_unoccupied_client(const Connection& connection) const {
-    return connection.under_way() + connection.listed < (bench_.http2 ? bench_.depth : 1);
+    return connection.under_way() + connection.listed < (context_.http2 ? context_.depth : 1);
   }
 
   Duration think_time() {
@@ -78,8 +79,8 @@ class ClosedPacer final : public Pacer {
 
   /// How many of `wanted` requests may fall due now.
   std::size_t claim(std::size_t wanted, Time now) const {
-    if (load_.budget == nullptr || now < bench_.window.start)
-      return now < bench_.window.end ? wanted : 0;
+    if (load_.budget == nullptr || now < context_.window.start)
+      return now < context_.window.end ? wanted : 0;
     const auto asked = static_cast<std::int64_t>(wanted);
     return std::clamp<std::int64_t>(load_.budget->fetch_sub(asked, std::memory_order_relaxed), 0,
                                     asked);
@@ -93,7 +94,7 @@ class ClosedPacer final : public Pacer {
     while (has_unoccupied_client(connection)) rest(connection, now + std::max(load_.think, pause));
   }
 
-  Workbench& bench_;
+  WorkerContext& context_;
   ClosedLoad load_;
   std::mt19937_64 random_;
   std::size_t reserved_;
@@ -102,9 +103,9 @@ class ClosedPacer final : public Pacer {
 
 }  // namespace
 
-std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share,
-                                         const ClosedLoad& load) {
-  return std::make_unique<ClosedPacer>(bench, connections, share, load);
+std::unique_ptr<Pacer> make_closed_pacer(WorkerContext& context, Connections& connections,
+                                         WorkerShare share, const ClosedLoad& load) {
+  return std::make_unique<ClosedPacer>(context, connections, share, load);
 }
 
 }  // namespace tandem::load

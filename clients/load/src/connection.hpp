@@ -10,17 +10,17 @@
 
 #include "dialer.hpp"
 #include "poller.hpp"
+#include "recorder.hpp"
 #include "reply_reader.hpp"
-#include "script.hpp"
-#include "tally.hpp"
+#include "request_mix.hpp"
 
 namespace tandem::load {
 
-struct Http2Evidence {
+struct Http2Diagnostics {
   std::size_t stream_limit = SIZE_MAX;  ///< The lowest that the server has set.
   bool is_not_spoken = false;
 
-  Http2Evidence& operator+=(const Http2Evidence& other) {
+  Http2Diagnostics& operator+=(const Http2Diagnostics& other) {
     stream_limit = std::min(stream_limit, other.stream_limit);
     is_not_spoken = is_not_spoken || other.is_not_spoken;
     return *this;
@@ -32,7 +32,7 @@ inline constexpr std::string_view unsafe_to_resend =
     "a reused connection closed without a reply to a request that is not safe to send twice";
 
 /// What the connections of one thread share, so that an idle one holds next to nothing.
-struct Workbench {
+struct WorkerContext {
   const Clock& clock;
   Window window;
   Duration timeout;
@@ -40,8 +40,8 @@ struct Workbench {
   bool http2;
   Poller& poller;
   Dialer dialer;
-  RequestMaker maker;
-  Tally tally;
+  RequestBuilder builder;
+  Recorder recorder;
   std::vector<std::unique_ptr<ReplyReader>> spare_readers;
   std::vector<char> input = std::vector<char>(std::size_t{256} << 10);
   std::string output;
@@ -52,8 +52,8 @@ struct Workbench {
   std::uint64_t sent_bytes = 0;
 
   /// Of `depth`, how many the server works on at once: for HTTP/2, as it last said.
-  std::size_t side_by_side = http2 ? depth : 1;
-  Http2Evidence http2_evidence;
+  std::size_t concurrency = http2 ? depth : 1;
+  Http2Diagnostics http2_diagnostics;
   /// When the connections' deadlines are next looked at. One that is near must bring it forward.
   Time next_sweep{};
 };
@@ -62,7 +62,7 @@ struct Workbench {
 /// request that is submitted exactly one outcome, even if it has to send it again.
 class Connection {
  public:
-  explicit Connection(Workbench& bench) : bench_(bench) {}
+  explicit Connection(WorkerContext& context) : context_(context) {}
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   virtual ~Connection() = default;
@@ -77,28 +77,28 @@ class Connection {
   virtual Time deadline() const = 0;
   virtual void expire(Time now) = 0;
   virtual void abandon() = 0;
-  virtual void allow(Allowance allowance) = 0;
+  virtual void set_quota(ByteQuota quota) = 0;
   virtual bool is_open() const = 0;
 
   std::size_t under_way() const { return under_way_; }
-  std::size_t room() const { return bench_.depth - under_way_; }
+  std::size_t room() const { return context_.depth - under_way_; }
   bool has_room() const { return room() != 0; }
   /// Whether one more request would wait behind no other.
-  bool is_free() const { return under_way_ < bench_.side_by_side; }
+  bool is_free() const { return under_way_ < context_.concurrency; }
   bool answered() const { return answered_; }
   bool starved() const { return asked_ && !answered_ && !failed_; }
 
-  void note_asked() { asked_ = asked_ || bench_.clock.now() < bench_.window.end; }
-  void note_answered(Time now) { answered_ = answered_ || now < bench_.window.end; }
+  void note_asked() { asked_ = asked_ || context_.clock.now() < context_.window.end; }
+  void note_answered(Time now) { answered_ = answered_ || now < context_.window.end; }
   /// A server that fails a request has not left it waiting, unless a later one times out.
-  void note_failed(Time now) { failed_ = failed_ || now < bench_.window.end; }
+  void note_failed(Time now) { failed_ = failed_ || now < context_.window.end; }
   void note_timed_out() { failed_ = false; }
 
   /// The pacer's own note: how often this connection stands in its list of those not in use.
   std::uint32_t listed = 0;
 
  protected:
-  Workbench& bench() const { return bench_; }
+  WorkerContext& context() const { return context_; }
   void add_under_way(std::size_t requests) { under_way_ += requests; }
   void remove_under_way(std::size_t requests) { under_way_ -= requests; }
 
@@ -106,15 +106,15 @@ class Connection {
   bool asked_ = false;  ///< In the window or before it, as are the next two.
   bool answered_ = false;
   bool failed_ = false;
-  Workbench& bench_;
+  WorkerContext& context_;
   std::size_t under_way_ = 0;
 };
 
-std::unique_ptr<Connection> make_http1_connection(Workbench& bench);
-std::unique_ptr<Connection> make_http2_connection(Workbench& bench);
+std::unique_ptr<Connection> make_http1_connection(WorkerContext& context);
+std::unique_ptr<Connection> make_http2_connection(WorkerContext& context);
 
-inline std::unique_ptr<Connection> make_connection(Workbench& bench) {
-  return bench.http2 ? make_http2_connection(bench) : make_http1_connection(bench);
+inline std::unique_ptr<Connection> make_connection(WorkerContext& context) {
+  return context.http2 ? make_http2_connection(context) : make_http1_connection(context);
 }
 
 }  // namespace tandem::load

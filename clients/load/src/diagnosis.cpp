@@ -9,13 +9,13 @@ using namespace std::chrono_literals;
 
 class Diagnosis {
  public:
-  Diagnosis(const spec::LoadSpec& spec, const Evidence& evidence, Result& result)
-      : spec_(spec), evidence_(evidence), result_(result) {}
+  Diagnosis(const spec::LoadSpec& spec, const Diagnostics& diagnostics, Result& result)
+      : spec_(spec), diagnostics_(diagnostics), result_(result) {}
 
   void check_generator() {
     check_shortages();
-    if (evidence_.throttled > result_.duration / 100) report_throttling();
-    if (evidence_.strain.stalled > 0s) report_stall();
+    if (diagnostics_.throttled > result_.duration / 100) report_throttling();
+    if (diagnostics_.usage.stalled > 0s) report_stall();
     if (spec::is_open_load(spec_)) {
       check_schedule();
     } else if (saturated()) {
@@ -23,7 +23,7 @@ class Diagnosis {
       note(
           fmt::format("The generator was busy for {:.0f}% of the window, so the server may be "
                       "faster than this: {}.",
-                      evidence_.strain.busy_share * 100, more_cpu()));
+                      diagnostics_.usage.busy_share * 100, more_cpu()));
     }
   }
 
@@ -45,17 +45,17 @@ class Diagnosis {
           "the server is too slow for this rate.",
           result_.generator.waited_for_handshakes));
     }
-    if (evidence_.passed_over > 0) {
+    if (diagnostics_.passed_over > 0) {
       note(fmt::format(
           "{} connections went to another of the host's addresses after one had stayed silent, and "
           "that wait counts as latency: check the addresses that its name has.",
-          evidence_.passed_over));
+          diagnostics_.passed_over));
     }
-    if (evidence_.stray_replies > 0) {
+    if (diagnostics_.stray_replies > 0) {
       note(fmt::format(
           "{} times the server sent bytes that answered no request, and the connection was closed. "
           "Check the Content-Length of its replies.",
-          evidence_.stray_replies));
+          diagnostics_.stray_replies));
     }
     if (const auto& idle = result_.idle_connections; idle && idle->held < idle->asked) {
       note(
@@ -67,7 +67,7 @@ class Diagnosis {
   }
 
   void check_protocol() {
-    const Http2Evidence& http2 = evidence_.http2;
+    const Http2Diagnostics& http2 = diagnostics_.http2;
     if (http2.is_not_spoken) {
       result_.obstacle =
           "The server does not speak HTTP/2 here: leave out --http2, or use its https URL.";
@@ -88,7 +88,7 @@ class Diagnosis {
           "pauses "
           "between requests, or use --no-keepalive.");
     }
-    if (evidence_.encoded_bad_bodies > 0 && result_.requests.bad_body > 0) {
+    if (diagnostics_.encoded_bad_bodies > 0 && result_.requests.bad_body > 0) {
       note(
           "Replies that lack the text of --expect-body came compressed (Content-Encoding), and "
           "bodies are not decompressed: leave out the Accept-Encoding header, or --expect-body.");
@@ -117,28 +117,28 @@ class Diagnosis {
   }
 
   bool saturated() const {
-    return evidence_.strain.busy_share >= 0.95 && result_.duration >= 100ms;
+    return diagnostics_.usage.busy_share >= 0.95 && result_.duration >= 100ms;
   }
 
   std::string_view more_cpu() const {
-    return evidence_.strain.cpu_share < 0.8
+    return diagnostics_.usage.cpu_share < 0.8
                ? "it had to wait for a CPU, so give it CPUs of its own"
                : "give it more --threads and CPUs, or a machine of its own";
   }
 
   void check_shortages() {
-    if (const auto count = evidence_.shortages.open_files; count > 0) {
+    if (const auto count = diagnostics_.shortages.open_files; count > 0) {
       spoil(Limit::open_files,
             fmt::format("The generator ran out of open files or socket memory {} times: raise the "
                         "limit (ulimit -n), or use fewer --connections.",
                         count));
     }
-    if (evidence_.files_cap_connections && result_.generator.waited_for_connection > 0) {
+    if (diagnostics_.files_cap_connections && result_.generator.waited_for_connection > 0) {
       spoil(Limit::open_files, fmt::format("The limit on open files left room for only {} "
                                            "connections, and all were busy: raise it (ulimit -Hn).",
                                            spec::connections_of(spec_)));
     }
-    if (const auto count = evidence_.shortages.local_ports; count > 0) {
+    if (const auto count = diagnostics_.shortages.local_ports; count > 0) {
       spoil(
           Limit::local_ports,
           fmt::format(
@@ -149,7 +149,7 @@ class Diagnosis {
   }
 
   void report_stall() {
-    const Duration stalled = evidence_.strain.stalled;
+    const Duration stalled = diagnostics_.usage.stalled;
     report_standstill(stalled, fmt::format("The generator itself stood still for {}, which shows "
                                            "as latency: run it on a quieter machine.",
                                            spec::format_duration(stalled)));
@@ -157,11 +157,11 @@ class Diagnosis {
 
   void report_throttling() {
     report_standstill(
-        evidence_.throttled,
+        diagnostics_.throttled,
         fmt::format(
             "A CPU quota stopped the generator, and all else in its container, for {} of CPU time, "
             "which shows as latency: raise the quota, or give it a CPU set instead.",
-            spec::format_duration(evidence_.throttled)));
+            spec::format_duration(diagnostics_.throttled)));
   }
 
   void report_standstill(Duration length, std::string problem) {
@@ -196,7 +196,7 @@ class Diagnosis {
     if (saturated() && (late || backlogged() || held_for_handshakes())) {
       spoil(Limit::cpu, fmt::format("The generator could not keep its schedule, as it was busy for "
                                     "{:.0f}% of the window. Lower --rate, or mend the cause: {}.",
-                                    evidence_.strain.busy_share * 100, more_cpu()));
+                                    diagnostics_.usage.busy_share * 100, more_cpu()));
     } else if (asked > ceiling && result_.requests.unsent > 0) {
       spoil(Limit::cpu, fmt::format("The generator cannot keep a schedule of {:.0f} requests a "
                                     "second, whatever the server does: lower --rate.",
@@ -217,7 +217,7 @@ class Diagnosis {
   void check_connections() {
     if (!backlogged() && result_.requests.unsent == 0) return;
     if (result_.generator.waited_for_connection == 0) {
-      if (evidence_.http2.stream_limit < spec_.streams || held_for_handshakes()) return;
+      if (diagnostics_.http2.stream_limit < spec_.streams || held_for_handshakes()) return;
       return note(
           fmt::format("{} requests went unsent because the server did not accept their connections "
                       "in time: check its listen backlog.",
@@ -232,14 +232,14 @@ class Diagnosis {
   }
 
   const spec::LoadSpec& spec_;
-  const Evidence& evidence_;
+  const Diagnostics& diagnostics_;
   Result& result_;
 };
 
 }  // namespace
 
-void diagnose(const spec::LoadSpec& spec, const Evidence& evidence, Result& result) {
-  Diagnosis diagnosis(spec, evidence, result);
+void diagnose(const spec::LoadSpec& spec, const Diagnostics& diagnostics, Result& result) {
+  Diagnosis diagnosis(spec, diagnostics, result);
   diagnosis.check_generator();
   diagnosis.check_protocol();
   diagnosis.check_server();

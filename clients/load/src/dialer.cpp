@@ -46,7 +46,7 @@ bool has_connected(int socket) {
 Dialer::Dialer(const Target& target, const Throttle& throttle, const Clock& clock, Poller& poller,
                Duration timeout, std::size_t turn)
     : throttle_(throttle),
-      security_{target, clock},
+      tls_state_{target, clock},
       poller_(poller),
       health_(target.addresses.size()),
       head_start_(std::min(longest_head_start, timeout / 4)),
@@ -73,12 +73,12 @@ int Dialer::dial(Transport& transport, Attempt& attempt, void* owner) {
     resume(transport, attempt, 0);
     return 0;
   }
-  const Time now = security_.clock.now();
+  const Time now = tls_state_.clock.now();
   attempt.began_at = std::min(attempt.began_at, now);
   attempt.overdue_at = untried(attempt) > 1 ? now + head_start_ : never;
   attempt.address = choose(attempt, now);
 
-  const net::Address& address = security_.target.addresses[attempt.address];
+  const net::Address& address = tls_state_.target.addresses[attempt.address];
   net::Descriptor socket = net::open_socket(address.family());
   if (!socket) return errno;
   // The descriptor's number tells how many are open.
@@ -88,21 +88,21 @@ int Dialer::dial(Transport& transport, Attempt& attempt, void* owner) {
   const int error = net::start_connect(socket.get(), address);
   if (error != 0 && error != EINPROGRESS) return error;
   if (!poller_.watch(socket.get(), owner)) return errno;
-  transport.open(std::move(socket), security_);
+  transport.open(std::move(socket), tls_state_);
   return 0;
 }
 
 void Dialer::resume(Transport& transport, Attempt& attempt, std::size_t overdue) {
   const auto entry = attempt.overdue.begin() + static_cast<std::ptrdiff_t>(overdue);
   attempt.address = entry->address;
-  transport.open(std::move(entry->socket), security_);
+  transport.open(std::move(entry->socket), tls_state_);
   attempt.overdue.erase(entry);
 }
 
 bool Dialer::pass_over(Transport& transport, Attempt& attempt) {
   attempt.overdue_at = never;
   if (has_connected(transport.socket())) return false;
-  health_[attempt.address].avoided_until = security_.clock.now() + avoided_after_silence;
+  health_[attempt.address].avoided_until = tls_state_.clock.now() + avoided_after_silence;
   attempt.left_behind.push_back(attempt.address);
   attempt.overdue.push_back({transport.release(), attempt.address});
   return true;
@@ -147,7 +147,7 @@ Dialer::Verdict Dialer::on_failure(Attempt& attempt, int error) {
     attempt.error = error;
     attempt.weight = weight;
   }
-  health.avoided_until = security_.clock.now() + avoided_after_failure;
+  health.avoided_until = tls_state_.clock.now() + avoided_after_failure;
   if (std::ranges::count(attempt.left_behind, attempt.address) == 0)
     attempt.left_behind.push_back(attempt.address);
   if (untried(attempt) > 0 || !attempt.overdue.empty()) return Verdict::try_again;
@@ -157,7 +157,7 @@ Dialer::Verdict Dialer::on_failure(Attempt& attempt, int error) {
 }
 
 std::string_view Dialer::describe(int error) const {
-  if (error == tls_error && !security_.fault.empty()) return security_.fault;
+  if (error == tls_error && !tls_state_.fault.empty()) return tls_state_.fault;
   // Whether a reset shows as one or the other is a matter of timing.
   const char* const text = strerrordesc_np(error == EPIPE ? ECONNRESET : error);
   return text != nullptr ? text : "Unknown error";

@@ -57,7 +57,7 @@ class Dialer {
   Verdict on_failure(Attempt& attempt, int error);
 
   const Shortages& shortages() const { return shortages_; }
-  const Security& security() const { return security_; }
+  const TlsState& tls_state() const { return tls_state_; }
   /// Connections that were made to another address after one had stayed silent.
   std::uint64_t passed_over() const { return passed_over_; }
   /// `Connection refused`. It does not allocate.
@@ -76,7 +76,7 @@ class Dialer {
   void resume(Transport& transport, Attempt& attempt, std::size_t overdue);
 
   Throttle throttle_;
-  Security security_;
+  TlsState tls_state_;
   Poller& poller_;
   std::vector<Health> health_;  ///< For each address.
   Duration head_start_;         ///< That an address has on the next.

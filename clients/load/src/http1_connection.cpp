@@ -1,15 +1,18 @@
 #include <algorithm>
 
-#include "link.hpp"
+#include "client_socket.hpp"
 
 namespace tandem::load {
 namespace {
 
 /// The state machine of HTTP/1.1, whose replies come in the order of the requests.
-class Http1Connection final : public Connection, private Link {
+class Http1Connection final : public Connection, private ClientSocket {
  public:
-  explicit Http1Connection(Workbench& bench)
-      : Connection(bench), Link(bench, *this), queue_(bench.depth), depth_(bench.depth) {}
+  explicit Http1Connection(WorkerContext& context)
+      : Connection(context),
+        ClientSocket(context, *this),
+        queue_(context.depth),
+        depth_(context.depth) {}
 
   void submit(Time due, std::size_t requests) override;
   void flush() override { send(); }
@@ -17,7 +20,7 @@ class Http1Connection final : public Connection, private Link {
   Time deadline() const override;
   void expire(Time now) override;
   void abandon() override;
-  void allow(Allowance allowance) override { transport().allow(allowance); }
+  void set_quota(ByteQuota quota) override { transport().set_quota(quota); }
   bool is_open() const override { return state() != State::closed; }
 
  private:
@@ -67,31 +70,31 @@ Request Http1Connection::pop(std::size_t requests) {
 }
 
 void Http1Connection::submit(Time due, std::size_t requests) {
-  Workbench& shared = bench();
+  WorkerContext& shared = context();
   Request* slot = &queued(under_way());
   add_under_way(requests);
   for (; requests != 0; --requests, slot = next_in_ring(slot)) {
-    *slot = {due, shared.maker.pick_route()};
-    shared.tally.open(*slot);
+    *slot = {due, shared.builder.pick_route()};
+    shared.recorder.open(*slot);
   }
 }
 
 std::string_view Http1Connection::write(std::string& out) {
-  Workbench& shared = bench();
+  WorkerContext& shared = context();
   for (Request* request = &queued(written_); written_ < under_way() && out.size() < bytes_per_send;
        request = next_in_ring(request)) {
     ++written_;
-    const std::string_view body = shared.maker.write(*request, out);
-    shared.tally.note_sent(*request);
+    const std::string_view body = shared.builder.write(*request, out);
+    shared.recorder.note_sent(*request);
     if (!body.empty()) return body;
   }
   return {};
 }
 
 void Http1Connection::borrow_reader() {
-  auto& spare = bench().spare_readers;
+  auto& spare = context().spare_readers;
   if (spare.empty())
-    spare.push_back(std::make_unique<ReplyReader>(bench().maker.script(), bench().tally));
+    spare.push_back(std::make_unique<ReplyReader>(context().builder.mix(), context().recorder));
   reader_ = std::move(spare.back());
   spare.pop_back();
 }
@@ -101,7 +104,7 @@ void Http1Connection::consume(std::string_view bytes, Time now) {
   while (!bytes.empty()) {
     if (written_ == 0) {
       // A server may say 408 as it drops an idle connection; anything else is a fault of its own.
-      if (!bytes.starts_with("HTTP/1.1 408")) ++bench().stray_replies;
+      if (!bytes.starts_with("HTTP/1.1 408")) ++context().stray_replies;
       return close();
     }
     const std::string_view from_start = reader_->between_replies() ? bytes : std::string_view();
@@ -115,7 +118,7 @@ void Http1Connection::consume(std::string_view bytes, Time now) {
             : take_copies(from_start.substr(0, from_start.size() - bytes.size()), bytes);
     if (!finish_reply(now, copies)) return;
   }
-  if (reader_->between_replies()) bench().spare_readers.push_back(std::move(reader_));
+  if (reader_->between_replies()) context().spare_readers.push_back(std::move(reader_));
 }
 
 /// Pipelined requests that are alike tend to get replies that are byte for byte the same, and the
@@ -138,7 +141,7 @@ bool Http1Connection::finish_reply(Time now, std::size_t copies) {
   const bool cut_request_short = written_ == 1 + copies && has_unsent();
   const Request request = pop(1 + copies);
   const auto [outcome, keep_alive] = reader_->finish(request, copies);
-  bench().tally.settle(request, outcome, now, 1 + copies);
+  context().recorder.settle(request, outcome, now, 1 + copies);
   is_reused_ = true;
   if (keep_alive && !cut_request_short) return true;
   // A server processes nothing behind a reply that ends the connection (RFC 9112, section 9.6).
@@ -161,8 +164,8 @@ void Http1Connection::resend_idempotent(Time now) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < under_way(); ++i) {
     const Request request = queued(i);
-    if (i < written_ && !bench().maker.script().route(request.route).is_idempotent) {
-      bench().tally.fail(request, unsafe_to_resend, now);
+    if (i < written_ && !context().builder.mix().route(request.route).is_idempotent) {
+      context().recorder.fail(request, unsafe_to_resend, now);
     } else {
       queued(kept++) = request;
     }
@@ -174,13 +177,13 @@ void Http1Connection::resend_idempotent(Time now) {
 /// What is queued goes out on a new socket, if it still has time.
 void Http1Connection::start_over(Time now) {
   close();
-  while (under_way() != 0 && queued(0).due + bench().timeout <= now)
-    bench().tally.settle(pop(), Outcome::timeout, now);
+  while (under_way() != 0 && queued(0).due + context().timeout <= now)
+    context().recorder.settle(pop(), Outcome::timeout, now);
 }
 
 Time Http1Connection::deadline() const {
   if (under_way() == 0) return never;
-  const Time timed_out = queue_[oldest_].due + bench().timeout;
+  const Time timed_out = queue_[oldest_].due + context().timeout;
   if (state() == State::open) return timed_out;
   return std::min({timed_out, connect_deadline(), address_deadline()});
 }
@@ -195,7 +198,7 @@ void Http1Connection::expire(Time now) {
 }
 
 void Http1Connection::abandon() {
-  while (under_way() != 0) bench().tally.abandon(pop());
+  while (under_way() != 0) context().recorder.abandon(pop());
 }
 
 void Http1Connection::close() {
@@ -204,25 +207,25 @@ void Http1Connection::close() {
   is_reused_ = false;
   if (reader_) {
     reader_->reset();
-    bench().spare_readers.push_back(std::move(reader_));
+    context().spare_readers.push_back(std::move(reader_));
   }
 }
 
 void Http1Connection::fail_all(std::string_view cause, Time now) {
   if (under_way() != 0) note_failed(now);
-  while (under_way() != 0) bench().tally.fail(pop(), cause, now);
+  while (under_way() != 0) context().recorder.fail(pop(), cause, now);
   close();
 }
 
 void Http1Connection::settle_all(Outcome outcome, Time now) {
-  while (under_way() != 0) bench().tally.settle(pop(), outcome, now);
+  while (under_way() != 0) context().recorder.settle(pop(), outcome, now);
   close();
 }
 
 }  // namespace
 
-std::unique_ptr<Connection> make_http1_connection(Workbench& bench) {
-  return std::make_unique<Http1Connection>(bench);
+std::unique_ptr<Connection> make_http1_connection(WorkerContext& context) {
+  return std::make_unique<Http1Connection>(context);
 }
 
 }  // namespace tandem::load

@@ -11,25 +11,26 @@ namespace {
 /// through. Waiting for those would show as latency that no client has.
 class Http2Connection final : public Connection {
  public:
-  explicit Http2Connection(Workbench& bench) : Connection(bench), queue_(bench) {}
+  explicit Http2Connection(WorkerContext& context) : Connection(context), queue_(context) {}
 
   void submit(Time due, std::size_t requests) override {
     add_under_way(requests);
     for (; requests != 0; --requests) {
-      bench().tally.open(queue_.ready().emplace_back(Request{due, bench().maker.pick_route()}));
+      context().recorder.open(
+          queue_.ready().emplace_back(Request{due, context().builder.pick_route()}));
     }
   }
 
   void flush() override {
     for (const auto& session : sessions_) session->send();
-    take_stock();
+    update_sessions();
   }
 
   /// An event does not say which session it is for. Nearly always there is only one.
   Time on_ready(std::uint32_t events, Time now) override {
     // The oldest come first, so the newest sends at once what they put back.
     for (const auto& session : sessions_) now = session->exchange(events, now);
-    take_stock();
+    update_sessions();
     return now;
   }
 
@@ -51,9 +52,9 @@ class Http2Connection final : public Connection {
     remove_under_way(under_way());
   }
 
-  void allow(Allowance allowance) override {
-    allowance_ = allowance;
-    for (const auto& session : sessions_) session->transport().allow(allowance);
+  void set_quota(ByteQuota quota) override {
+    quota_ = quota;
+    for (const auto& session : sessions_) session->transport().set_quota(quota);
   }
 
   bool is_open() const override { return !sessions_.empty(); }
@@ -61,13 +62,13 @@ class Http2Connection final : public Connection {
  private:
   /// Drops the sessions that are done, and opens one if requests wait for it. A session that
   /// fails takes at least one request with it, so this ends.
-  void take_stock() {
+  void update_sessions() {
     for (;;) {
       for (const auto& session : sessions_) session->review();
       std::erase_if(sessions_, [](const auto& session) { return session->has_closed(); });
       if (queue_.ready().empty() || (is_open() && !sessions_.back()->has_retired())) break;
-      sessions_.push_back(std::make_unique<Http2Session>(bench(), *this, queue_));
-      sessions_.back()->transport().allow(allowance_);
+      sessions_.push_back(std::make_unique<Http2Session>(context(), *this, queue_));
+      sessions_.back()->transport().set_quota(quota_);
       sessions_.back()->send();
     }
     std::size_t left = queue_.size();
@@ -77,13 +78,13 @@ class Http2Connection final : public Connection {
 
   Http2Queue queue_;
   std::vector<std::unique_ptr<Http2Session>> sessions_;  ///< All but the last have retired.
-  Allowance allowance_;
+  ByteQuota quota_;
 };
 
 }  // namespace
 
-std::unique_ptr<Connection> make_http2_connection(Workbench& bench) {
-  return std::make_unique<Http2Connection>(bench);
+std::unique_ptr<Connection> make_http2_connection(WorkerContext& context) {
+  return std::make_unique<Http2Connection>(context);
 }
 
 }  // namespace tandem::load

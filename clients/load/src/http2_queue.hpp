@@ -10,7 +10,7 @@ namespace tandem::load {
 /// The requests of one HTTP/2 connection that no session has: new ones, and those to be sent again.
 class Http2Queue {
  public:
-  explicit Http2Queue(Workbench& bench) : bench_(bench) {}
+  explicit Http2Queue(WorkerContext& context) : context_(context) {}
 
   /// Those that may be sent now, oldest first.
   std::deque<Request>& ready() { return ready_; }
@@ -27,7 +27,7 @@ class Http2Queue {
   void abandon();
 
  private:
-  Workbench& bench_;
+  WorkerContext& context_;
   std::deque<Request> ready_;
   std::multimap<Time, Request> paused_;
 };

@@ -16,12 +16,12 @@ std::string_view trimmed(std::string_view value) {
 }  // namespace
 
 Http2Session::Exchange::Exchange(Http2Session& session)
-    : session_(session), judge_(session.bench_.maker.script(), session.bench_.tally) {}
+    : session_(session), checker_(session.context_.builder.mix(), session.context_.recorder) {}
 
 bool Http2Session::Exchange::begin(Request request) {
-  const auto [fields, body] = session_.bench_.maker.message(request, own_body_);
+  const auto [fields, body] = session_.context_.builder.message(request, own_body_);
   if (!session_.multiplexer_.request(*this, fields, !body.empty())) return false;
-  session_.bench_.tally.note_sent(request);
+  session_.context_.recorder.note_sent(request);
   request_ = request;
   stream_id_ = id();
   unsent_body_ = body;
@@ -36,28 +36,28 @@ void Http2Session::Exchange::on_field(std::string_view name, std::string_view va
     std::from_chars(value.data(), value.data() + value.size(), status_);
     first_byte_ = std::min(first_byte_, session_.now_);
     has_type_ = false;
-    judge_.set_content_encoding({});
+    checker_.set_content_encoding({});
   } else if (name == "content-type" && !std::exchange(has_type_, true)) {
-    judge_.set_content_type(trimmed(value));
+    checker_.set_content_type(trimmed(value));
   } else if (name == "content-encoding") {
-    judge_.set_content_encoding(trimmed(value));
+    checker_.set_content_encoding(trimmed(value));
   }
 }
 
 void Http2Session::Exchange::on_head(bool /*has_body*/) {
   if (!is_pending_ || status_ / 100 == 1) return;
-  if (!has_type_) judge_.set_content_type("");
+  if (!has_type_) checker_.set_content_type("");
   session_.owner_.note_answered(session_.now_);
-  judge_.on_head(request_, status_, first_byte_);
+  checker_.on_head(request_, status_, first_byte_);
 }
 
 void Http2Session::Exchange::on_data(std::string_view bytes) {
-  if (is_pending_) judge_.on_body(bytes, request_, session_.now_);
+  if (is_pending_) checker_.on_body(bytes, request_, session_.now_);
 }
 
 void Http2Session::Exchange::on_end() {
   if (!is_pending_) return;
-  session_.bench_.tally.settle(request_, judge_.finish(request_), session_.now_);
+  session_.context_.recorder.settle(request_, checker_.finish(request_), session_.now_);
   session_.is_reused_ = true;
   conclude();
   if (!unsent_body_.empty()) session_.cancel(*this);
@@ -72,7 +72,7 @@ Http2Session::Exchange::Part Http2Session::Exchange::next_part(std::size_t most)
 void Http2Session::Exchange::on_close(http::Cause cause) {
   session_.spare_.push_back(this);
   if (!is_pending_) return;
-  const Time now = session_.bench_.clock.now();
+  const Time now = session_.context_.clock.now();
   // nghttp2 also calls a request refused that it cannot send, such as one with too large a head.
   if (cause == http::Cause::refused && session_.is_receiving_ && first_byte_ == never)
     return on_refused(now);
@@ -95,7 +95,7 @@ void Http2Session::Exchange::on_refused(Time now) {
 
 void Http2Session::Exchange::resend_if_safe(Time now) {
   if (!is_pending_ || first_byte_ != never) return;
-  if (!session_.bench_.maker.script().route(request_.route).is_idempotent)
+  if (!session_.context_.builder.mix().route(request_.route).is_idempotent)
     return fail(unsafe_to_resend, now);
   if (!std::exchange(request_.was_lost, true) && session_.queue_.put_back(request_, now))
     conclude();
@@ -103,33 +103,33 @@ void Http2Session::Exchange::resend_if_safe(Time now) {
 
 void Http2Session::Exchange::fail(std::string_view cause, Time now) {
   session_.owner_.note_failed(now);
-  session_.bench_.tally.fail(request_, cause, now);
+  session_.context_.recorder.fail(request_, cause, now);
   conclude();
 }
 
 void Http2Session::Exchange::give_up(Outcome outcome, Time now) {
-  session_.bench_.tally.settle(request_, outcome, now);
+  session_.context_.recorder.settle(request_, outcome, now);
   conclude();
 }
 
 void Http2Session::Exchange::abandon() {
-  session_.bench_.tally.abandon(request_);
+  session_.context_.recorder.abandon(request_);
   conclude();
 }
 
 void Http2Session::Exchange::conclude() {
-  judge_.reset();
+  checker_.reset();
   is_pending_ = false;
   --session_.under_way_;
 }
 
 Time Http2Session::Exchange::deadline() const {
-  return is_pending_ ? request_.due + session_.bench_.timeout : never;
+  return is_pending_ ? request_.due + session_.context_.timeout : never;
 }
 
-Http2Session::Http2Session(Workbench& bench, Connection& owner, Http2Queue& queue)
-    : Link(bench, owner),
-      bench_(bench),
+Http2Session::Http2Session(WorkerContext& context, Connection& owner, Http2Queue& queue)
+    : ClientSocket(context, owner),
+      context_(context),
       owner_(owner),
       queue_(queue),
       waiting_(queue.ready()),
@@ -146,7 +146,7 @@ void Http2Session::begin_next() {
   if (spare_.empty()) spare_.push_back(&exchanges_.emplace_back(*this));
   const Request request = waiting_.front();
   const bool began = spare_.back()->begin(request);
-  has_retired_ = !began || bench_.maker.script().route(request.route).closes;
+  has_retired_ = !began || context_.builder.mix().route(request.route).closes;
   if (!began) return;
   spare_.pop_back();
   waiting_.pop_front();
@@ -179,8 +179,9 @@ void Http2Session::consume(std::string_view bytes, Time now) {
     return;
   }
   const std::size_t limit = multiplexer_.peer_max_streams();
-  bench_.side_by_side = std::clamp<std::size_t>(limit, 1, bench_.depth);
-  bench_.http2_evidence.stream_limit = std::min(bench_.http2_evidence.stream_limit, limit);
+  context_.concurrency = std::clamp<std::size_t>(limit, 1, context_.depth);
+  context_.http2_diagnostics.stream_limit =
+      std::min(context_.http2_diagnostics.stream_limit, limit);
 }
 
 void Http2Session::on_goaway(http::Cause cause) {
@@ -196,7 +197,7 @@ void Http2Session::cancel(Exchange& exchange) {
 void Http2Session::review() {
   if (state() == State::closed) return;
   if (const http::Cause failure = multiplexer_.failure(); failure != http::Cause::none)
-    return fail_protocol(describe(failure), bench_.clock.now());
+    return fail_protocol(describe(failure), context_.clock.now());
   if (has_retired_ && under_way_ == 0) close();
 }
 
@@ -205,8 +206,8 @@ void Http2Session::review() {
 Time Http2Session::waiting_deadline() const {
   if (waiting_.empty() || has_retired_) return never;
   const Time due = waiting_.front().due;
-  if (waiting_.front().was_sent) return due + bench_.timeout;
-  return std::clamp(connect_deadline(), due + bench_.timeout / 2, due + bench_.timeout);
+  if (waiting_.front().was_sent) return due + context_.timeout;
+  return std::clamp(connect_deadline(), due + context_.timeout / 2, due + context_.timeout);
 }
 
 Time Http2Session::deadline() const {
@@ -218,7 +219,7 @@ Time Http2Session::deadline() const {
 
 void Http2Session::give_up_first_waiting(Time now) {
   const Request& request = waiting_.front();
-  bench_.tally.settle(request, request.was_sent ? Outcome::timeout : Outcome::unsent, now);
+  context_.recorder.settle(request, request.was_sent ? Outcome::timeout : Outcome::unsent, now);
   waiting_.pop_front();
 }
 
@@ -259,7 +260,7 @@ void Http2Session::on_closed_by_server(std::string_view error, Time now) {
 void Http2Session::fail_protocol(std::string_view how, Time now) {
   if (multiplexer_.has_peer_settings())
     return fail_all(fmt::format("the server broke HTTP/2 ({})", how), now);
-  bench_.http2_evidence.is_not_spoken = true;
+  context_.http2_diagnostics.is_not_spoken = true;
   fail_all("the server does not speak HTTP/2", now);
 }
 
@@ -270,7 +271,7 @@ void Http2Session::fail_all(std::string_view cause, Time now) {
     if (exchange.is_pending()) exchange.fail(cause, now);
   }
   if (!has_retired_ && !multiplexer_.has_peer_settings()) {
-    for (const Request& request : waiting_) bench_.tally.fail(request, cause, now);
+    for (const Request& request : waiting_) context_.recorder.fail(request, cause, now);
     waiting_.clear();
   }
   close();

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "client_socket.hpp"
 #include "http2_queue.hpp"
-#include "link.hpp"
 #include "tandem/http/multiplexer.hpp"
 
 namespace tandem::load {
@@ -13,9 +13,9 @@ namespace tandem::load {
 /// One socket that speaks HTTP/2. It takes requests from its connection's queue as the server's
 /// limit allows, until it retires, and gives each that it took an outcome or puts it back. It is
 /// never reopened.
-class Http2Session final : public Link, private http::Multiplexer::Owner {
+class Http2Session final : public ClientSocket, private http::Multiplexer::Owner {
  public:
-  Http2Session(Workbench& bench, Connection& owner, Http2Queue& queue);
+  Http2Session(WorkerContext& context, Connection& owner, Http2Queue& queue);
 
   /// Closes if nothing more can come of it. To be called after sending or exchanging.
   void review();
@@ -56,7 +56,7 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
     void conclude();
 
     Http2Session& session_;
-    ReplyJudge judge_;
+    ReplyChecker checker_;
     Request request_;
     bool is_pending_ = false;
     bool has_type_ = false;
@@ -83,7 +83,7 @@ class Http2Session final : public Link, private http::Multiplexer::Owner {
   void fail_protocol(std::string_view how, Time now);
   void close();
 
-  Workbench& bench_;
+  WorkerContext& context_;
   Connection& owner_;
   Http2Queue& queue_;
   std::deque<Request>& waiting_;  ///< The queue's that are ready.

@@ -13,9 +13,9 @@ namespace {
 namespace json = boost::json;
 
 /// Fills an object member by member, which compiles much faster than nested initialiser lists.
-class Members {
+class ObjectBuilder {
  public:
-  Members&& add(std::string_view name, json::value value) && {
+  ObjectBuilder&& add(std::string_view name, json::value value) && {
     object_.insert_or_assign(name, std::move(value));
     return std::move(*this);
   }
@@ -44,7 +44,7 @@ json::value summary_of(const stats::Histogram& histogram) {
   const auto figure = [&histogram](Duration value) {
     return null_unless(!histogram.empty(), in_microseconds(value));
   };
-  return Members()
+  return ObjectBuilder()
       .add("count", histogram.count())
       .add("min", figure(histogram.min()))
       .add("mean", figure(histogram.mean()))
@@ -58,7 +58,7 @@ json::value summary_of(const stats::Histogram& histogram) {
 }
 
 json::value outcomes_of(const Requests& requests, bool native) {
-  return Members()
+  return ObjectBuilder()
       .add("scheduled", null_unless(native, requests.scheduled))
       .add("ok", requests.ok)
       .add("bad_status", requests.bad_status)
@@ -68,7 +68,7 @@ json::value outcomes_of(const Requests& requests, bool native) {
       .add("unsent", null_unless(native, requests.unsent));
 }
 
-Members with_figures(Members members, const Figures& figures, bool native = true) {
+ObjectBuilder with_figures(ObjectBuilder members, const Figures& figures, bool native = true) {
   return std::move(members)
       .add("goodput_rps", rounded(figures.goodput_rps, 1000))
       .add("requests", outcomes_of(figures.requests, native))
@@ -81,7 +81,7 @@ Members with_figures(Members members, const Figures& figures, bool native = true
 }
 
 json::value describe(const Sample& sample) {
-  return Members()
+  return ObjectBuilder()
       .add("status", sample.status)
       .add("content_type", json::string(sample.content_type))
       .add("length", sample.length)
@@ -90,18 +90,18 @@ json::value describe(const Sample& sample) {
 }
 
 json::value describe(const SlowClients& slow) {
-  return with_figures(Members().add("clients", slow.clients), slow)
+  return with_figures(ObjectBuilder().add("clients", slow.clients), slow)
       .add("unfinished", slow.unfinished)
       .add("read_bytes", slow.read_bytes)
       .add("sent_bytes", slow.sent_bytes);
 }
 
 json::value describe(const IdleConnections& idle) {
-  return Members().add("asked", idle.asked).add("held", idle.held);
+  return ObjectBuilder().add("asked", idle.asked).add("held", idle.held);
 }
 
 json::value describe(const Tls& tls) {
-  return Members()
+  return ObjectBuilder()
       .add("version", null_unless(!tls.version.empty(), json::string(tls.version)))
       .add("cipher", null_unless(!tls.cipher.empty(), json::string(tls.cipher)))
       .add("group", null_unless(!tls.group.empty(), json::string(tls.group)))
@@ -111,33 +111,34 @@ json::value describe(const Tls& tls) {
 json::value describe(const SloOutcome& slo) {
   const auto term = [](const SloOutcome::Term& checked) -> json::value {
     const double unit = checked.term.figure == spec::SloTerm::Figure::errors ? 1 : 1e3;
-    return Members()
+    return ObjectBuilder()
         .add("term", json::string(checked.term.text))
         .add("measured",
              null_unless(checked.measured.has_value(), checked.measured.value_or(0) / unit))
         .add("met", checked.met);
   };
-  return Members().add("met", slo.met).add("terms", list_of(slo.terms, term));
+  return ObjectBuilder().add("met", slo.met).add("terms", list_of(slo.terms, term));
 }
 
 json::value describe(const Capacity& capacity) {
   const auto step = [](const Capacity::Step& tried) -> json::value {
-    return Members()
+    return ObjectBuilder()
         .add("rate_rps", rounded(tried.rate, 1000))
         .add("goodput_rps", rounded(tried.goodput_rps, 1000))
         .add("p99_us", null_unless(tried.p99 > Duration::zero(), in_microseconds(tried.p99)))
         .add("error_rate", tried.error_rate)
         .add("met", tried.met);
   };
-  return Members()
+  return ObjectBuilder()
       .add("lower_bound", capacity.lower_bound)
       .add("steps", list_of(capacity.steps, step));
 }
 
 json::value describe_route(const RouteResult& route) {
-  return with_figures(
-             Members().add("name", json::string(route.name)).add("background", route.background),
-             route)
+  return with_figures(ObjectBuilder()
+                          .add("name", json::string(route.name))
+                          .add("background", route.background),
+                      route)
       .add("sample", route.sample ? describe(*route.sample) : nullptr);
 }
 
@@ -145,7 +146,7 @@ json::value describe_interval(const Interval& interval) {
   const auto figure = [&interval](Duration value) {
     return null_unless(interval.max > Duration::zero(), in_microseconds(value));
   };
-  return Members()
+  return ObjectBuilder()
       .add("t_s", in_seconds(interval.start))
       .add("duration_s", in_seconds(interval.length))
       .add("goodput_rps",
@@ -166,7 +167,7 @@ json::value describe_bucket(const stats::Histogram::Bucket& bucket) {
 }
 
 json::value describe_generator(const Generator& generator, bool native) {
-  return Members()
+  return ObjectBuilder()
       .add("limit", json::string(name_of(generator.limit)))
       .add("threads", generator.threads)
       .add("cpu_share", rounded(generator.cpu_share, 1000))
@@ -176,7 +177,7 @@ json::value describe_generator(const Generator& generator, bool native) {
 }
 
 json::value describe_rank(const Rank& rank) {
-  return Members()
+  return ObjectBuilder()
       .add("host", json::string(rank.host))
       .add("clock_offset_us", in_microseconds(rank.clock_offset))
       .add("clock_error_us", in_microseconds(rank.clock_error))
@@ -195,15 +196,15 @@ json::value counts_by_name(const auto& counts) {
 json::object to_json(const Result& result) {
   const bool native = result.engine == spec::Engine::native;
   const auto sentence = [](const std::string& text) { return json::string(text); };
-  Members head = Members()
-                     .add("format", 1)
-                     .add("engine", native ? "native" : "wrk")
-                     .add("duration_s", in_seconds(result.duration));
+  ObjectBuilder head = ObjectBuilder()
+                           .add("format", 1)
+                           .add("engine", native ? "native" : "wrk")
+                           .add("duration_s", in_seconds(result.duration));
   json::value all =
       with_figures(std::move(head), result, native)
           .add("status", null_unless(native, counts_by_name(result.status)))
           .add("io_errors", counts_by_name(result.io_errors))
-          .add("connections", Members()
+          .add("connections", ObjectBuilder()
                                   .add("opened", null_unless(native, result.connections_opened))
                                   .add("starved", null_unless(native, result.connections_starved)))
           .add("protocol", result.http2 ? "HTTP/2" : "HTTP/1.1")

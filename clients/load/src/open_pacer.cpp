@@ -10,16 +10,16 @@ namespace {
 
 class OpenPacer final : public Pacer {
  public:
-  OpenPacer(Workbench& bench, Connections& connections, Share share, OpenLoad& load)
-      : bench_(bench),
+  OpenPacer(WorkerContext& context, Connections& connections, WorkerShare share, OpenLoad& load)
+      : context_(context),
         connections_(connections),
         load_(load),
         own_(load.lanes[share.index]),
         most_(share.connections()),
-        handshakes_(bench.dialer.security().handshakes),
+        handshakes_(context.dialer.tls_state().handshakes),
         growth_(handshakes_),
-        limits_handshakes_(bench.dialer.security().target.tls &&
-                           bench.maker.script().keeps_alive()) {}
+        limits_handshakes_(context.dialer.tls_state().target.tls &&
+                           context.builder.mix().keeps_alive()) {}
 
   Time dispatch(Time now) override {
     give_up_overdue(now);
@@ -34,7 +34,7 @@ class OpenPacer final : public Pacer {
       if (opens) growth_.on_opened();
       effort += opens ? 16 : 1;
       send(connection, *due, now);
-      now = bench_.clock.now();
+      now = context_.clock.now();
     }
     ask_for_help(!has_room());
     if (hold_.is_on) return hold_.next_try;
@@ -51,7 +51,7 @@ class OpenPacer final : public Pacer {
 
   bool finished(Time now) const override {
     const auto spent = [](const Lane& lane) { return lane.due.load() == never; };
-    return spent(own_) && (now >= bench_.window.end || bench_.window.end == never) &&
+    return spent(own_) && (now >= context_.window.end || context_.window.end == never) &&
            std::ranges::all_of(load_.lanes, spent);
   }
 
@@ -73,8 +73,8 @@ class OpenPacer final : public Pacer {
     Time next_try{};
   };
 
-  Duration patience() const { return bench_.timeout / 2; }
-  bool has_room() const { return bench_.tally.under_way() < most_ * bench_.depth; }
+  Duration patience() const { return context_.timeout / 2; }
+  bool has_room() const { return context_.recorder.under_way() < most_ * context_.depth; }
 
   void give_up_overdue(Time now) {
     if (own_.due.load() >= now - patience()) return;
@@ -83,11 +83,11 @@ class OpenPacer final : public Pacer {
     own_.due = own_.schedule.due();
     if (full_) waited_ += skipped;
     if (hold_.is_on) held_ += skipped;
-    Request request{bench_.window.start, 0};
-    for (const std::uint64_t count : bench_.maker.share_out(skipped)) {
+    Request request{context_.window.start, 0};
+    for (const std::uint64_t count : context_.builder.share_out(skipped)) {
       if (count != 0) {
-        bench_.tally.open(request, count);
-        bench_.tally.settle(request, Outcome::unsent, now, count);
+        context_.recorder.open(request, count);
+        context_.recorder.settle(request, Outcome::unsent, now, count);
       }
       ++request.route;
     }
@@ -179,7 +179,7 @@ class OpenPacer final : public Pacer {
       connection.listed = 0;
       return connection;
     }
-    if (connections_.size() < most_) return *connections_.emplace_back(make_connection(bench_));
+    if (connections_.size() < most_) return *connections_.emplace_back(make_connection(context_));
     do {
       turn_ = (turn_ + 1) % most_;
     } while (!connections_[turn_]->has_room());
@@ -193,19 +193,19 @@ class OpenPacer final : public Pacer {
     };
     for (std::optional<Time> next = due; next; next = takes_more() ? take_due(now) : std::nullopt) {
       connection.submit(*next, 1);
-      if (*next >= bench_.window.start) note_lateness(*next, now);
+      if (*next >= context_.window.start) note_lateness(*next, now);
     }
     connection.flush();
     offer(connection);
     full_ = !has_room();
   }
 
-  Workbench& bench_;
+  WorkerContext& context_;
   Connections& connections_;
   OpenLoad& load_;
   Lane& own_;
   std::size_t most_;
-  const Handshakes& handshakes_;
+  const HandshakeLimiter& handshakes_;
   PoolGrowth growth_;
   bool limits_handshakes_;  ///< Waiting is of use only where connections come free.
   std::vector<Connection*> idle_;
@@ -222,9 +222,9 @@ class OpenPacer final : public Pacer {
 
 }  // namespace
 
-std::unique_ptr<Pacer> make_open_pacer(Workbench& bench, Connections& connections, Share share,
-                                       OpenLoad& load) {
-  return std::make_unique<OpenPacer>(bench, connections, share, load);
+std::unique_ptr<Pacer> make_open_pacer(WorkerContext& context, Connections& connections,
+                                       WorkerShare share, OpenLoad& load) {
+  return std::make_unique<OpenPacer>(context, connections, share, load);
 }
 
 }  // namespace tandem::load

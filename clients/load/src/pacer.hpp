@@ -30,8 +30,8 @@ class Pacer {
   virtual void add_to(Generator& /*generator*/) const {}
 };
 
-/// Which part of a crowd of clients one thread drives.
-struct Share {
+/// Which part of a group of clients one thread drives.
+struct WorkerShare {
   std::size_t index = 0;
   std::size_t threads = 1;
   std::size_t all_connections = 0;
@@ -51,8 +51,8 @@ struct ClosedLoad {
   std::size_t reserved = 0;
 };
 
-std::unique_ptr<Pacer> make_closed_pacer(Workbench& bench, Connections& connections, Share share,
-                                         const ClosedLoad& load);
+std::unique_ptr<Pacer> make_closed_pacer(WorkerContext& context, Connections& connections,
+                                         WorkerShare share, const ClosedLoad& load);
 
 /// Open load: each thread has a lane of the schedule. While all of a thread's connections are
 /// busy the others serve its lane too, so a request takes any free connection.
@@ -71,7 +71,7 @@ struct OpenLoad {
   std::atomic<std::size_t> lanes_wanting_help = 0;
 };
 
-std::unique_ptr<Pacer> make_open_pacer(Workbench& bench, Connections& connections, Share share,
-                                       OpenLoad& load);
+std::unique_ptr<Pacer> make_open_pacer(WorkerContext& context, Connections& connections,
+                                       WorkerShare share, OpenLoad& load);
 
 }  // namespace tandem::load

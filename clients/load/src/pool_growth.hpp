@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "handshakes.hpp"
+#include "handshake_limiter.hpp"
 
 namespace tandem::load {
 
@@ -13,7 +13,7 @@ namespace tandem::load {
 /// in their way, and the pool grows, by half, only if they do not catch up briskly.
 class PoolGrowth {
  public:
-  explicit PoolGrowth(const Handshakes& handshakes) : handshakes_(handshakes) {}
+  explicit PoolGrowth(const HandshakeLimiter& handshakes) : handshakes_(handshakes) {}
 
   /// For the oldest request, which fell `due`. If the answer is after `now`, ask again by then.
   Time next_opening(Time due, Time now, std::size_t connections) {
@@ -46,7 +46,7 @@ class PoolGrowth {
     return now + handshakes_.cost();
   }
 
-  const Handshakes& handshakes_;
+  const HandshakeLimiter& handshakes_;
   std::size_t allowed_ = 1;  ///< Openings before the next trial.
   bool has_freed_ = false;   ///< Since the last trial. Otherwise there is nothing to try.
   Time trial_start_ = never;

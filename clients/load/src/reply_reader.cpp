@@ -18,7 +18,7 @@ ReplyReader::Progress ReplyReader::read(std::string_view& bytes, const Request& 
         on_head(request);
         break;
       case http::Parser::Event::body:
-        judge_.on_body(parser_.body(), request, now);
+        checker_.on_body(parser_.body(), request, now);
         break;
       case http::Parser::Event::end:
         if (has_head()) return Progress::whole;
@@ -34,20 +34,20 @@ ReplyReader::Progress ReplyReader::read(std::string_view& bytes, const Request& 
 void ReplyReader::on_head(const Request& request) {
   const http::Head& head = parser_.head();
   if (parser_.head_changed()) {
-    judge_.set_content_type(head.find("Content-Type").value_or(""));
-    if (script_.expects_text())
-      judge_.set_content_encoding(head.find("Content-Encoding").value_or(""));
+    checker_.set_content_type(head.find("Content-Type").value_or(""));
+    if (mix_.expects_text())
+      checker_.set_content_encoding(head.find("Content-Encoding").value_or(""));
   }
   if (head.status < 200 && head.status != switching_protocols) return;
   stage_ = Stage::body;
-  if (script_.route(request.route).is_head) parser_.skip_body();
-  judge_.on_head(request, head.status, first_byte_);
+  if (mix_.route(request.route).is_head) parser_.skip_body();
+  checker_.on_head(request, head.status, first_byte_);
 }
 
 std::uint64_t ReplyReader::unwanted_bytes() const {
   const http::Head& head = parser_.head();
-  if (!has_head() || head.framing != http::Framing::length || judge_.looks_at_body()) return 0;
-  return head.content_length - judge_.body_size();
+  if (!has_head() || head.framing != http::Framing::length || checker_.looks_at_body()) return 0;
+  return head.content_length - checker_.body_size();
 }
 
 ReplyReader::Progress ReplyReader::read_end() {
@@ -56,7 +56,7 @@ ReplyReader::Progress ReplyReader::read_end() {
 
 bool ReplyReader::keeps_alive(const Request& request) const {
   const http::Head& head = parser_.head();
-  const Route& route = script_.route(request.route);
+  const Route& route = mix_.route(request.route);
   if (route.closes || head.status == switching_protocols) return false;
   if (head.framing != http::Framing::until_close) return head.keep_alive;
   // The parser expects a close to end the body, but a reply to HEAD has none.
@@ -67,7 +67,7 @@ bool ReplyReader::keeps_alive(const Request& request) const {
 
 ReplyReader::Verdict ReplyReader::finish(const Request& request, std::size_t copies) {
   stage_ = Stage::none;
-  return {judge_.finish(request, copies), keeps_alive(request)};
+  return {checker_.finish(request, copies), keeps_alive(request)};
 }
 
 std::string_view ReplyReader::fault() const {
@@ -76,7 +76,7 @@ std::string_view ReplyReader::fault() const {
 }
 
 void ReplyReader::reset() {
-  judge_.reset();
+  checker_.reset();
   parser_.reset();
   stage_ = Stage::none;
 }

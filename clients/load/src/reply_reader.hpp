@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "reply_judge.hpp"
+#include "reply_checker.hpp"
 #include "tandem/http/parser.hpp"
 
 namespace tandem::load {
@@ -18,7 +18,7 @@ class ReplyReader {
     bool keep_alive;
   };
 
-  ReplyReader(const Script& script, Tally& tally) : script_(script), judge_(script, tally) {}
+  ReplyReader(const RequestMix& mix, Recorder& recorder) : mix_(mix), checker_(mix, recorder) {}
 
   /// Consumes `bytes`, which are not empty, or as many of them as belong to the reply to `request`.
   Progress read(std::string_view& bytes, const Request& request, Time now);
@@ -26,7 +26,7 @@ class ReplyReader {
   Progress read_end();
   /// After `whole`: whether the same bytes again would only repeat the verdict and the figures.
   bool can_repeat(const Request& request) const {
-    return !judge_.is_event_stream() && keeps_alive(request);
+    return !checker_.is_event_stream() && keeps_alive(request);
   }
   /// After `whole`. `copies` of the reply came with it, for requests just like this one.
   Verdict finish(const Request& request, std::size_t copies = 0);
@@ -46,8 +46,8 @@ class ReplyReader {
   bool keeps_alive(const Request& request) const;
   void on_head(const Request& request);
 
-  const Script& script_;
-  ReplyJudge judge_;
+  const RequestMix& mix_;
+  ReplyChecker checker_;
   http::Parser parser_{http::Parser::Kind::response};
   Stage stage_ = Stage::none;
   Time first_byte_{};

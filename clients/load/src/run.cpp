@@ -8,11 +8,11 @@
 
 #include "capacity.hpp"
 #include "diagnosis.hpp"
-#include "ranks/conductor.hpp"
+#include "ranks/coordinator.hpp"
 #include "tandem/net/limits.hpp"
 #include "tandem/net/quota.hpp"
 #include "tandem/spec/error.hpp"
-#include "team.hpp"
+#include "worker_pool.hpp"
 
 namespace tandem::load {
 namespace {
@@ -20,24 +20,25 @@ namespace {
 Duration throttled_so_far() { return net::read_cpu_quota().value_or(net::CpuQuota()).throttled; }
 
 /// One run from first request to result. It keeps time on the calling thread.
-class Session {
+class LoadRun {
  public:
-  Session(const spec::LoadSpec& spec, const Control& control, Conductor* conductor)
+  LoadRun(const spec::LoadSpec& spec, const Control& control, Coordinator* coordinator)
       : spec_(spec),
         control_(control),
-        conductor_(conductor),
+        coordinator_(coordinator),
         target_(target_of(spec)),
         window_{spec.warmup, spec.requests ? never : spec.warmup + *spec::window_of(spec)},
         threads_(threads_of(spec, control.cpus.size())),
         timeline_(spec::interval_of(spec), threads_),
         budget_(static_cast<std::int64_t>(spec.requests.value_or(0) - reserved())),
-        normal_(normal_crowd(), spec, target_, clock_) {
-    if (conductor) timeline_.on_close = [conductor](const auto& slice) { conductor->keep(slice); };
-    if (spec.slow_clients > 0) slow_.emplace(slow_crowd(), spec, target_, clock_);
-    if (spec.idle_connections > 0) idle_.emplace(idle_crowd(), spec, target_, clock_);
+        normal_(normal_clients(), spec, target_, clock_) {
+    if (coordinator)
+      timeline_.on_close = [coordinator](const auto& slice) { coordinator->keep(slice); };
+    if (spec.slow_clients > 0) slow_.emplace(slow_clients(), spec, target_, clock_);
+    if (spec.idle_connections > 0) idle_.emplace(idle_clients(), spec, target_, clock_);
   }
 
-  Result run(Evidence evidence) {
+  Result run(Diagnostics diagnostics) {
     launch();
     wait_until(window_.start);
     if (!stopped_at_) {
@@ -45,15 +46,15 @@ class Session {
       const Duration throttled_before = throttled_so_far();
       wait_until(window_.end);
       if (control_.on_window_end) control_.on_window_end();
-      evidence.throttled = throttled_so_far() - throttled_before;
+      diagnostics.throttled = throttled_so_far() - throttled_before;
     }
     wait_until(never);
-    Result result = normal_.finish(evidence);
-    const Time end =
-        std::min(window_.end, stopped_at_.value_or(spec_.requests ? evidence.last_outcome : never));
+    Result result = normal_.finish(diagnostics);
+    const Time end = std::min(
+        window_.end, stopped_at_.value_or(spec_.requests ? diagnostics.last_outcome : never));
     result.duration = std::max(end - window_.start, Duration::zero());
-    complete(result, evidence);
-    if (conductor_) conductor_->finish(result, evidence);
+    complete(result, diagnostics);
+    if (coordinator_) coordinator_->finish(result, diagnostics);
     return result;
   }
 
@@ -66,7 +67,7 @@ class Session {
     return std::min<std::uint64_t>(spec_.requests.value_or(0), spec::connections_of(spec_));
   }
 
-  Crowd normal_crowd() {
+  ClientGroup normal_clients() {
     const bool open = spec::is_open_load(spec_);
     const ClosedLoad closed{spread(),
                             spec_.think,
@@ -74,7 +75,7 @@ class Session {
                             spec_.seed,
                             spec_.requests ? &budget_ : nullptr,
                             reserved()};
-    return {.script = Script(spec::requests_of(spec_), target_, spec_.no_keepalive),
+    return {.mix = RequestMix(spec::requests_of(spec_), target_, spec_.no_keepalive),
             .rules = {window_, spec_.timeout, !open},
             .connections = spec::connections_of(spec_),
             .threads = threads_,
@@ -84,8 +85,8 @@ class Session {
             .seed = spec_.seed};
   }
 
-  Crowd slow_crowd() const {
-    return {.script = Script(spec::slow_requests_of(spec_), target_, spec_.no_keepalive),
+  ClientGroup slow_clients() const {
+    return {.mix = RequestMix(spec::slow_requests_of(spec_), target_, spec_.no_keepalive),
             .rules = {window_, never},
             .connections = spec_.slow_clients,
             .throttle = {spec_.read_rate, spec_.send_rate},
@@ -93,8 +94,8 @@ class Session {
             .seed = spec_.seed + 1};
   }
 
-  Crowd idle_crowd() const {
-    return {.script = Script(spec::requests_of(spec_), target_, false),
+  ClientGroup idle_clients() const {
+    return {.mix = RequestMix(spec::requests_of(spec_), target_, false),
             .rules = {window_, never},
             .connections = spec_.idle_connections,
             .closed = ClosedLoad{spec_.warmup / 2, never},
@@ -108,8 +109,8 @@ class Session {
     if (slow_) slow_->launch(control_.cpus, go);
     if (idle_) idle_->launch(control_.cpus, go);
     // A moment ahead, so that every thread is awake at time 0.
-    clock_.origin = conductor_ ? conductor_->await_start()
-                               : std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+    clock_.origin = coordinator_ ? coordinator_->await_start()
+                                 : std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
     signal.set_value();
   }
 
@@ -130,39 +131,39 @@ class Session {
     }
   }
 
-  void complete(Result& result, Evidence& evidence) {
+  void complete(Result& result, Diagnostics& diagnostics) {
     result.series = timeline_.finish(result.duration);
     result.http2 = spec_.http2;
     result.interrupted = stopped_at_.has_value();
     result.generator.threads = threads_;
-    result.generator.cpu_share = evidence.strain.cpu_share;
-    add_bystanders(result, evidence.shortages);
+    result.generator.cpu_share = diagnostics.usage.cpu_share;
+    add_slow_and_idle(result, diagnostics.shortages);
     set_goodputs(result);
     if (spec_.slo) result.slo = check_slo(*spec_.slo, result);
-    diagnose(spec_, evidence, result);
+    diagnose(spec_, diagnostics, result);
   }
 
-  void add_bystanders(Result& result, Shortages& shortages) {
+  void add_slow_and_idle(Result& result, Shortages& shortages) {
     if (slow_) {
-      Evidence evidence;
+      Diagnostics diagnostics;
       slow_->halt();
-      const Result slow = slow_->finish(evidence);
+      const Result slow = slow_->finish(diagnostics);
       result.slow_clients = SlowClients{static_cast<const Figures&>(slow), spec_.slow_clients,
                                         slow.unfinished, slow.read_bytes, slow.sent_bytes};
-      shortages += evidence.shortages;
+      shortages += diagnostics.shortages;
     }
     if (idle_) {
-      Evidence evidence;
+      Diagnostics diagnostics;
       idle_->halt();
-      idle_->finish(evidence);
-      result.idle_connections = IdleConnections{spec_.idle_connections, evidence.held};
-      shortages += evidence.shortages;
+      idle_->finish(diagnostics);
+      result.idle_connections = IdleConnections{spec_.idle_connections, diagnostics.held};
+      shortages += diagnostics.shortages;
     }
   }
 
   const spec::LoadSpec& spec_;
   const Control& control_;
-  Conductor* conductor_;
+  Coordinator* coordinator_;
   Target target_;
   Clock clock_;
   Window window_;
@@ -170,30 +171,30 @@ class Session {
   Timeline timeline_;
   std::atomic<std::int64_t> budget_;
   std::optional<Time> stopped_at_;
-  Team normal_;
-  std::optional<Team> slow_;
-  std::optional<Team> idle_;
+  WorkerPool normal_;
+  std::optional<WorkerPool> slow_;
+  std::optional<WorkerPool> idle_;
 };
 
 /// Open load rarely needs all its default connections, so it makes do with what the limit allows.
-Result run_once(spec::LoadSpec spec, const Control& control, Conductor* conductor = nullptr) {
+Result run_once(spec::LoadSpec spec, const Control& control, Coordinator* coordinator = nullptr) {
   spec.threads = threads_of(spec, control.cpus.size());
   const std::size_t allowed = net::raise_open_file_limit();
   const std::size_t beside = open_files_needed(spec) - spec::connections_of(spec);
-  Evidence evidence;
+  Diagnostics diagnostics;
   if (open_files_needed(spec) > allowed && spec::is_open_load(spec) && !spec.connections &&
       allowed > beside) {
     spec.connections = allowed - beside;
-    evidence.files_cap_connections = true;
+    diagnostics.files_cap_connections = true;
   }
   require_open_files(spec);
-  return Session(spec, control, conductor).run(evidence);
+  return LoadRun(spec, control, coordinator).run(diagnostics);
 }
 
 }  // namespace
 
-void run_conducted(const spec::LoadSpec& part, const Control& control, Conductor& conductor) {
-  run_once(part, control, &conductor);
+void run_coordinated(const spec::LoadSpec& part, const Control& control, Coordinator& coordinator) {
+  run_once(part, control, &coordinator);
 }
 
 Result run(const spec::LoadSpec& spec, const Control& control) {
@@ -205,11 +206,11 @@ Result run(const spec::LoadSpec& spec, const Control& control) {
 }
 
 std::string first_request(const spec::LoadSpec& spec) {
-  const Script script(spec::requests_of(spec), {net::parse_url(spec.url)}, spec.no_keepalive);
-  RequestMaker maker(script, seeded(spec.seed, Stream::requests, 0));
+  const RequestMix mix(spec::requests_of(spec), {net::parse_url(spec.url)}, spec.no_keepalive);
+  RequestBuilder builder(mix, seeded(spec.seed, Stream::requests, 0));
   std::string text;
-  Request request{.route = maker.pick_route()};
-  const std::string_view body = maker.write(request, text);
+  Request request{.route = builder.pick_route()};
+  const std::string_view body = builder.write(request, text);
   return text += body;
 }
 

@@ -64,7 +64,7 @@ std::string count_line(std::string_view label, const auto& counts) {
   return text.empty() ? text : fmt::format("  {:<13}{}\n", label, text);
 }
 
-std::string accounts(const Result& result) {
+std::string count_lines(const Result& result) {
   std::string text = fmt::format("  {} requests in {}, {} read\n", result.requests.scheduled,
                                  spec::format_duration(result.duration),
                                  spec::format_size(static_cast<double>(result.read_bytes)));
@@ -128,7 +128,7 @@ std::string format_summary(const Result& result, bool detailed) {
   std::string text = time_table(result);
   if (detailed) text += distribution(result.latency);
   if (result.routes.size() > 1) text += route_table(result.routes);
-  text += accounts(result);
+  text += count_lines(result);
   const double seconds = in_seconds(result.duration);
   const double transfer = seconds > 0 ? static_cast<double>(result.read_bytes) / seconds : 0;
   text += fmt::format("Requests/sec: {:>12.2f}{}\nTransfer/sec: {:>12}\n", result.goodput_rps,

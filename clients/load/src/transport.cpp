@@ -15,9 +15,9 @@
 namespace tandem::load {
 namespace {
 
-Transfer charge(ssize_t result, std::uint64_t& allowance) {
+Transfer charge(ssize_t result, std::uint64_t& quota) {
   if (result < 0) return {0, errno};
-  allowance -= static_cast<std::uint64_t>(result);
+  quota -= static_cast<std::uint64_t>(result);
   return {static_cast<std::size_t>(result)};
 }
 
@@ -41,7 +41,7 @@ Target target_of(const spec::LoadSpec& spec) {
   }
 }
 
-Allowance Throttle::between(Time from, Time to) const {
+ByteQuota Throttle::between(Time from, Time to) const {
   // As a difference of totals, so that fractions of a byte add up.
   const auto earned = [from, to](const std::optional<std::uint64_t>& rate) {
     if (!rate) return UINT64_MAX;
@@ -53,21 +53,21 @@ Allowance Throttle::between(Time from, Time to) const {
   return {earned(read_rate), earned(send_rate)};
 }
 
-void Transport::open(net::Descriptor socket, Security& security) {
+void Transport::open(net::Descriptor socket, TlsState& tls_state) {
   close();
   socket_ = std::move(socket);
-  if (security.target.tls) tls_ = std::make_unique<Secured>(security);
+  if (tls_state.target.tls) tls_ = std::make_unique<TlsSession>(tls_state);
 }
 
 net::Descriptor Transport::release() {
-  if (tls_) say_goodbye();
+  if (tls_) send_close_notify();
   tls_.reset();
   has_sent_ = false;
   return std::exchange(socket_, {});
 }
 
 Received Transport::receive(std::span<char> buffer, bool discard) {
-  const auto [size, error] = read_socket(buffer, discard && !tls_, allowance_.read);
+  const auto [size, error] = read_socket(buffer, discard && !tls_, quota_.read);
   const Received wire{
       {buffer.data(), size}, error, size == 0 && error != EAGAIN, size < buffer.size()};
   return tls_ ? unseal(wire) : wire;
@@ -75,34 +75,34 @@ Received Transport::receive(std::span<char> buffer, bool discard) {
 
 Transfer Transport::send(std::string_view first, std::string_view second) {
   if (tls_) return send_sealed(first, second);
-  const Transfer sent = write_socket(first, second, allowance_.send);
+  const Transfer sent = write_socket(first, second, quota_.send);
   has_sent_ = has_sent_ || sent.size != 0;
   return sent;
 }
 
 // libc's recv and send are cancellation points, which costs each call two atomic operations.
 
-Transfer Transport::read_socket(std::span<char> buffer, bool discard, std::uint64_t& allowance) {
-  if (allowance == 0) return {0, EAGAIN};
-  const std::size_t size = std::min<std::uint64_t>(buffer.size(), allowance);
+Transfer Transport::read_socket(std::span<char> buffer, bool discard, std::uint64_t& quota) {
+  if (quota == 0) return {0, EAGAIN};
+  const std::size_t size = std::min<std::uint64_t>(buffer.size(), quota);
   return charge(syscall(SYS_recvfrom, socket(), buffer.data(), size, discard ? MSG_TRUNC : 0,
                         nullptr, nullptr),
-                allowance);
+                quota);
 }
 
-/// A short write has filled the socket or used up the allowance, so it comes with EAGAIN.
+/// A short write has filled the socket or used up the quota, so it comes with EAGAIN.
 Transfer Transport::write_socket(std::string_view first, std::string_view second,
-                                 std::uint64_t& allowance) {
-  if (allowance == 0) return {0, EAGAIN};
+                                 std::uint64_t& quota) {
+  if (quota == 0) return {0, EAGAIN};
   const std::size_t offered = first.size() + second.size();
-  first = first.substr(0, allowance);
-  second = second.substr(0, allowance - first.size());
+  first = first.substr(0, quota);
+  second = second.substr(0, quota - first.size());
   std::array parts{span_of(first), span_of(second)};
   const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
   Transfer sent = charge(second.empty() ? syscall(SYS_sendto, socket(), first.data(), first.size(),
                                                   MSG_NOSIGNAL, nullptr, 0)
                                         : sendmsg(socket(), &message, MSG_NOSIGNAL),
-                         allowance);
+                         quota);
   if (sent.error == 0 && sent.size < offered) sent.error = EAGAIN;
   return sent;
 }

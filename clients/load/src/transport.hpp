@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "clock.hpp"
-#include "handshakes.hpp"
+#include "handshake_limiter.hpp"
 #include "tandem/load/result.hpp"
 #include "tandem/net/address.hpp"
 #include "tandem/net/descriptor.hpp"
@@ -31,7 +31,7 @@ struct Target {
 Target target_of(const spec::LoadSpec& spec);
 
 /// Bytes that a connection may yet move.
-struct Allowance {
+struct ByteQuota {
   std::uint64_t read = UINT64_MAX;
   std::uint64_t send = UINT64_MAX;
 };
@@ -41,15 +41,15 @@ struct Throttle {
   std::optional<std::uint64_t> read_rate;
   std::optional<std::uint64_t> send_rate;
 
-  Allowance between(Time from, Time to) const;
+  ByteQuota between(Time from, Time to) const;
 };
 
-/// In place of an `errno` value: TLS failed, and `Security::fault` says how.
+/// In place of an `errno` value: TLS failed, and `TlsState::fault` says how.
 inline constexpr int tls_error = EPROTO;
 
 struct Transfer {
   std::size_t size = 0;
-  int error = 0;  ///< An `errno` value. EAGAIN: wait for the poller, or for a new allowance.
+  int error = 0;  ///< An `errno` value. EAGAIN: wait for the poller, or for a new quota.
 };
 
 struct Received {
@@ -60,22 +60,22 @@ struct Received {
 };
 
 /// What the TLS connections of one thread share.
-struct Security {
+struct TlsState {
   const Target& target;
   const Clock& clock;
   std::string plain;
   std::string fault;     ///< The latest.
   std::string obstacle;  ///< See `Result::obstacle`.
   Tls seen;
-  Handshakes handshakes;
+  HandshakeLimiter handshakes;
 };
 
 /// A byte stream that never blocks. It may be sent to while it is still connecting, and over TLS
 /// it is `send` that moves the handshake on.
 class Transport {
  public:
-  /// `socket` is connecting or connected. `security` must outlive the connection.
-  void open(net::Descriptor socket, Security& security);
+  /// `socket` is connecting or connected. `tls_state` must outlive the connection.
+  void open(net::Descriptor socket, TlsState& tls_state);
   void close() { release(); }
   /// As `close`, but the socket is the caller's.
   net::Descriptor release();
@@ -85,7 +85,7 @@ class Transport {
   Received receive(std::span<char> buffer, bool discard);
   /// What it does not take must be offered again. Without an error, it may take more at once.
   Transfer send(std::string_view first, std::string_view second);
-  void allow(Allowance allowance) { allowance_ = allowance; }
+  void set_quota(ByteQuota quota) { quota_ = quota; }
 
   /// Whether some of what `send` was given is on the wire.
   bool has_sent() const { return has_sent_; }
@@ -93,16 +93,16 @@ class Transport {
   bool was_cut_off() const { return tls_ && !tls_->engine.has_ended(); }
 
  private:
-  struct Secured {
-    explicit Secured(Security& shared);
-    Secured(const Secured&) = delete;
-    Secured& operator=(const Secured&) = delete;
-    ~Secured();
+  struct TlsSession {
+    explicit TlsSession(TlsState& shared);
+    TlsSession(const TlsSession&) = delete;
+    TlsSession& operator=(const TlsSession&) = delete;
+    ~TlsSession();
 
     /// Books the time since `start` as this end's work on the handshake.
     void add_work(Time start);
 
-    Security& security;
+    TlsState& tls_state;
     Time opened_at;
     tls::Engine engine;
     Duration computed{};
@@ -112,22 +112,22 @@ class Transport {
     std::size_t sealed = 0;  ///< Bytes that are encrypted, and count as taken once they are out.
   };
 
-  Transfer read_socket(std::span<char> buffer, bool discard, std::uint64_t& allowance);
-  Transfer write_socket(std::string_view first, std::string_view second, std::uint64_t& allowance);
+  Transfer read_socket(std::span<char> buffer, bool discard, std::uint64_t& quota);
+  Transfer write_socket(std::string_view first, std::string_view second, std::uint64_t& quota);
 
   // In transport_tls.cpp. Those that return an int give 0 or an error.
-  int shake_hands();
+  int advance_handshake();
   int conclude_handshake();
   int decrypt(std::string_view wire, std::string& plain);
-  int push_records(std::uint64_t& allowance);
+  int push_records(std::uint64_t& quota);
   Received unseal(Received wire);
   Transfer send_sealed(std::string_view first, std::string_view second);
-  void say_goodbye();
+  void send_close_notify();
 
   net::Descriptor socket_;
   bool has_sent_ = false;
-  Allowance allowance_;
-  std::unique_ptr<Secured> tls_;
+  ByteQuota quota_;
+  std::unique_ptr<TlsSession> tls_;
 };
 
 }  // namespace tandem::load

@@ -13,36 +13,36 @@ constexpr std::size_t sealed_at_once = std::size_t{64} << 10;
 
 }  // namespace
 
-Transport::Secured::Secured(Security& shared)
-    : security(shared),
+Transport::TlsSession::TlsSession(TlsState& shared)
+    : tls_state(shared),
       opened_at(shared.clock.now()),
       engine(*shared.target.tls, shared.target.url.host) {
-  security.handshakes.begin(opened_at);
+  tls_state.handshakes.begin(opened_at);
   add_work(opened_at);
 }
 
-Transport::Secured::~Secured() {
-  if (!is_concluded) security.handshakes.abandon();
+Transport::TlsSession::~TlsSession() {
+  if (!is_concluded) tls_state.handshakes.abandon();
 }
 
-void Transport::Secured::add_work(Time start) {
-  const Duration work = security.clock.now() - start;
+void Transport::TlsSession::add_work(Time start) {
+  const Duration work = tls_state.clock.now() - start;
   computed += work;
-  security.handshakes.add_work(work);
+  tls_state.handshakes.add_work(work);
 }
 
 /// It is not throttled: a slow client's rates are for its requests and replies.
-int Transport::shake_hands() {
+int Transport::advance_handshake() {
   std::array<char, std::size_t{16} << 10> buffer;
   std::uint64_t unlimited = UINT64_MAX;
   while (!tls_->engine.is_established()) {
-    const Time now = tls_->security.clock.now();
+    const Time now = tls_->tls_state.clock.now();
     if (const int error = push_records(unlimited)) return error;
     tls_->greeted_at = std::min(tls_->greeted_at, now);
     const auto [size, error] = read_socket(buffer, false, unlimited);
     if (error != 0) return error;
     if (size == 0) {
-      tls_->security.fault = "a connection closed during the TLS handshake";
+      tls_->tls_state.fault = "a connection closed during the TLS handshake";
       return tls_error;
     }
     const int failure = decrypt({buffer.data(), size}, tls_->early);
@@ -53,20 +53,20 @@ int Transport::shake_hands() {
 }
 
 int Transport::conclude_handshake() {
-  Security& security = tls_->security;
+  TlsState& tls_state = tls_->tls_state;
   const tls::Engine& engine = tls_->engine;
-  if (security.target.http2 && engine.protocol() != tls::http2) {
-    security.fault = "the server does not offer HTTP/2";
-    security.obstacle = "The server does not offer HTTP/2 by ALPN: leave out --http2.";
+  if (tls_state.target.http2 && engine.protocol() != tls::http2) {
+    tls_state.fault = "the server does not offer HTTP/2";
+    tls_state.obstacle = "The server does not offer HTTP/2 by ALPN: leave out --http2.";
     return tls_error;
   }
-  const Time now = security.clock.now();
+  const Time now = tls_state.clock.now();
   tls_->is_concluded = true;
-  security.handshakes.complete(now, now - tls_->opened_at, tls_->computed);
-  security.seen.handshake.record(now - tls_->greeted_at);
-  security.seen.version = engine.version();
-  security.seen.cipher = engine.cipher();
-  security.seen.group = engine.group();
+  tls_state.handshakes.complete(now, now - tls_->opened_at, tls_->computed);
+  tls_state.seen.handshake.record(now - tls_->greeted_at);
+  tls_state.seen.version = engine.version();
+  tls_state.seen.cipher = engine.cipher();
+  tls_state.seen.group = engine.group();
   return 0;
 }
 
@@ -75,11 +75,11 @@ int Transport::decrypt(std::string_view wire, std::string& plain) {
     tls_->engine.decrypt(wire, plain);
     return 0;
   } catch (const std::system_error& error) {
-    Security& security = tls_->security;
-    security.fault = error.code().message();
+    TlsState& tls_state = tls_->tls_state;
+    tls_state.fault = error.code().message();
     if (!tls_->engine.is_established()) {
-      security.obstacle = fmt::format(
-          "No TLS connection could be made, as {}. {}", security.fault,
+      tls_state.obstacle = fmt::format(
+          "No TLS connection could be made, as {}. {}", tls_state.fault,
           error.code().category() == tls::certificate_category()
               ? "Use a host name that the certificate is for, trust its issuer with "
                 "--cacert, or check nothing with --insecure."
@@ -89,16 +89,16 @@ int Transport::decrypt(std::string_view wire, std::string& plain) {
   }
 }
 
-int Transport::push_records(std::uint64_t& allowance) {
+int Transport::push_records(std::uint64_t& quota) {
   std::string& records = tls_->engine.output();
   if (records.empty()) return 0;
-  const auto [size, error] = write_socket(records, {}, allowance);
+  const auto [size, error] = write_socket(records, {}, quota);
   records.erase(0, size);
   return error;
 }
 
 Received Transport::unseal(Received wire) {
-  std::string& plain = tls_->security.plain;
+  std::string& plain = tls_->tls_state.plain;
   plain.clear();
   if (!tls_->early.empty()) plain = std::exchange(tls_->early, {});
   if (const int error = decrypt(wire.bytes, plain)) return {plain, error, true};
@@ -109,10 +109,10 @@ Received Transport::unseal(Received wire) {
 
 Transfer Transport::send_sealed(std::string_view first, std::string_view second) {
   tls::Engine& engine = tls_->engine;
-  if (const int error = engine.is_established() ? 0 : shake_hands()) return {0, error};
+  if (const int error = engine.is_established() ? 0 : advance_handshake()) return {0, error};
   if (tls_->sealed == 0) {
     // A server can read only whole records, so a slow client's must be small.
-    const std::size_t most = std::min<std::uint64_t>(sealed_at_once, allowance_.send);
+    const std::size_t most = std::min<std::uint64_t>(sealed_at_once, quota_.send);
     first = first.substr(0, most);
     second = second.substr(0, most - first.size());
     engine.encrypt(first);
@@ -120,14 +120,14 @@ Transfer Transport::send_sealed(std::string_view first, std::string_view second)
     tls_->sealed = first.size() + second.size();
   }
   const std::size_t waiting = engine.output().size();
-  const int error = tls_->sealed == 0 ? EAGAIN : push_records(allowance_.send);
+  const int error = tls_->sealed == 0 ? EAGAIN : push_records(quota_.send);
   has_sent_ = has_sent_ || engine.output().size() < waiting;
   if (error != 0) return {0, error};
   return {std::exchange(tls_->sealed, 0)};
 }
 
 /// The closure alert, or the one that tells why the handshake failed, if it fits at once.
-void Transport::say_goodbye() {
+void Transport::send_close_notify() {
   if (tls_->sealed != 0 || tls_->engine.has_ended() || tls_->greeted_at == never) return;
   std::uint64_t unlimited = UINT64_MAX;
   tls_->engine.close();

@@ -11,77 +11,77 @@ constexpr Duration grant_period = std::chrono::milliseconds(50);
 
 }  // namespace
 
-Worker::Worker(const Crowd& crowd, std::size_t index, OpenLoad& open_load, const Target& target,
-               const Clock& clock, Poller& poller)
-    : bench_{clock,
-             crowd.rules.window,
-             crowd.rules.timeout,
-             crowd.depth,
-             target.http2,
-             poller,
-             Dialer(target, crowd.throttle, clock, poller, crowd.rules.timeout,
-                    crowd.rank * crowd.threads + index),
-             RequestMaker(crowd.script, seeded(crowd.seed, Stream::requests, index)),
-             Tally(crowd.rules, crowd.script.blank_results(), crowd.timeline, index)},
-      throttle_(crowd.throttle) {
-  const Share share{index, crowd.threads, crowd.connections};
-  pacer_ = crowd.closed ? make_closed_pacer(bench_, connections_, share, *crowd.closed)
-                        : make_open_pacer(bench_, connections_, share, open_load);
+Worker::Worker(const ClientGroup& group, std::size_t index, OpenLoad& open_load,
+               const Target& target, const Clock& clock, Poller& poller)
+    : context_{clock,
+               group.rules.window,
+               group.rules.timeout,
+               group.depth,
+               target.http2,
+               poller,
+               Dialer(target, group.throttle, clock, poller, group.rules.timeout,
+                      group.rank * group.threads + index),
+               RequestBuilder(group.mix, seeded(group.seed, Stream::requests, index)),
+               Recorder(group.rules, group.mix.blank_results(), group.timeline, index)},
+      throttle_(group.throttle) {
+  const WorkerShare share{index, group.threads, group.connections};
+  pacer_ = group.closed ? make_closed_pacer(context_, connections_, share, *group.closed)
+                        : make_open_pacer(context_, connections_, share, open_load);
   // An event may be a handshake, and hundreds of those in one turn would pass for a stall.
   if (target.tls) poller.limit_batches(32);
   if (throttle_.read_rate || throttle_.send_rate) next_grant_ = Time{};
 }
 
 void Worker::run() {
-  Time now = bench_.clock.now();
+  Time now = context_.clock.now();
   while (!halted_.load(std::memory_order_relaxed)) {
     keep_time(now);
     const Time next_due = pacer_->dispatch(now);
-    if (bench_.tally.under_way() == 0 && pacer_->finished(now)) break;
+    if (context_.recorder.under_way() == 0 && pacer_->finished(now)) break;
     const Time until =
-        std::min({next_due, bench_.next_sweep, next_grant_, next_edge(), now + heartbeat});
-    for (const epoll_event& event : bench_.poller.wait(bench_.clock, until)) {
+        std::min({next_due, context_.next_sweep, next_grant_, next_edge(), now + heartbeat});
+    for (const epoll_event& event : context_.poller.wait(context_.clock, until)) {
       if (event.data.ptr != nullptr)
         serve(*static_cast<Connection*>(event.data.ptr), event.events, now);
     }
     const Time planned = std::max(now, until);
-    now = bench_.clock.now();
+    now = context_.clock.now();
     if (phase_ == Phase::window) meter_.note_delay(now - planned);
   }
   if (phase_ == Phase::window) end_window(now);
   for (const auto& connection : connections_) connection->abandon();
-  bench_.tally.close();
+  context_.recorder.close();
 }
 
 void Worker::halt() {
   halted_ = true;
-  bench_.poller.wake();
+  context_.poller.wake();
 }
 
 void Worker::keep_time(Time now) {
-  if (phase_ == Phase::warmup && now >= bench_.window.start) {
+  if (phase_ == Phase::warmup && now >= context_.window.start) {
     phase_ = Phase::window;
-    bench_.read_bytes = bench_.sent_bytes = 0;
-    meter_.start(now, bench_.poller.spun());
+    context_.read_bytes = context_.sent_bytes = 0;
+    meter_.start(now, context_.poller.spun());
   }
-  if (phase_ == Phase::window && now >= bench_.window.end) end_window(now);
-  if (now >= bench_.next_sweep) expire_overdue(now);
-  if (now >= next_grant_) grant_allowances(now);
-  bench_.tally.advance_to(now);
-  ok_so_far_.store(bench_.tally.ok_so_far(), std::memory_order_relaxed);
-  errors_so_far_.store(bench_.tally.errors_so_far(), std::memory_order_relaxed);
+  if (phase_ == Phase::window && now >= context_.window.end) end_window(now);
+  if (now >= context_.next_sweep) expire_overdue(now);
+  if (now >= next_grant_) grant_quotas(now);
+  context_.recorder.advance_to(now);
+  ok_so_far_.store(context_.recorder.ok_so_far(), std::memory_order_relaxed);
+  errors_so_far_.store(context_.recorder.errors_so_far(), std::memory_order_relaxed);
 }
 
 void Worker::end_window(Time now) {
-  phase_ = Phase::aftermath;
-  read_in_window_ = bench_.read_bytes;
-  sent_in_window_ = bench_.sent_bytes;
-  meter_.stop(now, bench_.poller.spun());
+  phase_ = Phase::draining;
+  read_in_window_ = context_.read_bytes;
+  sent_in_window_ = context_.sent_bytes;
+  meter_.stop(now, context_.poller.spun());
 }
 
 Time Worker::next_edge() const {
-  if (phase_ == Phase::aftermath) return never;
-  return phase_ == Phase::warmup ? bench_.window.start : bench_.window.end;
+  if (phase_ == Phase::draining) return never;
+  return phase_ == Phase::warmup ? context_.window.start : context_.window.end;
 }
 
 void Worker::serve(Connection& connection, std::uint32_t events, Time now) {
@@ -93,8 +93,8 @@ void Worker::serve(Connection& connection, std::uint32_t events, Time now) {
 /// Deadlines are not kept in order: a sweep now and then costs less than that would per request.
 /// A reply that slips in late counts as a timeout all the same.
 void Worker::expire_overdue(Time now) {
-  const Duration grain = std::min<Duration>(bench_.timeout / 20, std::chrono::milliseconds(20));
-  Time earliest = now + std::min(bench_.timeout / 2, heartbeat * 2);
+  const Duration grain = std::min<Duration>(context_.timeout / 20, std::chrono::milliseconds(20));
+  Time earliest = now + std::min(context_.timeout / 2, heartbeat * 2);
   for (const auto& connection : connections_) {
     if (connection->deadline() <= now) {
       const std::size_t before = connection->under_way();
@@ -103,40 +103,40 @@ void Worker::expire_overdue(Time now) {
     }
     earliest = std::min(earliest, connection->deadline());
   }
-  bench_.next_sweep = std::max(earliest, now + grain);
+  context_.next_sweep = std::max(earliest, now + grain);
 }
 
-void Worker::grant_allowances(Time now) {
-  const Allowance allowance = throttle_.between(last_grant_, now);
+void Worker::grant_quotas(Time now) {
+  const ByteQuota quota = throttle_.between(last_grant_, now);
   last_grant_ = now;
   next_grant_ = now + grant_period;
   for (const auto& connection : connections_) {
-    connection->allow(allowance);
+    connection->set_quota(quota);
     if (connection->is_open()) serve(*connection, EPOLLIN | EPOLLRDHUP, now);
   }
 }
 
-void Worker::add_to(Result& result, Evidence& evidence) const {
-  bench_.tally.add_to(result);
+void Worker::add_to(Result& result, Diagnostics& diagnostics) const {
+  context_.recorder.add_to(result);
   pacer_->add_to(result.generator);
-  result.connections_opened += bench_.opened;
+  result.connections_opened += context_.opened;
   result.read_bytes += read_in_window_;
   result.sent_bytes += sent_in_window_;
   for (const auto& connection : connections_) {
     if (connection->starved()) ++result.connections_starved;
-    if (connection->answered() && connection->is_open()) ++evidence.held;
+    if (connection->answered() && connection->is_open()) ++diagnostics.held;
   }
 
-  evidence.strain.add(meter_.strain());
-  evidence.shortages += bench_.dialer.shortages();
-  evidence.http2 += bench_.http2_evidence;
-  const Security& security = bench_.dialer.security();
-  if (security.target.tls) (result.tls ? *result.tls : result.tls.emplace()).merge(security.seen);
-  if (result.obstacle.empty()) result.obstacle = security.obstacle;
-  evidence.stray_replies += bench_.stray_replies;
-  evidence.encoded_bad_bodies += bench_.tally.encoded_bad_bodies();
-  evidence.passed_over += bench_.dialer.passed_over();
-  evidence.last_outcome = std::max(evidence.last_outcome, bench_.tally.last_outcome());
+  diagnostics.usage.add(meter_.usage());
+  diagnostics.shortages += context_.dialer.shortages();
+  diagnostics.http2 += context_.http2_diagnostics;
+  const TlsState& tls_state = context_.dialer.tls_state();
+  if (tls_state.target.tls) (result.tls ? *result.tls : result.tls.emplace()).merge(tls_state.seen);
+  if (result.obstacle.empty()) result.obstacle = tls_state.obstacle;
+  diagnostics.stray_replies += context_.stray_replies;
+  diagnostics.encoded_bad_bodies += context_.recorder.encoded_bad_bodies();
+  diagnostics.passed_over += context_.dialer.passed_over();
+  diagnostics.last_outcome = std::max(diagnostics.last_outcome, context_.recorder.last_outcome());
 }
 
 }  // namespace tandem::load

@@ -2,7 +2,7 @@ tandem_test(load CONCURRENT
   SOURCES
     capacity_test.cpp
     diagnosis_test.cpp
-    handshakes_test.cpp
+    handshake_limiter_test.cpp
     json_test.cpp
     ranks_test.cpp
     reply_reader_test.cpp

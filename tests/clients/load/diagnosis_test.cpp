@@ -17,7 +17,7 @@ class Diagnosing : public testing::Test {
   }
 
   void expect(bool valid, Limit limit, std::string_view advice) {
-    diagnose(spec, evidence, result);
+    diagnose(spec, diagnostics, result);
     EXPECT_EQ(result.valid, valid);
     EXPECT_EQ(result.generator.limit, limit);
     ASSERT_EQ(result.problems.size(), advice.empty() ? 0U : 1U);
@@ -27,7 +27,7 @@ class Diagnosing : public testing::Test {
   }
 
   spec::LoadSpec spec{.rate = 100};
-  Evidence evidence;
+  Diagnostics diagnostics;
   Result result;
 };
 
@@ -48,28 +48,28 @@ TEST_F(Diagnosing, BusyConnectionsAreTheServersDoing) {
 
 TEST_F(Diagnosing, BusyConnectionsOfASaturatedGeneratorAreItsOwn) {
   result.generator.waited_for_connection = 500;
-  evidence.strain = {.cpu_share = 1, .busy_share = 1};
+  diagnostics.usage = {.cpu_share = 1, .busy_share = 1};
   expect(false, Limit::cpu, "--threads");
 }
 
 TEST_F(Diagnosing, SaturatedClosedLoadIsALowerBound) {
   spec.rate.reset();
-  evidence.strain = {.cpu_share = 0.5, .busy_share = 1};
+  diagnostics.usage = {.cpu_share = 0.5, .busy_share = 1};
   expect(true, Limit::cpu, "wait for a CPU");
 }
 
 TEST_F(Diagnosing, BriefThrottlingIsNamed) {
-  evidence.throttled = 200ms;
+  diagnostics.throttled = 200ms;
   expect(true, Limit::none, "CPU quota");
 }
 
 TEST_F(Diagnosing, LongThrottlingSpoilsTheRun) {
-  evidence.throttled = 2s;
+  diagnostics.throttled = 2s;
   expect(false, Limit::lateness, "CPU quota");
 }
 
 TEST_F(Diagnosing, RunningOutOfPortsSpoilsTheRun) {
-  evidence.shortages.local_ports = 3;
+  diagnostics.shortages.local_ports = 3;
   expect(false, Limit::local_ports, "ip_local_port_range");
 }
 

@@ -8,9 +8,9 @@ namespace {
 /// Feeds `reply`, and then the connection's end, in parts of `step` bytes.
 Result read_in_steps(std::string_view reply, std::size_t step) {
   const spec::LoadSpec spec{.request = {.expect_body = "abab!"}};
-  const Script script(spec::requests_of(spec), target_of({.url = "http://127.0.0.1/"}), false);
-  Tally tally({.timeout = never}, script.blank_results(), nullptr, 0);
-  ReplyReader reader(script, tally);
+  const RequestMix mix(spec::requests_of(spec), target_of({.url = "http://127.0.0.1/"}), false);
+  Recorder recorder({.timeout = never}, mix.blank_results(), nullptr, 0);
+  ReplyReader reader(mix, recorder);
   auto progress = ReplyReader::Progress::partial;
   for (std::size_t at = 0; at < reply.size(); at += step) {
     EXPECT_EQ(progress, ReplyReader::Progress::partial);
@@ -19,12 +19,12 @@ Result read_in_steps(std::string_view reply, std::size_t step) {
     EXPECT_TRUE(part.empty());
   }
   if (progress == ReplyReader::Progress::partial) progress = reader.read_end();
-  tally.open({});
-  tally.settle(
+  recorder.open({});
+  recorder.settle(
       {}, progress == ReplyReader::Progress::whole ? reader.finish({}).outcome : Outcome::io_error,
       {});
   Result result;
-  tally.add_to(result);
+  recorder.add_to(result);
   return result;
 }
 

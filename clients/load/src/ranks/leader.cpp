@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "../capacity.hpp"
-#include "conductor.hpp"
+#include "coordinator.hpp"
 #include "launcher.hpp"
 #include "report.hpp"
 #include "tandem/load/rank.hpp"
@@ -34,7 +34,7 @@ class Leader {
   /// Throws RankLost, as do the others.
   void assemble(const spec::LoadSpec& spec) {
     const Instant began = std::chrono::steady_clock::now();
-    for (std::size_t greeted = 0; greeted == 0 || greeted < members_.size();) {
+    for (std::size_t greeted = 0; greeted == 0 || greeted < states_.size();) {
       if (const auto message = listen_before_load(); message && message->word == "hello") {
         greet(*message);
         ++greeted;
@@ -47,7 +47,7 @@ class Leader {
   }
 
   Result run_once(spec::LoadSpec spec) {
-    spec.connections = std::max(spec::connections_of(spec), members_.size());
+    spec.connections = std::max(spec::connections_of(spec), states_.size());
     spec.threads = threads_for_each(spec);
     const std::string text = encode(spec);
     for (std::size_t at = 0; at < text.size(); at += longest_part) {
@@ -58,11 +58,11 @@ class Leader {
     follow(spec, start());
 
     std::vector<RankReport> reports;
-    reports.reserve(members_.size());
-    for (std::size_t rank = 0; rank < members_.size(); ++rank) reports.push_back(collect(rank));
+    reports.reserve(states_.size());
+    for (std::size_t rank = 0; rank < states_.size(); ++rank) reports.push_back(collect(rank));
     Result result = merge_reports(spec, reports);
-    for (std::size_t rank = 0; rank < members_.size(); ++rank) {
-      Rank& figures = result.ranks.emplace_back(members_[rank].figures);
+    for (std::size_t rank = 0; rank < states_.size(); ++rank) {
+      Rank& figures = result.ranks.emplace_back(states_[rank].figures);
       figures.scheduled = reports[rank].result.requests.scheduled;
       figures.cpu_share = reports[rank].result.generator.cpu_share;
     }
@@ -72,7 +72,7 @@ class Leader {
   bool has_made_load() const { return has_made_load_; }
 
  private:
-  struct Member {
+  struct RankState {
     Rank figures{.clock_error = never};
     std::size_t cpus = 1;
     std::string last_word;
@@ -83,18 +83,18 @@ class Leader {
   void greet(const Launcher::Message& hello) {
     std::istringstream fields(hello.text);
     std::size_t size = 0;
-    Member member;
+    RankState state;
     std::string build;
-    fields >> size >> member.cpus >> build >> member.figures.host;
+    fields >> size >> state.cpus >> build >> state.figures.host;
     if (build != build_mark()) {
-      throw RankLost(fmt::format("{} has another version of tandem", member.figures.host));
+      throw RankLost(fmt::format("{} has another version of tandem", state.figures.host));
     }
-    members_.resize(size);
-    members_.at(hello.rank) = member;
+    states_.resize(size);
+    states_.at(hello.rank) = state;
   }
 
   void require_fit(const spec::LoadSpec& spec) const {
-    const std::size_t ranks = members_.size();
+    const std::size_t ranks = states_.size();
     if (std::min<std::uint64_t>(spec::connections_of(spec), spec.requests.value_or(ranks)) <
         ranks) {
       throw spec::UsageError(
@@ -102,12 +102,12 @@ class Leader {
     }
     const std::string target = net::parse_url(spec.url).host;
     if (target != "localhost" && target != "::1" && !target.starts_with("127.")) return;
-    for (const Member& member : members_) {
-      if (member.figures.host == host_name()) continue;
+    for (const RankState& state : states_) {
+      if (state.figures.host == host_name()) continue;
       throw spec::UsageError(
           fmt::format("a rank on {} would take {} for its own host: give an address that all ranks "
                       "can reach (in a scenario, hosts.server or hosts.local_address)",
-                      member.figures.host, target));
+                      state.figures.host, target));
     }
   }
 
@@ -118,7 +118,7 @@ class Leader {
     while (!all_said("time", patience_for_rank)) {
       const auto message = listen_before_load();
       if (!message || message->word != "time") continue;
-      Rank& figures = members_.at(message->rank).figures;
+      Rank& figures = states_.at(message->rank).figures;
       const Duration error = (wall_time() - asked) / 2;
       if (error >= figures.clock_error) continue;
       figures.clock_error = error;
@@ -129,16 +129,16 @@ class Leader {
   /// The same number for all, or their turns at the schedule would not be even.
   std::size_t threads_for_each(const spec::LoadSpec& spec) const {
     std::size_t cpus = 8;
-    for (const Member& member : members_) {
-      const auto beside = [&](const Member& other) {
-        return other.figures.host == member.figures.host;
+    for (const RankState& state : states_) {
+      const auto beside = [&](const RankState& other) {
+        return other.figures.host == state.figures.host;
       };
-      auto sharers = static_cast<std::size_t>(std::ranges::count_if(members_, beside));
+      auto sharers = static_cast<std::size_t>(std::ranges::count_if(states_, beside));
       // The other half of this machine may be for the server.
-      if (control_.cpus.empty() && member.figures.host == host_name()) sharers *= 2;
-      cpus = std::min(cpus, std::max<std::size_t>(member.cpus / sharers, 1));
+      if (control_.cpus.empty() && state.figures.host == host_name()) sharers *= 2;
+      cpus = std::min(cpus, std::max<std::size_t>(state.cpus / sharers, 1));
     }
-    const std::size_t ranks = members_.size();
+    const std::size_t ranks = states_.size();
     const std::size_t wanted = (threads_of(spec, cpus * ranks) + ranks - 1) / ranks;
     return std::min(spec.threads.value_or(wanted), spec::connections_of(spec) / ranks);
   }
@@ -147,12 +147,12 @@ class Leader {
   /// left alone, since clocks that are kept in step agree better than they can be read.
   Clock start() {
     Duration lead = std::chrono::milliseconds(200);
-    for (const Member& member : members_) lead = std::max(lead, 10 * member.figures.clock_error);
+    for (const RankState& state : states_) lead = std::max(lead, 10 * state.figures.clock_error);
     const Clock clock{std::chrono::steady_clock::now() + lead};
     const Duration moment = wall_time() + lead;
     std::string order = "start";
-    for (const Member& member : members_) {
-      const Rank& rank = member.figures;
+    for (const RankState& state : states_) {
+      const Rank& rank = state.figures;
       const bool differs = std::chrono::abs(rank.clock_offset) > rank.clock_error;
       order += fmt::format(" {}", (differs ? moment + rank.clock_offset : moment).count());
     }
@@ -184,9 +184,9 @@ class Leader {
       if (control_.stopped() && !std::exchange(told_to_stop_, true)) return launcher_.tell("stop");
       if (now >= next && control_.on_progress) {
         Progress sum{now - window_start};
-        for (const Member& member : members_) {
-          sum.ok += member.progress.ok;
-          sum.errors += member.progress.errors;
+        for (const RankState& state : states_) {
+          sum.ok += state.progress.ok;
+          sum.errors += state.progress.errors;
         }
         control_.on_progress(sum);
         next = now + leader_tick;
@@ -208,10 +208,10 @@ class Leader {
   }
 
   void ask_all(const std::string& line) {
-    for (Member& member : members_) {
-      member.last_word.clear();
-      member.last_heard = std::chrono::steady_clock::now();
-      member.progress = {};
+    for (RankState& state : states_) {
+      state.last_word.clear();
+      state.last_heard = std::chrono::steady_clock::now();
+      state.progress = {};
     }
     launcher_.tell(line);
   }
@@ -219,9 +219,9 @@ class Leader {
   /// Throws where one that has not said it has been silent for longer than `patience`.
   bool all_said(std::string_view word, Duration patience) const {
     bool all = true;
-    for (std::size_t rank = 0; rank < members_.size(); ++rank) {
-      if (members_[rank].last_word == word) continue;
-      if (std::chrono::steady_clock::now() - members_[rank].last_heard > patience) {
+    for (std::size_t rank = 0; rank < states_.size(); ++rank) {
+      if (states_[rank].last_word == word) continue;
+      if (std::chrono::steady_clock::now() - states_[rank].last_heard > patience) {
         throw fell_silent(rank);
       }
       all = false;
@@ -230,18 +230,18 @@ class Leader {
   }
 
   RankLost fell_silent(std::size_t rank) const {
-    return RankLost(fmt::format("rank {} on {} fell silent{}", rank, members_[rank].figures.host,
+    return RankLost(fmt::format("rank {} on {} fell silent{}", rank, states_[rank].figures.host,
                                 launcher_.remarks()));
   }
 
   std::optional<Launcher::Message> hear(Duration patience) {
     auto message = launcher_.listen(patience);
-    if (!message || message->rank >= members_.size()) return message;
-    Member& member = members_[message->rank];
-    member.last_word = message->word;
-    member.last_heard = std::chrono::steady_clock::now();
+    if (!message || message->rank >= states_.size()) return message;
+    RankState& state = states_[message->rank];
+    state.last_word = message->word;
+    state.last_heard = std::chrono::steady_clock::now();
     if (message->word == "progress") {
-      std::istringstream(message->text) >> member.progress.ok >> member.progress.errors;
+      std::istringstream(message->text) >> state.progress.ok >> state.progress.errors;
     }
     return message;
   }
@@ -254,7 +254,7 @@ class Leader {
 
   const Control& control_;
   Launcher launcher_;
-  std::vector<Member> members_;
+  std::vector<RankState> states_;
   bool has_made_load_ = false;
   bool told_to_stop_ = false;
 };

@@ -13,7 +13,7 @@
 #include <thread>
 #include <utility>
 
-#include "conductor.hpp"
+#include "coordinator.hpp"
 #include "launcher.hpp"
 #include "report.hpp"
 #include "tandem/net/limits.hpp"
@@ -23,7 +23,7 @@
 namespace tandem::load {
 namespace {
 
-class RankProcess final : public Conductor {
+class RankProcess final : public Coordinator {
  public:
   explicit RankProcess(RankPlace place) : place_(place) {}
 
@@ -38,7 +38,7 @@ class RankProcess final : public Conductor {
     for (;;) {
       await("load");
       const RankLoad whole = decode_load(std::exchange(parts_, {}));
-      run_conducted(part_for_rank(whole.spec, place_.rank, place_.ranks), control, *this);
+      run_coordinated(part_for_rank(whole.spec, place_.rank, place_.ranks), control, *this);
     }
   }
 
@@ -64,9 +64,9 @@ class RankProcess final : public Conductor {
   }
 
   // Launchers mix the long outputs of ranks, so each waits for its turn.
-  void finish(const Result& result, const Evidence& evidence) override {
+  void finish(const Result& result, const Diagnostics& diagnostics) override {
     report_.result = result;
-    report_.evidence = evidence;
+    report_.diagnostics = diagnostics;
     const std::string text = encode(std::exchange(report_, {}));
     say("done");
     while (await("report") != std::to_string(place_.rank)) {

@@ -21,10 +21,10 @@ void carry(auto& wire, RankReport& report) {
   Result& r = report.result;
   std::size_t routes = r.routes.size();
   bool slow = r.slow_clients.has_value();
-  wire(report.evidence, report.slices, report.late, figures_of(r), r.duration, r.quickest, r.status,
-       r.io_errors, r.connections_opened, r.connections_starved, r.read_bytes, r.sent_bytes,
-       r.idle_connections, r.generator, r.interrupted, r.unfinished, r.valid, r.problems,
-       r.obstacle, r.tls, routes, slow);
+  wire(report.diagnostics, report.slices, report.late, figures_of(r), r.duration, r.quickest,
+       r.status, r.io_errors, r.connections_opened, r.connections_starved, r.read_bytes,
+       r.sent_bytes, r.idle_connections, r.generator, r.interrupted, r.unfinished, r.valid,
+       r.problems, r.obstacle, r.tls, routes, slow);
   r.routes.resize(routes);
   for (RouteResult& route : r.routes) {
     wire(figures_of(route), route.name, route.background, route.sample);
@@ -98,7 +98,7 @@ std::vector<Interval> merged_series(Duration step, Duration window,
 }
 
 /// One rank's trouble can vanish in the sum, and spoils it all the same.
-void heed_rank(Result& total, const RankReport& report, std::size_t rank, Duration warmup) {
+void check_rank(Result& total, const RankReport& report, std::size_t rank, Duration warmup) {
   const bool missed_start =
       report.late > warmup + std::max<Duration>(total.duration / 50, std::chrono::milliseconds(2));
   if (!total.valid || (report.result.valid && !missed_start)) return;
@@ -127,24 +127,24 @@ spec::LoadSpec part_for_rank(spec::LoadSpec whole, std::size_t rank, std::size_t
 Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>& reports) {
   Result total;
   total.http2 = whole.http2;
-  Evidence evidence;
+  Diagnostics diagnostics;
   for (const RankReport& report : reports) {
     add_rank(total, report.result);
-    evidence.strain.add(report.evidence.strain);
-    evidence.throttled = std::max(evidence.throttled, report.evidence.throttled);
-    evidence.shortages += report.evidence.shortages;
-    evidence.http2 += report.evidence.http2;
-    evidence.stray_replies += report.evidence.stray_replies;
-    evidence.encoded_bad_bodies += report.evidence.encoded_bad_bodies;
-    evidence.passed_over += report.evidence.passed_over;
+    diagnostics.usage.add(report.diagnostics.usage);
+    diagnostics.throttled = std::max(diagnostics.throttled, report.diagnostics.throttled);
+    diagnostics.shortages += report.diagnostics.shortages;
+    diagnostics.http2 += report.diagnostics.http2;
+    diagnostics.stray_replies += report.diagnostics.stray_replies;
+    diagnostics.encoded_bad_bodies += report.diagnostics.encoded_bad_bodies;
+    diagnostics.passed_over += report.diagnostics.passed_over;
   }
   // Rates add up only over one window, and a number of requests gives each rank its own.
   if (whole.requests) set_goodputs(total);
   total.series = merged_series(spec::interval_of(whole), total.duration, reports);
   if (whole.slo) total.slo = check_slo(*whole.slo, total);
-  diagnose(whole, evidence, total);
+  diagnose(whole, diagnostics, total);
   for (std::size_t rank = 0; rank < reports.size(); ++rank) {
-    heed_rank(total, reports[rank], rank, whole.warmup);
+    check_rank(total, reports[rank], rank, whole.warmup);
   }
   return total;
 }

@@ -24,7 +24,7 @@ struct RankLoad {
 
 struct RankReport {
   Result result;
-  Evidence evidence;
+  Diagnostics diagnostics;
   std::vector<PackedSlice> slices;
   Duration late{};  ///< By how much the word to start came after the moment that it named.
 };

@@ -19,9 +19,9 @@ namespace tandem::load {
 
 enum class Outcome : std::uint8_t { ok, bad_status, bad_body, io_error, timeout, unsent };
 
-/// One thread's accounts. Every request is opened once and then settled or abandoned once; which
-/// of them count, and where, is decided here alone.
-class Tally {
+/// One thread's record of outcomes. Every request is opened once and then settled or abandoned
+/// once; which of them count, and where, is decided here alone.
+class Recorder {
  public:
   struct Rules {
     Window window;
@@ -32,8 +32,8 @@ class Tally {
   };
 
   /// `routes` gives the names. Without a `timeline` it keeps no series.
-  Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline,
-        std::size_t thread);
+  Recorder(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline,
+           std::size_t thread);
 
   void open(const Request& request, std::uint64_t times = 1) {
     under_way_ += times;

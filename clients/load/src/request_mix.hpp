@@ -47,10 +47,11 @@ struct Route {
   std::string expected_text;
 };
 
-/// All that a crowd of clients asks for. The threads share it.
-class Script {
+/// All that a group of clients asks for. The threads share it.
+class RequestMix {
  public:
-  Script(const std::vector<spec::RequestSpec>& requests, const Target& target, bool no_keepalive);
+  RequestMix(const std::vector<spec::RequestSpec>& requests, const Target& target,
+             bool no_keepalive);
 
   /// Leaves the other numbers of each sequence to the other ranks.
   void take_turns(std::size_t rank, std::size_t ranks);
@@ -70,20 +71,20 @@ class Script {
   bool keeps_alive_ = false;
 };
 
-/// One thread's draws from a script.
-class RequestMaker {
+/// One thread's draws from a request mix.
+class RequestBuilder {
  public:
-  RequestMaker(const Script& script, const std::mt19937_64& random);
+  RequestBuilder(const RequestMix& mix, const std::mt19937_64& random);
 
-  const Script& script() const { return script_; }
-  std::uint32_t pick_route() { return script_.weights().size() == 1 ? 0 : routes_(random_); }
+  const RequestMix& mix() const { return mix_; }
+  std::uint32_t pick_route() { return mix_.weights().size() == 1 ? 0 : routes_(random_); }
   /// As `pick_route` would for so many requests, in constant time: how many go to each route.
   const std::vector<std::uint64_t>& share_out(std::uint64_t requests);
 
   /// Appends a request to `out`, and returns its remainder: a large body is not copied. A request
   /// that was sent before gets the same values again.
   std::string_view write(Request& request, std::string& out) {
-    const Route& route = script_.route(request.route);
+    const Route& route = mix_.route(request.route);
     if (route.text.size() == 1 && route.varying_body.empty()) {
       out += route.text[0].literal;
     } else {
@@ -105,7 +106,7 @@ class RequestMaker {
   Values values_of(Request& request);
   void write_varying(Request& request, std::string& out);
 
-  const Script& script_;
+  const RequestMix& mix_;
   std::mt19937_64 random_;
   std::uint64_t salt_;
   std::uint64_t numbered_ = 0;  ///< Requests of the routes that have no sequence.

@@ -1,4 +1,4 @@
-#include "handshakes.hpp"
+#include "handshake_limiter.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,14 +10,14 @@ namespace {
 using namespace std::chrono_literals;
 
 /// How many begin at `now`, with all that there is room for.
-int begin_all(Handshakes& handshakes, Time now) {
+int begin_all(HandshakeLimiter& handshakes, Time now) {
   int begun = 0;
   for (; handshakes.room_at() <= now; ++begun) handshakes.begin(now);
   return begun;
 }
 
-TEST(Handshakes, FewAtOnceGoToAServerThatIsNear) {
-  Handshakes handshakes;
+TEST(HandshakeLimiter, FewAtOnceGoToAServerThatIsNear) {
+  HandshakeLimiter handshakes;
   EXPECT_EQ(begin_all(handshakes, 0ms), 1);
   EXPECT_EQ(begin_all(handshakes, 1ms), 1);
   handshakes.complete(2ms, 1ms, 500us);
@@ -27,21 +27,21 @@ TEST(Handshakes, FewAtOnceGoToAServerThatIsNear) {
   EXPECT_EQ(begin_all(handshakes, 2ms), 1);
 }
 
-TEST(Handshakes, ADistantServerGetsAsManyAsCanBeComputed) {
-  Handshakes handshakes;
+TEST(HandshakeLimiter, ADistantServerGetsAsManyAsCanBeComputed) {
+  HandshakeLimiter handshakes;
   handshakes.begin(0ms);
   handshakes.complete(200ms, 200ms, 500us);
   EXPECT_EQ(begin_all(handshakes, 200ms), 400);
 }
 
-TEST(Handshakes, ThoseThatHangDoNotStopOthers) {
-  Handshakes handshakes;
+TEST(HandshakeLimiter, ThoseThatHangDoNotStopOthers) {
+  HandshakeLimiter handshakes;
   begin_all(handshakes, 0ms);
   EXPECT_EQ(begin_all(handshakes, 100ms), 100);
 }
 
 TEST(PoolGrowth, ConnectionsThatCatchUpAreEnoughAndOthersGrowByHalf) {
-  const Handshakes handshakes;
+  const HandshakeLimiter handshakes;
   PoolGrowth growth(handshakes);
   growth.on_freed();
   EXPECT_LE(growth.next_opening(0ms, 0ms, 3), 0ms);
@@ -59,7 +59,7 @@ TEST(PoolGrowth, ConnectionsThatCatchUpAreEnoughAndOthersGrowByHalf) {
 }
 
 TEST(PoolGrowth, NothingIsWaitedForWhileNoConnectionComesFree) {
-  const Handshakes handshakes;
+  const HandshakeLimiter handshakes;
   PoolGrowth growth(handshakes);
   growth.on_opened();
   EXPECT_LE(growth.next_opening(1ms, 1ms, 1), 1ms);

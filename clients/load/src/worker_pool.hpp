@@ -9,14 +9,15 @@
 
 namespace tandem::load {
 
-/// The threads that drive one crowd. Their connections stay open until it is destroyed, so that
+/// The threads that drive one group. Their connections stay open until it is destroyed, so that
 /// none is closed while the server is still being measured.
-class Team {
+class WorkerPool {
  public:
-  Team(Crowd crowd, const spec::LoadSpec& spec, const Target& target, const Clock& clock);
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  ~Team();
+  WorkerPool(ClientGroup group, const spec::LoadSpec& spec, const Target& target,
+             const Clock& clock);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  ~WorkerPool();
 
   /// Each thread moves to `cpus`, if there are any, and starts when `go` is ready or abandoned.
   void launch(const std::vector<int>& cpus, const std::shared_future<void>& go);
@@ -25,10 +26,10 @@ class Team {
   void halt();
   void add_to(Progress& progress) const;
   /// Waits for the threads, and throws what one of them threw.
-  Result finish(Evidence& evidence);
+  Result finish(Diagnostics& diagnostics);
 
  private:
-  Crowd crowd_;
+  ClientGroup group_;
   OpenLoad open_load_;
   std::deque<Poller> pollers_;
   std::vector<std::unique_ptr<Worker>> workers_;

@@ -13,7 +13,7 @@ namespace tandem::load {
 /// Handshakes delay replies at both ends. If each request that then finds no free connection began
 /// another, they would feed on themselves. So only as many are under way as the thread could
 /// compute while it waits for one, which is more for a server that is distant or silent.
-class Handshakes {
+class HandshakeLimiter {
  public:
   void begin(Time now) {
     if (under_way_++ == 0) quiet_since_ = now;

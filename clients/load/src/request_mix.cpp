@@ -1,4 +1,4 @@
-#include "script.hpp"
+#include "request_mix.hpp"
 
 #include <fmt/format.h>
 
@@ -32,7 +32,6 @@ bool has_sequence(const std::vector<spec::TextPart>& parts) {
       parts, [](const auto& part) { return part.variable && !part.variable->random; });
 }
 
-/// RFC 9110, section 9.2.2, and the later methods that only read.
 /// A generator that costs nothing to seed.
 struct SplitMix64 {
   using result_type = std::uint64_t;
@@ -110,8 +109,8 @@ void compose(Route& route, const spec::RequestSpec& request, const Target& targe
 
 }  // namespace
 
-Script::Script(const std::vector<spec::RequestSpec>& requests, const Target& target,
-               bool no_keepalive)
+RequestMix::RequestMix(const std::vector<spec::RequestSpec>& requests, const Target& target,
+                       bool no_keepalive)
     : routes_(requests.size()) {
   for (const spec::RequestSpec& request : requests) {
     Route& route = routes_[weights_.size()];
@@ -133,14 +132,14 @@ Script::Script(const std::vector<spec::RequestSpec>& requests, const Target& tar
   }
 }
 
-void Script::take_turns(std::size_t rank, std::size_t ranks) {
+void RequestMix::take_turns(std::size_t rank, std::size_t ranks) {
   for (Route& route : routes_) {
     route.sequence = rank;
     route.stride = ranks;
   }
 }
 
-std::vector<RouteResult> Script::blank_results() const {
+std::vector<RouteResult> RequestMix::blank_results() const {
   std::vector<RouteResult> results(routes_.size());
   for (std::size_t i = 0; i < routes_.size(); ++i) {
     results[i].name = routes_[i].name;
@@ -149,15 +148,15 @@ std::vector<RouteResult> Script::blank_results() const {
   return results;
 }
 
-RequestMaker::RequestMaker(const Script& script, const std::mt19937_64& random)
-    : script_(script),
+RequestBuilder::RequestBuilder(const RequestMix& mix, const std::mt19937_64& random)
+    : mix_(mix),
       random_(random),
       salt_(random_()),
-      routes_(script.weights().begin(), script.weights().end()),
-      shares_(script.weights().size()) {}
+      routes_(mix.weights().begin(), mix.weights().end()),
+      shares_(mix.weights().size()) {}
 
-const std::vector<std::uint64_t>& RequestMaker::share_out(std::uint64_t requests) {
-  const std::vector<double>& weights = script_.weights();
+const std::vector<std::uint64_t>& RequestBuilder::share_out(std::uint64_t requests) {
+  const std::vector<double>& weights = mix_.weights();
   double remaining = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (std::size_t i = 0; i + 1 < weights.size(); ++i) {
     const double chance = weights[i] / std::max(remaining, weights[i]);
@@ -170,7 +169,7 @@ const std::vector<std::uint64_t>& RequestMaker::share_out(std::uint64_t requests
 }
 
 /// The values of one request's variables.
-class RequestMaker::Values {
+class RequestBuilder::Values {
  public:
   Values(std::uint64_t sequence, std::uint64_t seed) : sequence_(sequence), random_{seed} {}
 
@@ -193,8 +192,8 @@ class RequestMaker::Values {
   SplitMix64 random_;
 };
 
-RequestMaker::Values RequestMaker::values_of(Request& request) {
-  const Route& route = script_.route(request.route);
+RequestBuilder::Values RequestBuilder::values_of(Request& request) {
+  const Route& route = mix_.route(request.route);
   if (!request.was_sent) {
     request.number = route.counts_up
                          ? route.sequence.fetch_add(route.stride, std::memory_order_relaxed)
@@ -203,8 +202,8 @@ RequestMaker::Values RequestMaker::values_of(Request& request) {
   return {request.number, SplitMix64{salt_ + request.number}() + request.route};
 }
 
-RequestMaker::Message RequestMaker::message(Request& request, std::string& store) {
-  const Route& route = script_.route(request.route);
+RequestBuilder::Message RequestBuilder::message(Request& request, std::string& store) {
+  const Route& route = mix_.route(request.route);
   Values values = values_of(request);
   fields_.resize(route.fields.size());
   if (values_.size() <= fields_.size()) values_.resize(fields_.size() + 1);
@@ -224,8 +223,8 @@ RequestMaker::Message RequestMaker::message(Request& request, std::string& store
   return {fields_, store};
 }
 
-void RequestMaker::write_varying(Request& request, std::string& out) {
-  const Route& route = script_.route(request.route);
+void RequestBuilder::write_varying(Request& request, std::string& out) {
+  const Route& route = mix_.route(request.route);
   Values values = values_of(request);
   values.fill_in(route.text, out);
   if (!route.varying_body.empty()) {

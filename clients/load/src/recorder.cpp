@@ -1,4 +1,4 @@
-#include "tally.hpp"
+#include "recorder.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -12,13 +12,13 @@ constexpr std::array outcome_counters = {&Requests::ok,       &Requests::bad_sta
 
 }  // namespace
 
-Tally::Tally(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline,
-             std::size_t thread)
+Recorder::Recorder(const Rules& rules, std::vector<RouteResult> routes, Timeline* timeline,
+                   std::size_t thread)
     : rules_(rules), routes_(std::move(routes)), timeline_(timeline), thread_(thread) {
   if (timeline_ != nullptr) slice_end_ = rules_.window.start + timeline_->step();
 }
 
-void Tally::settle(const Request& request, Outcome outcome, Time now, std::uint64_t times) {
+void Recorder::settle(const Request& request, Outcome outcome, Time now, std::uint64_t times) {
   under_way_ -= times;
   if (now - request.due > rules_.timeout && outcome != Outcome::unsent) outcome = Outcome::timeout;
   const bool ok = outcome == Outcome::ok;
@@ -42,7 +42,7 @@ void Tally::settle(const Request& request, Outcome outcome, Time now, std::uint6
   if (has_latency) slice_.latency.record(latency, times);
 }
 
-void Tally::fail(const Request& request, std::string_view cause, Time now) {
+void Recorder::fail(const Request& request, std::string_view cause, Time now) {
   const RouteResult& route = routes_[request.route];
   const std::uint64_t before = route.requests.io_error;
   settle(request, Outcome::io_error, now);
@@ -51,41 +51,41 @@ void Tally::fail(const Request& request, std::string_view cause, Time now) {
   ++(known != causes_.end() ? known : causes_.emplace(cause, 0).first)->second;
 }
 
-void Tally::abandon(const Request& request) {
+void Recorder::abandon(const Request& request) {
   --under_way_;
   ++abandoned_;
   if (request.due >= rules_.window.start) --routes_[request.route].requests.scheduled;
 }
 
-void Tally::note_head(const Request& request, unsigned status, bool expected, Time first_byte,
-                      std::uint64_t times) {
+void Recorder::note_head(const Request& request, unsigned status, bool expected, Time first_byte,
+                         std::uint64_t times) {
   if (!counts(request, first_byte)) return;
   RouteResult& route = routes_[request.route];
   if (!route.background) statuses_.at(status) += times;
   if (expected) route.first_byte.record(first_byte - request.due, times);
 }
 
-void Tally::note_event(const Request& request, Time previous, Time now) {
+void Recorder::note_event(const Request& request, Time previous, Time now) {
   if (now < rules_.window.start) return;
   RouteResult& route = routes_[request.route];
   ++route.events;
   if (previous != never) route.event_gap.record(now - previous);
 }
 
-void Tally::post_slice() {
+void Recorder::post_slice() {
   timeline_->post(thread_, slice_);
   slice_.ok = slice_.errors = 0;
   slice_.latency.clear();
   slice_end_ = slice_end_ < rules_.window.end ? slice_end_ + timeline_->step() : never;
 }
 
-void Tally::close() {
+void Recorder::close() {
   if (timeline_ == nullptr) return;
   if (slice_end_ != never) post_slice();
   timeline_->leave(thread_);
 }
 
-void Tally::give_sample(std::size_t route, std::optional<Sample> sample) {
+void Recorder::give_sample(std::size_t route, std::optional<Sample> sample) {
   sampling_[route].is_claimed = false;
   if (!sample) return;
   --sampling_[route].left;
@@ -97,7 +97,7 @@ void Tally::give_sample(std::size_t route, std::optional<Sample> sample) {
   }
 }
 
-void Tally::add_to(Result& result) const {
+void Recorder::add_to(Result& result) const {
   result.routes.resize(routes_.size());
   for (std::size_t i = 0; i < routes_.size(); ++i) {
     RouteResult& total = result.routes[i];

@@ -1,4 +1,4 @@
-#include "strain.hpp"
+#include "thread_usage.hpp"
 
 #include <algorithm>
 #include <ctime>
@@ -6,7 +6,7 @@
 
 namespace tandem::load {
 
-StrainMeter::Reading StrainMeter::read(Time now, Duration spun) {
+ThreadUsageMeter::Reading ThreadUsageMeter::read(Time now, Duration spun) {
   timespec cpu{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
   Duration::rep running = 0;
@@ -15,14 +15,14 @@ StrainMeter::Reading StrainMeter::read(Time now, Duration spun) {
   return {now, std::chrono::seconds(cpu.tv_sec) + Duration(cpu.tv_nsec) - spun, Duration(queued)};
 }
 
-void StrainMeter::stop(Time now, Duration spun) {
+void ThreadUsageMeter::stop(Time now, Duration spun) {
   const Reading end = read(now, spun);
   if (end.wall <= start_.wall) return;
   const auto share = [wall = in_seconds(end.wall - start_.wall)](Duration part) {
     return std::clamp(in_seconds(part) / wall, 0.0, 1.0);
   };
-  strain_.cpu_share = share(end.running - start_.running);
-  strain_.busy_share = share(end.running - start_.running + end.queued - start_.queued);
+  usage_.cpu_share = share(end.running - start_.running);
+  usage_.busy_share = share(end.running - start_.running + end.queued - start_.queued);
 }
 
 }  // namespace tandem::load

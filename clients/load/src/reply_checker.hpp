@@ -6,16 +6,16 @@
 #include <string_view>
 
 #include "body_scanners.hpp"
-#include "script.hpp"
-#include "tally.hpp"
+#include "recorder.hpp"
+#include "request_mix.hpp"
 
 namespace tandem::load {
 
-/// Judges one final reply after another, in whatever protocol they came, and tells the tally what
-/// it sees on the way.
-class ReplyJudge {
+/// Checks one final reply after another, in whatever protocol they came, and tells the recorder
+/// what it sees on the way.
+class ReplyChecker {
  public:
-  ReplyJudge(const Script& script, Tally& tally) : script_(script), tally_(tally) {}
+  ReplyChecker(const RequestMix& mix, Recorder& recorder) : mix_(mix), recorder_(recorder) {}
 
   /// For the replies from here on.
   void set_content_type(std::string_view type);
@@ -33,8 +33,8 @@ class ReplyJudge {
   std::uint64_t body_size() const { return body_size_; }
 
  private:
-  const Script& script_;
-  Tally& tally_;
+  const RequestMix& mix_;
+  Recorder& recorder_;
   std::string content_type_;
   bool is_event_stream_ = false;
   bool is_encoded_ = false;

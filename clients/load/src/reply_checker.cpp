@@ -1,4 +1,4 @@
-#include "reply_judge.hpp"
+#include "reply_checker.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -27,57 +27,57 @@ void extend(Sample& sample, std::string_view bytes) {
 
 }  // namespace
 
-void ReplyJudge::set_content_type(std::string_view type) {
+void ReplyChecker::set_content_type(std::string_view type) {
   if (type == content_type_) return;
   constexpr std::string_view of_events = "text/event-stream";
   content_type_ = type;
   is_event_stream_ = http::equals_ignoring_case(type.substr(0, of_events.size()), of_events);
 }
 
-void ReplyJudge::set_content_encoding(std::string_view coding) {
+void ReplyChecker::set_content_encoding(std::string_view coding) {
   is_encoded_ = !coding.empty() && !http::equals_ignoring_case(coding, "identity");
 }
 
-void ReplyJudge::on_head(const Request& request, unsigned status, Time first_byte) {
-  const Route& route = script_.route(request.route);
+void ReplyChecker::on_head(const Request& request, unsigned status, Time first_byte) {
+  const Route& route = mix_.route(request.route);
   status_ = status;
   first_byte_ = first_byte;
   expected_ = route.expected_status[status];
-  tally_.note_head(request, status, expected_, first_byte, 1);
+  recorder_.note_head(request, status, expected_, first_byte, 1);
   body_size_ = 0;
   finder_.start(route.expected_text);
   events_ = {};
   last_event_ = never;
-  if (tally_.claim_sample(request.route)) [[unlikely]] {
+  if (recorder_.claim_sample(request.route)) [[unlikely]] {
     sample_ = start_sample(status, content_type_);
     sampled_route_ = request.route;
   }
 }
 
-void ReplyJudge::on_body(std::string_view bytes, const Request& request, Time now) {
-  tally_.note_body(request, bytes.size());
+void ReplyChecker::on_body(std::string_view bytes, const Request& request, Time now) {
+  recorder_.note_body(request, bytes.size());
   body_size_ += bytes.size();
   finder_.scan(bytes);
   if (sample_) extend(*sample_, bytes);
   for (unsigned events = is_event_stream_ ? events_.scan(bytes) : 0; events != 0; --events) {
-    tally_.note_event(request, std::exchange(last_event_, now), now);
+    recorder_.note_event(request, std::exchange(last_event_, now), now);
   }
 }
 
-Outcome ReplyJudge::finish(const Request& request, std::size_t copies) {
-  if (sample_) tally_.give_sample(sampled_route_, std::exchange(sample_, std::nullopt));
+Outcome ReplyChecker::finish(const Request& request, std::size_t copies) {
+  if (sample_) recorder_.give_sample(sampled_route_, std::exchange(sample_, std::nullopt));
   if (copies != 0) {
-    tally_.note_head(request, status_, expected_, first_byte_, copies);
-    tally_.note_body(request, body_size_ * copies);
+    recorder_.note_head(request, status_, expected_, first_byte_, copies);
+    recorder_.note_body(request, body_size_ * copies);
   }
   if (!expected_) return Outcome::bad_status;
   if (finder_.found()) return Outcome::ok;
-  if (is_encoded_) tally_.note_encoded_bad_body();
+  if (is_encoded_) recorder_.note_encoded_bad_body();
   return Outcome::bad_body;
 }
 
-void ReplyJudge::reset() {
-  if (sample_) tally_.give_sample(sampled_route_, std::nullopt);
+void ReplyChecker::reset() {
+  if (sample_) recorder_.give_sample(sampled_route_, std::nullopt);
   sample_.reset();
 }
 

@@ -15,14 +15,14 @@ inline constexpr std::size_t bytes_per_send = std::size_t{64} << 10;
 
 /// The life of a socket, which both protocols share: it dials when there is something to send, and
 /// moves bytes between the transport and the class that derives from it.
-class Link {
+class ClientSocket {
  public:
   enum class State : std::uint8_t { closed, connecting, open };
 
   /// The poller's events go to `owner`.
-  Link(Workbench& bench, Connection& owner) : bench_(bench), owner_(owner) {}
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
+  ClientSocket(WorkerContext& context, Connection& owner) : context_(context), owner_(owner) {}
+  ClientSocket(const ClientSocket&) = delete;
+  ClientSocket& operator=(const ClientSocket&) = delete;
 
   /// Sends what there is, as far as the transport takes it.
   void send();
@@ -34,7 +34,7 @@ class Link {
   Transport& transport() { return transport_; }
 
  protected:
-  ~Link() = default;
+  ~ClientSocket() = default;
 
   virtual bool has_more_to_write() const = 0;
   /// Appends about `bytes_per_send` at most. What it returns follows, and is not copied.
@@ -55,7 +55,7 @@ class Link {
   void pass_over_address();
   /// Connecting has its own half of the timeout. Under overload each request has nearly used up the
   /// first half in the backlog, and no distant connection would ever be made.
-  Time connect_deadline() const { return attempt_.began_at + bench_.timeout / 2; }
+  Time connect_deadline() const { return attempt_.began_at + context_.timeout / 2; }
   bool has_unsent() const { return !unsent_text_.empty() || !unsent_body_.empty(); }
 
  private:
@@ -65,14 +65,14 @@ class Link {
   void on_connect_error(int error);
   Time receive(bool until_end, Time now);
 
-  Workbench& bench_;
+  WorkerContext& context_;
   Connection& owner_;
   Transport transport_;
   State state_ = State::closed;
   int send_error_ = 0;
   Dialer::Attempt attempt_;
   std::string unsent_text_;
-  std::string_view unsent_body_;  ///< Follows the text. The script owns it.
+  std::string_view unsent_body_;  ///< Follows the text. The request mix owns it.
 };
 
 }  // namespace tandem::load
