@@ -9,7 +9,7 @@
 namespace tandem::bench {
 
 /// Counts the tasks that have ended, on any threads.
-struct Tally {
+struct TaskCounter {
   std::atomic<Number> ended{0};
   std::atomic<bool> rejected{false};
 
@@ -20,12 +20,12 @@ struct Tally {
 };
 
 struct CountingTask final : flux::Task {
-  Tally* tally = nullptr;
+  TaskCounter* counter = nullptr;
 
-  void run() noexcept override { ++tally->ended; }
+  void run() noexcept override { ++counter->ended; }
 
   void reject(flux::Error /*error*/) noexcept override {
-    tally->rejected = true;
+    counter->rejected = true;
     run();
   }
 };

@@ -103,8 +103,8 @@ void switch_thread(benchmark::State& state) {
 }
 
 /// Gives way to the loop's other task after each turn.
-struct TurnTaker final : flux::Task {
-  TurnTaker(flux::Scheduler& on, Number& counter) : scheduler(on), runs(counter) {}
+struct YieldingTask final : flux::Task {
+  YieldingTask(flux::Scheduler& on, Number& counter) : scheduler(on), runs(counter) {}
 
   void run() noexcept override {
     ++runs;
@@ -121,8 +121,8 @@ void switch_task(benchmark::State& state) {
   Loop loop;
   Number runs = 0;
   for ([[maybe_unused]] auto iteration : state) {
-    TurnTaker one(loop.scheduler, runs);
-    TurnTaker other(loop.scheduler, runs);
+    YieldingTask one(loop.scheduler, runs);
+    YieldingTask other(loop.scheduler, runs);
     loop.scheduler.post(one);
     loop.scheduler.post(other);
     loop.run();

@@ -7,8 +7,8 @@
 #include <stdexcept>
 
 #include "amqp.hpp"
-#include "race.hpp"
 #include "tandem/net/socket.hpp"
+#include "workload.hpp"
 
 namespace tandem::peer {
 namespace {
@@ -44,8 +44,8 @@ void for_each_frame(amqp_connection_state_t link, auto take) {
 
 class BareLoop {
  public:
-  explicit BareLoop(const Course& course) : course_(course) {
-    const auto prefetch = static_cast<std::uint16_t>(course.window);
+  explicit BareLoop(const Workload& workload) : workload_(workload) {
+    const auto prefetch = static_cast<std::uint16_t>(workload.window);
     expect(amqp_exchange_declare(in_, 1, name_, amqp_cstring_bytes("direct"), 0, 1, 1, 0, {}) &&
                amqp_queue_declare(in_, 1, name_, 0, 1, 0, 1, {}) &&
                amqp_queue_bind(in_, 1, name_, name_, key_, {}) &&
@@ -65,16 +65,16 @@ class BareLoop {
   double run() {
     std::array<pollfd, 2> sockets{
         {{amqp_get_sockfd(out_), POLLIN}, {amqp_get_sockfd(in_), POLLIN}}};
-    Tally tally(course_);
-    for (publish(tally.take_room()); !tally.over(); publish(tally.take_room())) {
+    SendWindow window(workload_);
+    for (publish(window.take_room()); !window.over(); publish(window.take_room())) {
       // A publish that had to wait may have read confirms already.
       const bool read_ahead = amqp_frames_enqueued(out_) || amqp_data_in_buffer(out_);
       expect(::poll(sockets.data(), sockets.size(), read_ahead ? 0 : 10'000) > 0 || read_ahead,
              "wait");
-      if (read_ahead || sockets[0].revents != 0) read_confirms(tally);
-      if (sockets[1].revents != 0) read_messages(tally);
+      if (read_ahead || sockets[0].revents != 0) read_confirms(window);
+      if (sockets[1].revents != 0) read_messages(window);
     }
-    return tally.per_second();
+    return window.per_second();
   }
 
  private:
@@ -89,42 +89,42 @@ class BareLoop {
     if (count > 1) net::set_corked(amqp_get_sockfd(out_), false);
   }
 
-  void read_confirms(Tally& tally) {
+  void read_confirms(SendWindow& window) {
     for_each_frame(out_, [&](const amqp_frame_t& frame) {
       expect(frame.payload.method.id == AMQP_BASIC_ACK_METHOD, "confirm");
       const auto* confirm = static_cast<amqp_basic_ack_t*>(frame.payload.method.decoded);
       const std::uint64_t tag = confirm->delivery_tag;
-      if (confirm->multiple != 0) tally.confirmed = std::max(tally.confirmed, tag);
+      if (confirm->multiple != 0) window.confirmed = std::max(window.confirmed, tag);
       if (confirm->multiple == 0) early_.insert(tag);
-      for (; !early_.empty() && *early_.begin() <= tally.confirmed + 1;
+      for (; !early_.empty() && *early_.begin() <= window.confirmed + 1;
            early_.erase(early_.begin())) {
-        tally.confirmed = std::max(tally.confirmed, *early_.begin());
+        window.confirmed = std::max(window.confirmed, *early_.begin());
       }
     });
   }
 
-  void read_messages(Tally& tally) {
+  void read_messages(SendWindow& window) {
     for_each_frame(in_, [&](const amqp_frame_t& frame) {
       if (frame.frame_type == AMQP_FRAME_BODY) bytes_read_ += frame.payload.body_fragment.len;
     });
-    const std::uint64_t whole = bytes_read_ / course_.size;
-    if (whole > tally.received) expect(amqp_basic_ack(in_, 1, whole, 1) == 0, "acknowledge");
-    tally.received = whole;
+    const std::uint64_t whole = bytes_read_ / workload_.size;
+    if (whole > window.received) expect(amqp_basic_ack(in_, 1, whole, 1) == 0, "acknowledge");
+    window.received = whole;
   }
 
-  const Course& course_;
-  std::string body_ = std::string(course_.size, 'm');
-  std::string name_text_ = course_.prefix + "race";
+  const Workload& workload_;
+  std::string body_ = std::string(workload_.size, 'm');
+  std::string name_text_ = workload_.prefix + "race";
   amqp_bytes_t name_ = amqp_cstring_bytes(name_text_.c_str());
   amqp_bytes_t key_ = amqp_cstring_bytes("0");
-  amqp_connection_state_t out_ = log_in(course_.url);
-  amqp_connection_state_t in_ = log_in(course_.url);
+  amqp_connection_state_t out_ = log_in(workload_.url);
+  amqp_connection_state_t in_ = log_in(workload_.url);
   std::uint64_t bytes_read_ = 0;
   std::set<std::uint64_t> early_;  ///< Confirmed ahead of an older message.
 };
 
 }  // namespace
 
-double run_bare(const Course& course) { return BareLoop(course).run(); }
+double run_bare(const Workload& workload) { return BareLoop(workload).run(); }
 
 }  // namespace tandem::peer

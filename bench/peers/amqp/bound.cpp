@@ -3,11 +3,11 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "race.hpp"
 #include "tandem/flux/schedulers/thread_pool.hpp"
 #include "tandem/flux/subscribe.hpp"
 #include "tandem/messaging/rabbitmq.hpp"
 #include "tandem/messaging/streams.hpp"
+#include "workload.hpp"
 
 namespace tandem::peer {
 namespace {
@@ -16,25 +16,25 @@ using namespace messaging;
 
 class Pacer {
  public:
-  explicit Pacer(const Course& course) : tally_(course), body_(course.size, 'm') {}
+  explicit Pacer(const Workload& workload) : window_(workload), body_(workload.size, 'm') {}
 
   double run(std::function<Mono<>(Message)> send) {
     send_ = std::move(send);
     count(nullptr);
     std::unique_lock lock(mutex_);
-    ended_.wait(lock, [this] { return tally_.over() || error_; });
+    ended_.wait(lock, [this] { return window_.over() || error_; });
     if (error_) std::rethrow_exception(error_);
-    return tally_.per_second();
+    return window_.per_second();
   }
 
-  void count(std::uint64_t Tally::* counter) {
+  void count(std::uint64_t SendWindow::* counter) {
     std::unique_lock lock(mutex_);
-    if (counter != nullptr) ++(tally_.*counter);
-    std::uint64_t room = tally_.take_room();
-    if (tally_.over()) ended_.notify_one();
+    if (counter != nullptr) ++(window_.*counter);
+    std::uint64_t room = window_.take_room();
+    if (window_.over()) ended_.notify_one();
     lock.unlock();
     for (; room > 0; --room) {
-      send_({body_}) | flux::subscribe([this](Unit) { count(&Tally::confirmed); },
+      send_({body_}) | flux::subscribe([this](Unit) { count(&SendWindow::confirmed); },
                                        [this](const flux::Error& error) { fail(error); });
     }
   }
@@ -48,7 +48,7 @@ class Pacer {
  private:
   std::mutex mutex_;
   std::condition_variable ended_;
-  Tally tally_;
+  SendWindow window_;
   flux::Error error_;
   std::string body_;
   std::function<Mono<>(Message)> send_;
@@ -61,7 +61,7 @@ struct Acknowledging {
   }
   void on_next(Delivery delivery) const {
     delivery.acknowledge();
-    pacer->count(&Tally::received);
+    pacer->count(&SendWindow::received);
     subscription.request(1);
   }
   void on_error(const flux::Error& error) const { pacer->fail(error); }
@@ -72,31 +72,32 @@ struct Acknowledging {
   flux::Subscription subscription;
 };
 
-std::unique_ptr<Binder> binder_for(const Course& course) {
-  return make_rabbitmq_binder({course.url, course.prefix, true}, {.capacity = SIZE_MAX});
+std::unique_ptr<Binder> binder_for(const Workload& workload) {
+  return make_rabbitmq_binder({workload.url, workload.prefix, true}, {.capacity = SIZE_MAX});
 }
 
 }  // namespace
 
-double run_binder(const Course& course) {
+double run_binder(const Workload& workload) {
   std::optional<Pacer> pacer;  // It outlives the binder's threads, and starts its clock late.
-  const auto binder = binder_for(course);
+  const auto binder = binder_for(workload);
   const Group group{"race", "all"};
   binder->declare(group);
-  pacer.emplace(course);
+  pacer.emplace(workload);
   binder->receive(group) |
-      flux::subscribe_with(Acknowledging{&*pacer, static_cast<flux::Demand>(course.window)});
+      flux::subscribe_with(Acknowledging{&*pacer, static_cast<flux::Demand>(workload.window)});
   return pacer->run([to = binder.get()](Message m) { return to->send("race", std::move(m)); });
 }
 
-double run_function(const Course& course) {
+double run_function(const Workload& workload) {
   std::optional<Pacer> pacer;
   const spec::Binding binding{
-      .name = "count", .input = "race", .group = "all", .prefetch = course.window};
-  Streams streams(binder_for(course),
-                  {{"count", consumer([&](const Message&) { pacer->count(&Tally::received); })}},
-                  {&binding, 1}, flux::schedulers::single());
-  pacer.emplace(course);
+      .name = "count", .input = "race", .group = "all", .prefetch = workload.window};
+  Streams streams(
+      binder_for(workload),
+      {{"count", consumer([&](const Message&) { pacer->count(&SendWindow::received); })}},
+      {&binding, 1}, flux::schedulers::single());
+  pacer.emplace(workload);
   return pacer->run([&](Message m) { return streams.send("race", std::move(m)); });
 }
 

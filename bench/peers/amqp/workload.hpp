@@ -10,7 +10,7 @@
 // another receives.
 namespace tandem::peer {
 
-struct Course {
+struct Workload {
   std::string url;
   std::string prefix;
   std::uint64_t size = 1024;
@@ -19,17 +19,17 @@ struct Course {
 };
 
 /// A message is in flight until it has been both confirmed and received.
-class Tally {
+class SendWindow {
  public:
-  explicit Tally(const Course& course) : course_(course) {}
+  explicit SendWindow(const Workload& workload) : workload_(workload) {}
 
   /// How many to send now.
   std::uint64_t take_room() {
     const auto now = Clock::now();
     if (!start_.taken && now >= warm_at_) start_ = {now, finished(), true};
-    if (!end_.taken && start_.taken && now >= start_.time + course_.length)
+    if (!end_.taken && start_.taken && now >= start_.time + workload_.length)
       end_ = {now, finished(), true};
-    const std::uint64_t room = end_.taken ? 0 : course_.window - (sent_ - finished());
+    const std::uint64_t room = end_.taken ? 0 : workload_.window - (sent_ - finished());
     sent_ += room;
     return room;
   }
@@ -53,16 +53,16 @@ class Tally {
 
   std::uint64_t finished() const { return std::min(confirmed, received); }
 
-  const Course& course_;
-  Clock::time_point warm_at_ = Clock::now() + course_.length / 5;
+  const Workload& workload_;
+  Clock::time_point warm_at_ = Clock::now() + workload_.length / 5;
   Reading start_;
   Reading end_;
   std::uint64_t sent_ = 0;
 };
 
 // Each returns messages a second.
-double run_bare(const Course& course);
-double run_binder(const Course& course);
-double run_function(const Course& course);
+double run_bare(const Workload& workload);
+double run_binder(const Workload& workload);
+double run_function(const Workload& workload);
 
 }  // namespace tandem::peer
