@@ -20,10 +20,9 @@ struct Http2Diagnostics {
   std::size_t stream_limit = SIZE_MAX;  ///< The lowest that the server has set.
   bool is_not_spoken = false;
 
-  Http2Diagnostics& operator+=(const Http2Diagnostics& other) {
+  void merge(const Http2Diagnostics& other) {
     stream_limit = std::min(stream_limit, other.stream_limit);
     is_not_spoken = is_not_spoken || other.is_not_spoken;
-    return *this;
   }
 };
 

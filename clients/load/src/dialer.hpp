@@ -14,12 +14,6 @@ namespace tandem::load {
 struct Shortages {
   std::uint64_t open_files = 0;
   std::uint64_t local_ports = 0;
-
-  Shortages& operator+=(const Shortages& other) {
-    open_files += other.open_files;
-    local_ports += other.local_ports;
-    return *this;
-  }
 };
 
 /// Spreads one thread's connections over the target's addresses, and passes over those that refuse

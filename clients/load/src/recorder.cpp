@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "merge.hpp"
+
 namespace tandem::load {
 namespace {
 
@@ -98,14 +100,9 @@ void Recorder::give_sample(std::size_t route, std::optional<Sample> sample) {
 }
 
 void Recorder::add_to(Result& result) const {
-  result.routes.resize(routes_.size());
-  for (std::size_t i = 0; i < routes_.size(); ++i) {
-    RouteResult& total = result.routes[i];
-    total.name = routes_[i].name;
-    total.background = routes_[i].background;
-    total.merge(routes_[i]);
-    if (!total.sample) total.sample = routes_[i].sample;
-    if (!total.background) result.merge(routes_[i]);
+  merge(result.routes, routes_);
+  for (const RouteResult& route : routes_) {
+    if (!route.background) merge(static_cast<Figures&>(result), static_cast<const Figures&>(route));
   }
   for (unsigned status = 0; status < statuses_.size(); ++status) {
     if (statuses_[status] != 0) result.status[status] += statuses_[status];

@@ -27,38 +27,6 @@ double Requests::error_rate() const {
   return scheduled == 0 ? 0 : static_cast<double>(failed()) / static_cast<double>(scheduled);
 }
 
-Requests& Requests::operator+=(const Requests& other) {
-  scheduled += other.scheduled;
-  ok += other.ok;
-  bad_status += other.bad_status;
-  bad_body += other.bad_body;
-  io_error += other.io_error;
-  timeout += other.timeout;
-  unsent += other.unsent;
-  return *this;
-}
-
-void Figures::merge(const Figures& other) {
-  requests += other.requests;
-  ok_in_window += other.ok_in_window;
-  goodput_rps += other.goodput_rps;
-  body_bytes += other.body_bytes;
-  latency.merge(other.latency);
-  first_byte.merge(other.first_byte);
-  events += other.events;
-  event_gap.merge(other.event_gap);
-  resent += other.resent;
-}
-
-void Tls::merge(const Tls& other) {
-  if (version.empty()) {
-    version = other.version;
-    cipher = other.cipher;
-    group = other.group;
-  }
-  handshake.merge(other.handshake);
-}
-
 std::string_view name_of(Limit limit) {
   constexpr std::array<std::string_view, 6> names = {"none",       "cpu",         "lateness",
                                                      "open_files", "local_ports", "lost_rank"};

@@ -8,6 +8,7 @@
 
 #include "capacity.hpp"
 #include "diagnosis.hpp"
+#include "merge.hpp"
 #include "ranks/coordinator.hpp"
 #include "tandem/net/limits.hpp"
 #include "tandem/net/quota.hpp"
@@ -148,16 +149,16 @@ class LoadRun {
       Diagnostics diagnostics;
       slow_->halt();
       const Result slow = slow_->finish(diagnostics);
-      result.slow_clients = SlowClients{static_cast<const Figures&>(slow), spec_.slow_clients,
-                                        slow.unfinished, slow.read_bytes, slow.sent_bytes};
-      shortages += diagnostics.shortages;
+      result.slow_clients = SlowClients{
+          slow, {spec_.slow_clients, slow.unfinished, slow.read_bytes, slow.sent_bytes}};
+      merge(shortages, diagnostics.shortages);
     }
     if (idle_) {
       Diagnostics diagnostics;
       idle_->halt();
       idle_->finish(diagnostics);
       result.idle_connections = IdleConnections{spec_.idle_connections, diagnostics.held};
-      shortages += diagnostics.shortages;
+      merge(shortages, diagnostics.shortages);
     }
   }
 

@@ -13,7 +13,7 @@ struct ThreadUsage {
   Duration stalled{};
 
   /// Keeps the worse of each.
-  void add(const ThreadUsage& other) {
+  void merge(const ThreadUsage& other) {
     cpu_share = std::max(cpu_share, other.cpu_share);
     busy_share = std::max(busy_share, other.busy_share);
     stalled = std::max(stalled, other.stalled);

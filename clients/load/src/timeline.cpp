@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "merge.hpp"
+
 namespace tandem::load {
 
 void Timeline::post(std::size_t thread, const Slice& slice) {
   const std::lock_guard lock(mutex_);
   const std::size_t index = posted_[thread]++ - closed_.size();
   if (index == open_.size()) open_.emplace_back();
-  open_[index].ok += slice.ok;
-  open_[index].errors += slice.errors;
-  open_[index].latency.merge(slice.latency);
+  merge(open_[index], slice);
   close_passed();
 }
 

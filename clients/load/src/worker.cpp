@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "merge.hpp"
+
 namespace tandem::load {
 namespace {
 
@@ -127,16 +129,16 @@ void Worker::add_to(Result& result, Diagnostics& diagnostics) const {
     if (connection->answered() && connection->is_open()) ++diagnostics.held;
   }
 
-  diagnostics.usage.add(meter_.usage());
-  diagnostics.shortages += context_.dialer.shortages();
-  diagnostics.http2 += context_.http2_diagnostics;
-  const TlsState& tls_state = context_.dialer.tls_state();
-  if (tls_state.target.tls) (result.tls ? *result.tls : result.tls.emplace()).merge(tls_state.seen);
-  if (result.obstacle.empty()) result.obstacle = tls_state.obstacle;
-  diagnostics.stray_replies += context_.stray_replies;
-  diagnostics.encoded_bad_bodies += context_.recorder.encoded_bad_bodies();
-  diagnostics.passed_over += context_.dialer.passed_over();
-  diagnostics.last_outcome = std::max(diagnostics.last_outcome, context_.recorder.last_outcome());
+  const TlsState& tls = context_.dialer.tls_state();
+  if (tls.target.tls) merge(result.tls, std::optional(tls.seen));
+  merge(result.obstacle, tls.obstacle);
+  merge(diagnostics, Diagnostics{.usage = meter_.usage(),
+                                 .shortages = context_.dialer.shortages(),
+                                 .http2 = context_.http2_diagnostics,
+                                 .stray_replies = context_.stray_replies,
+                                 .encoded_bad_bodies = context_.recorder.encoded_bad_bodies(),
+                                 .passed_over = context_.dialer.passed_over(),
+                                 .last_outcome = context_.recorder.last_outcome()});
 }
 
 }  // namespace tandem::load

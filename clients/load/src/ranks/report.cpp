@@ -1,86 +1,20 @@
 #include "report.hpp"
 
-#include <sys/mman.h>
-
 #include <fmt/ranges.h>
 
 #include <fstream>
 #include <sstream>
 
 #include "../diagnosis.hpp"
+#include "../merge.hpp"
 #include "tandem/spec/error.hpp"
 #include "wire.hpp"
 
 namespace tandem::load {
 namespace {
 
-Figures& figures_of(Figures& figures) { return figures; }
-
-/// One list for both directions. The series, the objective and the capacity are made after merging.
-void carry(auto& wire, RankReport& report) {
-  Result& r = report.result;
-  std::size_t routes = r.routes.size();
-  bool slow = r.slow_clients.has_value();
-  wire(report.diagnostics, report.slices, report.late, figures_of(r), r.duration, r.quickest,
-       r.status, r.io_errors, r.connections_opened, r.connections_starved, r.read_bytes,
-       r.sent_bytes, r.idle_connections, r.generator, r.interrupted, r.unfinished, r.valid,
-       r.problems, r.obstacle, r.tls, routes, slow);
-  r.routes.resize(routes);
-  for (RouteResult& route : r.routes) {
-    wire(figures_of(route), route.name, route.background, route.sample);
-  }
-  if (!slow) return;
-  SlowClients& clients = r.slow_clients ? *r.slow_clients : r.slow_clients.emplace();
-  wire(figures_of(clients), clients.clients, clients.unfinished, clients.read_bytes,
-       clients.sent_bytes);
-}
-
-void add_bystanders_of_rank(Result& total, const Result& part) {
-  if (const auto& slow = part.slow_clients) {
-    SlowClients& sum = total.slow_clients ? *total.slow_clients : total.slow_clients.emplace();
-    sum.merge(*slow);
-    sum.clients += slow->clients;
-    sum.unfinished += slow->unfinished;
-    sum.read_bytes += slow->read_bytes;
-    sum.sent_bytes += slow->sent_bytes;
-  }
-  if (const auto& idle = part.idle_connections) {
-    const IdleConnections sum = total.idle_connections.value_or(IdleConnections{});
-    total.idle_connections = {sum.asked + idle->asked, sum.held + idle->held};
-  }
-}
-
-void add_rank(Result& total, const Result& part) {
-  total.merge(part);
-  total.duration = std::max(total.duration, part.duration);
-  if (part.quickest.value_or(never) < total.quickest.value_or(never)) {
-    total.quickest = part.quickest;
-  }
-  for (const auto& [status, count] : part.status) total.status[status] += count;
-  for (const auto& [cause, count] : part.io_errors) total.io_errors[cause] += count;
-  total.connections_opened += part.connections_opened;
-  total.connections_starved += part.connections_starved;
-  total.read_bytes += part.read_bytes;
-  total.sent_bytes += part.sent_bytes;
-  total.interrupted = total.interrupted || part.interrupted;
-  if (part.tls) (total.tls ? *total.tls : total.tls.emplace()).merge(*part.tls);
-  if (total.obstacle.empty()) total.obstacle = part.obstacle;
-  total.unfinished += part.unfinished;
-  total.generator.threads += part.generator.threads;
-  total.generator.cpu_share = std::max(total.generator.cpu_share, part.generator.cpu_share);
-  total.generator.lateness.merge(part.generator.lateness);
-  total.generator.waited_for_connection += part.generator.waited_for_connection;
-  total.generator.waited_for_handshakes += part.generator.waited_for_handshakes;
-  total.routes.resize(part.routes.size());
-  for (std::size_t i = 0; i < part.routes.size(); ++i) {
-    RouteResult& route = total.routes[i];
-    route.merge(part.routes[i]);
-    route.name = part.routes[i].name;
-    route.background = part.routes[i].background;
-    if (!route.sample) route.sample = part.routes[i].sample;
-  }
-  add_bystanders_of_rank(total, part);
-}
+/// Of what a result works out after merging, the leader needs only the rank's own diagnosis.
+void carry(auto& wire, auto& report) { wire(report, report.result.valid, report.result.problems); }
 
 std::vector<Interval> merged_series(Duration step, Duration window,
                                     const std::vector<RankReport>& reports) {
@@ -129,15 +63,12 @@ Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>&
   total.http2 = whole.http2;
   Diagnostics diagnostics;
   for (const RankReport& report : reports) {
-    add_rank(total, report.result);
-    diagnostics.usage.add(report.diagnostics.usage);
-    diagnostics.throttled = std::max(diagnostics.throttled, report.diagnostics.throttled);
-    diagnostics.shortages += report.diagnostics.shortages;
-    diagnostics.http2 += report.diagnostics.http2;
-    diagnostics.stray_replies += report.diagnostics.stray_replies;
-    diagnostics.encoded_bad_bodies += report.diagnostics.encoded_bad_bodies;
-    diagnostics.passed_over += report.diagnostics.passed_over;
+    merge(total, report.result);
+    merge(diagnostics, report.diagnostics);
   }
+  total.generator.cpu_share = diagnostics.usage.cpu_share;
+  // Only the rank knows how many connections that left it, and it says so itself.
+  diagnostics.files_cap_connections = false;
   // Rates add up only over one window, and a number of requests gives each rank its own.
   if (whole.requests) set_goodputs(total);
   total.series = merged_series(spec::interval_of(whole), total.duration, reports);
@@ -159,7 +90,7 @@ std::string encode(const spec::LoadSpec& spec) {
   return std::move(writer.text);
 }
 
-std::string encode(RankReport report) {
+std::string encode(const RankReport& report) {
   wire::Writer writer;
   carry(writer, report);
   return std::move(writer.text);
@@ -170,10 +101,7 @@ RankLoad decode_load(std::string_view text) {
   std::string authorities;
   wire::Reader reader(text);
   reader(load.spec, authorities);
-  if (load.spec.cacert.empty()) return load;
-  load.cacert.reset(::memfd_create("cacert", MFD_CLOEXEC));
-  load.spec.cacert = fmt::format("/proc/self/fd/{}", load.cacert.get());
-  std::ofstream(load.spec.cacert) << authorities;
+  if (!load.spec.cacert.empty()) load.spec.cacert = load.cacert.emplace(authorities).path();
   return load;
 }
 

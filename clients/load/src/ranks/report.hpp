@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "../worker.hpp"
-#include "tandem/net/descriptor.hpp"
+#include "tandem/net/memory_file.hpp"
 
 // What goes out to the ranks, and what comes back from each.
 namespace tandem::load {
@@ -19,7 +19,8 @@ struct PackedSlice {
 
 struct RankLoad {
   spec::LoadSpec spec;
-  net::Descriptor cacert;  ///< A copy in memory, which the spec names: the file is another host's.
+  /// A copy, which the spec names: the file is another host's.
+  std::optional<net::MemoryFile> cacert;
 };
 
 struct RankReport {
@@ -37,7 +38,7 @@ spec::LoadSpec part_for_rank(spec::LoadSpec whole, std::size_t rank, std::size_t
 Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>& reports);
 
 std::string encode(const spec::LoadSpec& spec);
-std::string encode(RankReport report);
+std::string encode(const RankReport& report);
 RankLoad decode_load(std::string_view text);
 RankReport decode_report(std::string_view text);
 

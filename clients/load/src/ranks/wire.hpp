@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/hex.hpp>
-#include <boost/pfr/core.hpp>
 #include <charconv>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "../members.hpp"
 #include "tandem/spec/load_request.hpp"
 #include "tandem/stats/histogram.hpp"
 
@@ -32,7 +33,7 @@ class Writer {
     } else if constexpr (std::is_arithmetic_v<T>) {
       text += fmt::to_string(value) + ',';
     } else {
-      boost::pfr::for_each_field(value, [this](const auto& member) { this->put(member); });
+      std::apply(std::ref(*this), members_of(value));
     }
   }
   void put(const std::string& value) { text += boost::algorithm::hex(value) + ','; }
@@ -89,7 +90,7 @@ class Reader {
       const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
       if (error != std::errc() || end != digits.end()) refuse();
     } else {
-      boost::pfr::for_each_field(value, [this](auto& member) { this->get(member); });
+      std::apply(std::ref(*this), members_of(value));
     }
   }
   void get(std::string& value) { value = boost::algorithm::unhex(std::string(word())); }

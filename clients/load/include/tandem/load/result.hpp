@@ -30,7 +30,6 @@ struct Requests {
   std::uint64_t failed() const { return bad_status + bad_body + io_error + timeout + unsent; }
   /// A part of one; zero where nothing was scheduled.
   double error_rate() const;
-  Requests& operator+=(const Requests& other);
 };
 
 /// What came of some requests: all of them, one route's, or the slow clients'.
@@ -44,17 +43,21 @@ struct Figures {
   std::uint64_t events = 0;     ///< Server-sent events.
   stats::Histogram event_gap;   ///< Between two events of one reply.
   std::uint64_t resent = 0;     ///< How often one of `requests` was sent again.
-
-  void merge(const Figures& other);
 };
+
+/// Both bases are plain aggregates, so whatever members they gain are merged (src/merge.hpp) and
+/// sent between ranks without being listed anywhere.
+template <class Own>
+struct WithFigures : Figures, Own {};
 
 using Sample = results::ReplySample;
 
-struct RouteResult : Figures {
+struct RouteDetails {
   std::string name;
   bool background = false;
   std::optional<Sample> sample;
 };
+using RouteResult = WithFigures<RouteDetails>;
 
 /// The outcomes that came about in one stretch of the window.
 struct Interval {
@@ -69,12 +72,13 @@ struct Interval {
   Duration max{};
 };
 
-struct SlowClients : Figures {
+struct SlowClientTotals {
   std::size_t clients = 0;
   std::uint64_t unfinished = 0;  ///< Under way when the window ended; not in `requests`.
   std::uint64_t read_bytes = 0;
   std::uint64_t sent_bytes = 0;
 };
+using SlowClients = WithFigures<SlowClientTotals>;
 
 struct IdleConnections {
   std::size_t asked = 0;
@@ -87,8 +91,6 @@ struct Tls {
   std::string cipher;
   std::string group;
   stats::Histogram handshake;  ///< From sending the hello until requests can follow.
-
-  void merge(const Tls& other);
 };
 
 using Limit = results::GeneratorLimit;
@@ -146,13 +148,8 @@ struct Capacity {
   std::vector<Step> steps;
 };
 
-/// A run's figures; the inherited ones are those of all the normal clients. From wrk there are
-/// only `duration`, `goodput_rps`, `latency`, `generator`'s limit, threads and CPU, and `requests`
-/// without `bad_body` and `unsent`. Its `scheduled` is the sum of the outcomes that it saw.
-/// A new member also needs carrying and merging in src/ranks/report.cpp.
-struct Result : Figures {
-  spec::Engine engine = spec::Engine::native;
-  bool http2 = false;
+/// What the threads and the ranks of a run each have their part of.
+struct Totals {
   std::optional<Tls> tls;
   Duration duration{};
   /// The least latency of an ok reply, the warm-up's too: the nearest there is to an unloaded one.
@@ -164,19 +161,28 @@ struct Result : Figures {
   std::uint64_t read_bytes = 0;  ///< In the window, heads and all, as is `sent_bytes`.
   std::uint64_t sent_bytes = 0;
   std::vector<RouteResult> routes;
-  std::vector<Interval> series;
   std::optional<SlowClients> slow_clients;
   std::optional<IdleConnections> idle_connections;
   Generator generator;
+  bool interrupted = false;
+  std::uint64_t unfinished = 0;  ///< Under way at the interruption; not in `requests`.
+  /// Among the problems, one that trying again cannot mend, such as a certificate not trusted.
+  std::string obstacle;
+};
+
+/// A run's result. Its figures are those of all the normal clients, and its own members are worked
+/// out after the parts have been merged. From wrk there are only `duration`, `goodput_rps`,
+/// `latency`, `generator`'s limit, threads and CPU, and `requests` without `bad_body` and `unsent`.
+/// Its `scheduled` is the sum of the outcomes that it saw.
+struct Result : WithFigures<Totals> {
+  spec::Engine engine = spec::Engine::native;
+  bool http2 = false;
+  std::vector<Interval> series;
   std::vector<Rank> ranks;  ///< Empty without a launcher.
   std::optional<SloOutcome> slo;
   std::optional<Capacity> capacity;
-  bool interrupted = false;
-  std::uint64_t unfinished = 0;  ///< Under way at the interruption; not in `requests`.
   bool valid = true;
   std::vector<std::string> problems;
-  /// Among the problems, one that trying again cannot mend, such as a certificate not trusted.
-  std::string obstacle;
 };
 
 /// Works out each `goodput_rps` from `ok_in_window` and the duration.
