@@ -6,6 +6,7 @@ tandem_library(process
     src/memory.cpp
     src/meter.cpp
     src/procfs.cpp
+    src/remote_meter.cpp
     src/tables.cpp
   PUBLIC
     Threads::Threads

@@ -5,7 +5,6 @@ tandem_library(runner_host
     src/machine.cpp
     src/private_home.cpp
     src/process_output.cpp
-    src/readings.cpp
     src/ssh_host.cpp
     src/temporary_folder.cpp
   PUBLIC tandem::net tandem::runner_plan fmt::fmt)

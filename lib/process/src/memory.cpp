@@ -22,21 +22,18 @@ bool MemoryReading::may_lag() const {
 
 std::uint64_t MemoryReading::lag() const { return exact ? excess(exact->resident, resident) : 0; }
 
-MemoryReading read_memory(std::span<const std::string> folders, const std::string& reset_folder,
-                          Precision precision) {
+MemoryReading sum_memory(std::span<const MemoryFiles> processes, Precision precision) {
   MemoryReading sum;
   MemoryReading::Exact exact;
   std::uint64_t most_files = 0;
-  for (const std::string& folder : folders) {
-    const std::string status = procfs::read(folder + "/status");
+  for (const auto& [peak_was_reset, status, rollup, status_after] : processes) {
     std::uint64_t resident = bytes_in(status, "VmRSS");
     sum.processes += resident > 0 ? 1 : 0;
     sum.threads += procfs::field(status, "Threads");
-    sum.high_water += folder == reset_folder ? bytes_in(status, "VmHWM") : resident;
+    sum.high_water += peak_was_reset ? bytes_in(status, "VmHWM") : resident;
     if (precision == Precision::exact) {
-      const std::string rollup = procfs::read(folder + "/smaps_rollup");
       // Growth during the walk must not pass for lag.
-      resident = std::max(resident, bytes_in(procfs::read(folder + "/status"), "VmRSS"));
+      resident = std::max(resident, bytes_in(status_after, "VmRSS"));
       const std::uint64_t walked = bytes_in(rollup, "Rss");
       const std::uint64_t size = walked > 0 ? walked : resident;
       const std::uint64_t anonymous_share = bytes_in(rollup, "Pss_Anon");
@@ -58,6 +55,7 @@ MemoryReading read_memory(std::span<const std::string> folders, const std::strin
 }
 
 void MemoryPeak::add(const MemoryReading& reading) {
+  threads_ = std::max(threads_, reading.threads);
   // A high-water mark that has not risen belongs to an earlier moment, with another lag.
   const std::uint64_t size = reading.high_water > high_water_ ? reading.high_water : 0;
   high_water_ = std::max(high_water_, reading.high_water);

@@ -18,13 +18,6 @@
 
 namespace tandem::process {
 
-struct CpuTime {
-  std::chrono::steady_clock::time_point at;
-  double total = 0;  ///< Exact. The two parts below are sampled by the kernel, tick by tick.
-  double user = 0;
-  double kernel = 0;
-};
-
 struct Scheduling {
   std::uint64_t run_ns = 0;
   std::uint64_t switches = 0;
@@ -104,24 +97,33 @@ std::optional<std::uint64_t> switches_between(const SchedulingByThread& before,
   return !after.empty() && most_work_seen ? std::optional(sum.switches) : std::nullopt;
 }
 
-std::string folder_of(pid_t pid) { return fmt::format("/proc/{}", pid); }
-
 /// Makes VmHWM start again from the present size.
 bool reset_peak_memory(pid_t pid) {
-  std::ofstream file(folder_of(pid) + "/clear_refs");
+  std::ofstream file(fmt::format("/proc/{}/clear_refs", pid));
   return static_cast<bool>(file << '5' << std::flush);
 }
 
 }  // namespace
+
+Usage usage_between(const CpuTime& start, const CpuTime& end, double cpu_seconds,
+                    const MemoryPeak& memory) {
+  const double total = std::max(0.0, cpu_seconds);
+  const double user = std::max(0.0, end.user - start.user);
+  const double ticked = user + std::max(0.0, end.kernel - start.kernel);
+  const double user_seconds = ticked > 0 ? total * user / ticked : total;
+  return {.seconds = std::chrono::duration<double>(end.at - start.at).count(),
+          .user_seconds = user_seconds,
+          .kernel_seconds = std::max(0.0, total - user_seconds),
+          .peak_memory_bytes = memory.bytes(),
+          .peak_threads = memory.threads()};
+}
 
 class Meter::State {
  public:
   State(pid_t keeper, Switches switches) : keeper_(keeper), switches_(switches), tree_(keeper) {
     const std::vector<pid_t> members = tree_.descendants();
     // The kernel's own peak misses nothing between samples, but peaks of several do not add up.
-    if (members.size() == 1 && reset_peak_memory(members.front())) {
-      reset_folder_ = folder_of(members.front());
-    }
+    if (members.size() == 1 && reset_peak_memory(members.front())) reset_ = members.front();
     if (switches_ == Switches::count) scheduling_ = scheduling_of(members);
     start_ = cpu_time_of(keeper_, members);
     sample(members, Precision::counters);
@@ -132,18 +134,13 @@ class Meter::State {
     sampler_ = {};
     const std::vector<pid_t> members = tree_.descendants();
     const CpuTime end = cpu_time_of(keeper_, members);
-    const double total = std::max(0.0, end.total - start_.total);
-    const double user = std::max(0.0, end.user - start_.user);
-    const double ticked = user + std::max(0.0, end.kernel - start_.kernel);
-    usage_.seconds = std::chrono::duration<double>(end.at - start_.at).count();
-    usage_.user_seconds = ticked > 0 ? total * user / ticked : total;
-    usage_.kernel_seconds = std::max(0.0, total - usage_.user_seconds);
+    const double total = end.total - start_.total;
     sample(members, Precision::exact);
-    usage_.peak_memory_bytes = memory_.bytes();
+    Usage usage = usage_between(start_, end, total, memory_);
     if (switches_ == Switches::count) {
-      usage_.context_switches = switches_between(scheduling_, scheduling_of(members), total);
+      usage.context_switches = switches_between(scheduling_, scheduling_of(members), total);
     }
-    return usage_;
+    return usage;
   }
 
  private:
@@ -171,23 +168,26 @@ class Meter::State {
   }
 
   MemoryReading sample(const std::vector<pid_t>& members, Precision precision) {
-    std::vector<std::string> folders(members.size());
-    std::ranges::transform(members, folders.begin(), folder_of);
-    const MemoryReading reading = read_memory(folders, reset_folder_, precision);
+    std::vector<MemoryFiles> processes;
+    for (const pid_t pid : members) {
+      processes.push_back({pid == reset_, procfs::read(pid, "status")});
+      if (precision != Precision::exact) continue;
+      processes.back().rollup = procfs::read(pid, "smaps_rollup");
+      processes.back().status_after = procfs::read(pid, "status");
+    }
+    const MemoryReading reading = sum_memory(processes, precision);
     memory_.add(reading);
-    usage_.peak_threads = std::max(usage_.peak_threads, reading.threads);
     return reading;
   }
 
   pid_t keeper_;
   Switches switches_;
   procfs::Tree tree_;
-  std::string reset_folder_;
+  pid_t reset_ = 0;  ///< The process whose peak was reset.
   MemoryPeak memory_;
   std::chrono::steady_clock::time_point next_walk_;
   SchedulingByThread scheduling_;
   CpuTime start_;
-  Usage usage_;
   std::jthread sampler_;
 };
 

@@ -11,8 +11,8 @@
 
 namespace tandem::process::procfs {
 
-std::string read(const std::string& path) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+std::string read(pid_t pid, std::string_view name) {
+  const int file = ::open(fmt::format("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return {};
   std::string text;
   std::array<char, 4096> buffer;
@@ -21,10 +21,6 @@ std::string read(const std::string& path) {
   }
   ::close(file);
   return text;
-}
-
-std::string read(pid_t pid, std::string_view name) {
-  return read(fmt::format("/proc/{}/{}", pid, name));
 }
 
 std::uint64_t field(std::string_view text, std::string_view key) {

@@ -12,8 +12,7 @@
 // What /proc says about processes. Any of them may end at any moment, which is never an error.
 namespace tandem::process::procfs {
 
-/// The content of a file, or of /proc/PID/NAME; empty when the process is gone or hides it.
-std::string read(const std::string& path);
+/// The content of /proc/PID/NAME; empty when the process is gone or hides it.
 std::string read(pid_t pid, std::string_view name);
 
 /// The number after `key` in a file of `Key: value` lines, or 0.

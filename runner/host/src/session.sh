@@ -59,45 +59,30 @@ clear_up() {
   rm -rf "$dir"
 } 2>/dev/null
 
-# Sums these files of /proc/PID over $tree. Reading each thread of very many would take too long.
-# The memory is that of process::read_memory, and the status that of MemoryReading::may_lag.
+# These two read /proc for a process::RemoteMeter. Reading each thread of very many would take too
+# long.
 # shellcheck disable=SC2046
-measure() {
-  names=$*
+read_clocks() {
   set --
-  for pid in $tree; do
-    for name in $names; do set -- "$@" "/proc/$pid/$name"; done
-    case $names in stat*) set -- "$@" $(threads_of "$pid") ;; esac
-  done
+  for pid in $tree; do set -- "$@" "/proc/$pid/stat" $(threads_of "$pid"); done
   grep -Hs '' /dev/null "$@" | awk -v mark="$mark" '
-    /\/stat:/ { sub(/.*\) /, ""); user += $12 + $14; kernel += $13 + $15 }
+    /\/stat:/ { sub(/.*\) /, ""); count++; user += $12 + $14; kernel += $13 + $15 }
     /\/schedstat:/ { sub(/.*:/, ""); run += $1; switches += $3 }
-    { pid = $1; sub(/\/[a-z_]*:.*/, "", pid) }
-    /:VmRSS:/ && $2 > counted[pid] + 0 { counted[pid] = $2 }
-    /:(VmHWM|Threads|RssShmem|Rss|Anonymous|Pss_Anon|Pss_Shmem):/ {
-      split($1, key, ":"); field[pid, key[2]] = $2
-    }
-    /:Rss:/ { walked = 1 }
-    END {
-      for (pid in counted) {
-        if (!counted[pid]) continue
-        count++; resident += counted[pid]
-        threads += field[pid, "Threads"]; peak += field[pid, "VmHWM"]
-        size = field[pid, "Rss"] ? field[pid, "Rss"] : counted[pid]
-        exact += size
-        if (!field[pid, "Pss_Anon"]) { own += size; continue }
-        own += field[pid, "Pss_Anon"] + field[pid, "Pss_Shmem"]
-        size -= field[pid, "Anonymous"] + field[pid, "RssShmem"]
-        if (size > files) files = size
-      }
-      printf "%s reading %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f %.0f\n", mark, user, kernel,
-        run, switches, count, threads, resident * 1024, peak * 1024, walked * exact * 1024,
-        walked * (own + files) * 1024
-      exit !(threads >= count + 16 && threads * 256 >= resident / 10)
-    }'
+    END { printf "%s clocks %d %.0f %.0f %.0f %.0f\n", mark, count, user, kernel, run, switches }'
 }
 
-measure_exactly() { measure status smaps_rollup status; }
+# Each line is a write of its own, so the program's output cannot split it.
+read_memory() {
+  precision=$1
+  set --
+  for pid in $tree; do
+    set -- "$@" "/proc/$pid/status"
+    [ "$precision" != exact ] || set -- "$@" "/proc/$pid/smaps_rollup" "/proc/$pid/status"
+  done
+  grep -HsE '^(VmRSS|VmHWM|Threads|RssShmem|Rss|Anonymous|Pss_Anon|Pss_Shmem):' /dev/null "$@" |
+    while read -r line; do say field "$line"; done
+  say memory "$precision"
+}
 
 threads_of() {
   set -- "/proc/$1/task/"*
@@ -109,33 +94,27 @@ is_one() { [ $# = 1 ]; }
 # shellcheck disable=SC2086
 open_window() {
   tree=$(members)
-  peak=unknown
-  is_one $tree && { echo 5 >"/proc/$tree/clear_refs"; } 2>/dev/null && peak=reset
-  looks=0
-  measure stat status
-  may_lag=$?
-  say opened $peak
-  [ $may_lag != 0 ] || measure_exactly
+  reset=
+  is_one $tree && { echo 5 >"/proc/$tree/clear_refs"; } 2>/dev/null && reset=/proc/$tree
+  say opening "$reset"
+  read_clocks
+  say opened
 }
 
-# Walking the page tables costs the server, so most looks do without.
 # shellcheck disable=SC2086
 look() {
   is_one $tree || tree=$(members)
-  measure status || return 0
-  [ $((looks % 4)) != 0 ] || measure_exactly
-  looks=$((looks + 1))
+  read_memory counters
 }
 
 # The load has just ended, so the clocks are read before anything slower.
 close_window() {
-  measure stat status
+  read_clocks
   known=$tree
   tree=$(members)
-  [ "$tree" = "$known" ] || measure stat status
+  [ "$tree" = "$known" ] || read_clocks
+  read_memory exact
   say closed
-  measure_exactly
-  say weighed
 }
 
 # A network that fails silently never ends the input, so the runner also has to keep calling `beat`.

@@ -12,6 +12,8 @@
 namespace tandem::runner {
 namespace {
 
+using process::Precision;
+
 process::Launch ssh_launch(const spec::Hosts& hosts, const spec::Host& host) {
   // No prompt can be answered, and a master connection would end with the first trial.
   process::Launch launch{.arguments = {"ssh", "-T", "-oBatchMode=yes", "-oControlMaster=no",
@@ -51,6 +53,7 @@ SshHost::SshHost(const spec::Hosts& hosts, const spec::Host& host, const Log& lo
 // The next trial must not start while this one's server is still there.
 SshHost::~SshHost() {
   heartbeat_ = {};
+  stop_looking();
   ssh_.close_input();
   if (!is_lost()) ssh_.wait(std::chrono::seconds(20));
 }
@@ -117,16 +120,19 @@ void SshHost::open_window(process::Meter::Switches) {
   ask("open_window", "opened");
   const std::scoped_lock lock(sending_);
   looking_ = true;
+  ssh_.write("read_memory counters\n");
+}
+
+void SshHost::stop_looking() {
+  const std::scoped_lock lock(sending_);
+  looking_ = false;
 }
 
 std::optional<process::Usage> SshHost::close_window() {
-  {
-    const std::scoped_lock lock(sending_);
-    looking_ = false;
-  }
-  if (!ask("close_window", "weighed")) return std::nullopt;
+  stop_looking();
+  if (!ask("close_window", "closed")) return std::nullopt;
   const std::scoped_lock lock(mutex_);
-  return window_.value().usage();
+  return meter_.value().usage();
 }
 
 void SshHost::send(const std::string& command) {
@@ -167,13 +173,13 @@ bool SshHost::take_answer(std::string& line) {
   line.erase(start);
 
   const std::scoped_lock lock(mutex_);
-  if (word == "reading") {
-    reading_ = HostReading::parse(text);
-    if (window_) window_->add(reading_);
-  } else if (word == "opened") {
-    window_.emplace(reading_, text == "reset", ticks_per_second_);
-  } else if (word == "closed" && window_) {
-    window_->close();
+  if (word == "opening") meter_.emplace(ticks_per_second_, text);
+  if (meter_ && word == "clocks") meter_->add_clocks(text);
+  if (meter_ && word == "field") meter_->add_memory_line(text);
+  if (meter_ && word == "memory" &&
+      meter_->end_memory_reading(text == "exact" ? Precision::exact : Precision::counters)) {
+    const std::scoped_lock sending(sending_);
+    if (looking_) ssh_.write("read_memory exact\n");
   }
   answers_[word] = text;
   answered_.notify_all();

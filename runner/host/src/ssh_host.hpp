@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "readings.hpp"
+#include "tandem/process/remote_meter.hpp"
 #include "tandem/runner/host.hpp"
 
 namespace tandem::runner {
@@ -49,6 +49,7 @@ class SshHost final : public Host {
   std::optional<std::string> ask(const std::string& command, const std::string& word,
                                  process::Duration patience = std::chrono::seconds(30));
   std::optional<std::string> await(const std::string& word, process::Duration patience);
+  void stop_looking();
   bool take_answer(std::string& line);
   void keep_in_touch(const std::stop_token& stop);
 
@@ -64,10 +65,9 @@ class SshHost final : public Host {
 
   std::mutex sending_;
   bool looking_ = false;  ///< Under `sending_`.
-  std::mutex mutex_;      ///< For the three below.
+  std::mutex mutex_;      ///< For the two below.
   std::map<std::string, std::string> answers_;
-  HostReading reading_;
-  std::optional<HostWindow> window_;
+  std::optional<process::RemoteMeter> meter_;
   std::condition_variable answered_;
 
   process::Child ssh_;

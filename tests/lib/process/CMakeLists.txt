@@ -3,6 +3,7 @@ tandem_test(process
     child_test.cpp
     memory_test.cpp
     meter_test.cpp
+    remote_meter_test.cpp
   LINK
     tandem::process
   CONCURRENT

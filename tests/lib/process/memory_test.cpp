@@ -2,9 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
+#include <sstream>
 #include <vector>
 
 namespace tandem::process {
@@ -24,25 +22,21 @@ class MadeUpProcesses : public ::testing::Test {
     int sharers = 1;  ///< Of its anonymous pages.
   };
 
-  void SetUp() override { ASSERT_NE(::mkdtemp(root_.data()), nullptr); }
-  void TearDown() override { std::filesystem::remove_all(root_); }
-
-  MemoryReading read(Precision precision, const std::vector<Process>& processes) {
-    std::vector<std::string> folders;
+  static MemoryReading read(Precision precision, const std::vector<Process>& processes) {
+    std::vector<MemoryFiles> files;
     for (const Process& one : processes) {
-      const std::string& folder = folders.emplace_back(root_ + '/' + std::to_string(++made_));
-      std::filesystem::create_directory(folder);
-      std::ofstream(folder + "/status")
-          << "Name:\tx\nVmHWM:\t" << std::max(one.counted, one.high_water) << " kB\nVmRSS:\t"
-          << one.counted << " kB\nRssShmem:\t0 kB\nThreads:\t" << one.threads << '\n';
-      if (one.resident == 0) continue;
+      std::ostringstream status;
+      status << "Name:\tx\nVmHWM:\t" << std::max(one.counted, one.high_water) << " kB\nVmRSS:\t"
+             << one.counted << " kB\nRssShmem:\t0 kB\nThreads:\t" << one.threads << '\n';
       const int anonymous = one.resident - one.files;
-      std::ofstream(folder + "/smaps_rollup")
-          << "0-f ---p 0 00:00 0 [rollup]\nRss: " << one.resident
-          << " kB\nPss_Anon: " << anonymous / one.sharers
-          << " kB\nPss_Shmem: 0 kB\nAnonymous: " << anonymous << " kB\n";
+      std::ostringstream rollup;
+      rollup << "0-f ---p 0 00:00 0 [rollup]\nRss: " << one.resident
+             << " kB\nPss_Anon: " << anonymous / one.sharers
+             << " kB\nPss_Shmem: 0 kB\nAnonymous: " << anonymous << " kB\n";
+      files.push_back({processes.size() == 1, status.str(), one.resident == 0 ? "" : rollup.str(),
+                       status.str()});
     }
-    return read_memory(folders, folders.size() == 1 ? folders.front() : "", precision);
+    return sum_memory(files, precision);
   }
 
   void glance(const std::vector<Process>& processes) {
@@ -52,8 +46,6 @@ class MadeUpProcesses : public ::testing::Test {
   std::uint64_t peak() const { return peak_.bytes() / kib; }
 
  private:
-  std::string root_ = std::filesystem::temp_directory_path() / "tandem-memory-XXXXXX";
-  int made_ = 0;
   MemoryPeak peak_;
 };
 

@@ -31,9 +31,15 @@ struct MemoryReading {
 
 enum class Precision { counters, exact };
 
-/// `folders` are those of the processes in /proc. The VmHWM of `reset_folder` counts.
-MemoryReading read_memory(std::span<const std::string> folders, const std::string& reset_folder,
-                          Precision precision);
+/// The text of one process's files in /proc. The last two are for an exact reading.
+struct MemoryFiles {
+  bool peak_was_reset = false;  ///< At the window's start, so that its VmHWM counts.
+  std::string status;
+  std::string rollup;
+  std::string status_after;
+};
+
+MemoryReading sum_memory(std::span<const MemoryFiles> processes, Precision precision);
 
 /// The peak of a window's readings. Each is corrected by the lag that the exact ones before and
 /// after it found, so these may be few.
@@ -42,6 +48,7 @@ class MemoryPeak {
   void add(const MemoryReading& reading);
   /// Less what the last exact reading found to be counted twice.
   std::uint64_t bytes() const;
+  std::uint64_t threads() const { return threads_; }
 
  private:
   void count(std::uint64_t threads, std::uint64_t size);
@@ -50,6 +57,7 @@ class MemoryPeak {
   std::map<std::uint64_t, std::uint64_t> sizes_since_;  ///< The largest for each count of threads.
   std::uint64_t high_water_ = 0;
   std::uint64_t peak_ = 0;
+  std::uint64_t threads_ = 0;
 };
 
 }  // namespace tandem::process

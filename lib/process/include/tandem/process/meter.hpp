@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -22,6 +23,20 @@ struct Usage {
 
   double cores() const { return (user_seconds + kernel_seconds) / seconds; }
 };
+
+/// The seconds of CPU that a tree of processes had used at one moment.
+struct CpuTime {
+  std::chrono::steady_clock::time_point at;
+  double total = 0;  ///< Exact. The two parts below are sampled by the kernel, tick by tick.
+  double user = 0;
+  double kernel = 0;
+};
+
+class MemoryPeak;
+
+/// All but the switches. `cpu_seconds` are shared out as the ticks were.
+Usage usage_between(const CpuTime& start, const CpuTime& end, double cpu_seconds,
+                    const MemoryPeak& memory);
 
 /// Measures the descendants of a Child's keeper, from construction until `finish`. It looks at
 /// their memory and threads five times a second, on a thread of its own. It walks their page
