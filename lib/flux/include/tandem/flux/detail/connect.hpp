@@ -29,6 +29,18 @@ auto connect(S source, R& out) {
 template <class S, class R>
 using OperationOf = decltype(detail::connect(std::declval<S>(), std::declval<R&>()));
 
+/// A publisher with no upstream, whose operation is `Operation<T, Settings, R>{settings,
+/// receiver}`.
+template <template <class, class, class> class Operation, class T, bool Single, class Settings>
+struct AsyncSource : Source<T, Single> {
+  Settings settings;
+
+  template <class R>
+  auto connect(R& out) && {
+    return Operation<T, Settings, R>{std::move(settings), out};
+  }
+};
+
 /// A publisher whose operation is `Operation<S, Settings, R>(source, settings, receiver)`.
 template <template <class, class, class> class Operation, class S, class Settings,
           class T = ItemOf<S>, bool Single = S::single>

@@ -39,21 +39,21 @@ class FirstOperation {
 
  private:
   struct Candidate {
-    Candidate(FirstOperation& owner, S&& source)
-        : race(owner), operation(detail::connect(std::move(source), *this)) {}
+    Candidate(FirstOperation& first, S&& source)
+        : owner(first), operation(detail::connect(std::move(source), *this)) {}
 
-    RefCount& ref_count() { return race.out_.ref_count(); }
+    RefCount& ref_count() { return owner.out_.ref_count(); }
     void on_complete() { on_error(nullptr); }
 
     void on_next(ItemOf<S>&& item) {
-      if (race.wins(*this)) race.out_.on_next(std::move(item));
+      if (owner.wins(*this)) owner.out_.on_next(std::move(item));
     }
 
     void on_error(Error error) {
-      if (race.wins(*this)) signal_end(race.out_, std::move(error));
+      if (owner.wins(*this)) signal_end(owner.out_, std::move(error));
     }
 
-    FirstOperation& race;
+    FirstOperation& owner;
     OperationOf<S, Candidate> operation;
   };
 
@@ -96,11 +96,11 @@ struct First : Source<ItemOf<S>, Single> {
 ///     ----1--2|   --a----b|   first   --a----b|
 template <Publisher One, Publisher... More>
 auto first(One one, More... more) {
-  detail::First<detail::CommonPublisher<One, More...>, (One::single && ... && More::single)> race;
-  race.sources.reserve(1 + sizeof...(More));
-  race.sources.emplace_back(std::move(one));
-  (race.sources.emplace_back(std::move(more)), ...);
-  return race;
+  detail::First<detail::CommonPublisher<One, More...>, (One::single && ... && More::single)> all;
+  all.sources.reserve(1 + sizeof...(More));
+  all.sources.emplace_back(std::move(one));
+  (all.sources.emplace_back(std::move(more)), ...);
+  return all;
 }
 
 /// The same for a number of sources known at run time. Without a source it completes at once.

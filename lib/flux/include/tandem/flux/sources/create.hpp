@@ -8,6 +8,7 @@
 
 #include "tandem/flux/detail/callback.hpp"
 #include "tandem/flux/detail/channel.hpp"
+#include "tandem/flux/detail/connect.hpp"
 
 namespace tandem::flux {
 namespace detail {
@@ -114,22 +115,12 @@ class CreateOperation : public ChannelOperation<T, R, Emitter<T>> {
   F produce_;
 };
 
-template <class T, class F>
-struct Create : Source<T, false> {
-  F produce;
-
-  template <class R>
-  auto connect(R& out) && {
-    return CreateOperation<T, F, R>(std::move(produce), out);
-  }
-};
-
 }  // namespace detail
 
 /// Bridges a callback API: `produce(FluxSink<T>)` runs for each subscription.
 template <class T, class F>
 auto create(F produce) {
-  return detail::Create<T, F>{{}, std::move(produce)};
+  return detail::AsyncSource<detail::CreateOperation, T, false, F>{{}, std::move(produce)};
 }
 
 }  // namespace tandem::flux

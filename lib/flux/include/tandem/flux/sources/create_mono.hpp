@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "tandem/flux/detail/callback.hpp"
+#include "tandem/flux/detail/connect.hpp"
 #include "tandem/flux/detail/one_shot.hpp"
 #include "tandem/flux/detail/ref_count.hpp"
-#include "tandem/flux/publisher.hpp"
 
 namespace tandem::flux {
 namespace detail {
@@ -130,23 +130,13 @@ class CreateMonoOperation final : Promise<T> {
   OneShot<T> shot_;
 };
 
-template <class T, class F>
-struct CreateMono : Source<T, true> {
-  F produce;
-
-  template <class R>
-  auto connect(R& out) && {
-    return CreateMonoOperation<T, F, R>(std::move(produce), out);
-  }
-};
-
 }  // namespace detail
 
 /// Bridges a one-shot callback API: `produce(MonoSink<T>)` runs for each subscription. It allocates
 /// nothing of its own.
 template <class T = Unit, class F>
 auto create_mono(F produce) {
-  return detail::CreateMono<T, F>{{}, std::move(produce)};
+  return detail::AsyncSource<detail::CreateMonoOperation, T, true, F>{{}, std::move(produce)};
 }
 
 }  // namespace tandem::flux

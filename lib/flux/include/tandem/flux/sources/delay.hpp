@@ -2,17 +2,17 @@
 
 #include <utility>
 
+#include "tandem/flux/detail/connect.hpp"
 #include "tandem/flux/detail/one_shot.hpp"
 #include "tandem/flux/detail/scheduled_task.hpp"
-#include "tandem/flux/publisher.hpp"
 
 namespace tandem::flux {
 namespace detail {
 
-template <class R>
+template <class T, class How, class R>
 class DelayOperation {
  public:
-  DelayOperation(Timing timing, R& out)
+  DelayOperation(How timing, R& out)
       : out_(out), wait_(timing.duration), task_(*this, *timing.scheduler) {}
 
   void start() { task_.set(after(task_.now(), wait_)); }
@@ -24,30 +24,22 @@ class DelayOperation {
   }
 
   RefCount& ref_count() { return out_.ref_count(); }
-  void on_due() { shot_.offer(out_, Unit{}); }
+  void on_due() { shot_.offer(out_, T{}); }
   void on_rejected(Error error) { out_.on_error(std::move(error)); }
 
  private:
   R& out_;
   Duration wait_;
-  OneShot<Unit> shot_;
+  OneShot<T> shot_;
   ScheduledTask<DelayOperation> task_;
-};
-
-struct Delay : Source<Unit, true> {
-  Timing timing;
-
-  template <class R>
-  auto connect(R& out) && {
-    return DelayOperation<R>(timing, out);
-  }
 };
 
 }  // namespace detail
 
 /// One Unit, `wait` after the subscription, on the scheduler.
 inline auto delay(Duration wait, Scheduler& scheduler) {
-  return detail::Delay{{}, {wait, &scheduler}};
+  return detail::AsyncSource<detail::DelayOperation, Unit, true, detail::Timing>{
+      {}, {wait, &scheduler}};
 }
 
 }  // namespace tandem::flux

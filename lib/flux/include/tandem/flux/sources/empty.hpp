@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tandem/flux/publisher.hpp"
+#include "tandem/flux/detail/connect.hpp"
 
 namespace tandem::flux {
 namespace detail {
@@ -20,27 +20,20 @@ struct Empty : Source<T, true, true> {
 };
 
 /// Fails at the start, or without an error stays silent.
-template <class T>
-struct Itemless : Source<T, true> {
-  Error error;
+template <class T, class E, class R>
+struct ItemlessOperation {
+  E error;
+  R& out;
 
-  template <class R>
-  struct Operation {
-    R& out;
-    Error error;
-
-    void start() {
-      if (error) out.on_error(std::move(error));
-    }
-    static void request(Demand /*n*/) {}
-    static void cancel() {}
-  };
-
-  template <class R>
-  auto connect(R& out) && {
-    return Operation<R>{out, std::move(error)};
+  void start() {
+    if (error) out.on_error(std::move(error));
   }
+  static void request(Demand /*n*/) {}
+  static void cancel() {}
 };
+
+template <class T>
+using Itemless = AsyncSource<ItemlessOperation, T, true, Error>;
 
 }  // namespace detail
 
