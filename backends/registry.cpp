@@ -3,22 +3,22 @@
 #include "tandem/runner/backend.hpp"
 
 namespace tandem::runner {
-void add_postgresql(BackendParts& parts);
-void add_rabbitmq(BackendParts& parts);
-void add_ledger(BackendParts& parts);
+void add_postgresql(BackendRegistry& registry);
+void add_rabbitmq(BackendRegistry& registry);
+void add_ledger(BackendRegistry& registry);
 }  // namespace tandem::runner
 
 namespace tandem::backends {
 
-template <class Parts>
-Parts registered() {
-  Parts parts;
-  runner::add_postgresql(parts);
-  runner::add_rabbitmq(parts);
-  runner::add_ledger(parts);
-  return parts;
+template <class Registry>
+Registry registered() {
+  Registry registry;
+  runner::add_postgresql(registry);
+  runner::add_rabbitmq(registry);
+  runner::add_ledger(registry);
+  return registry;
 }
 
-template runner::BackendParts registered();
+template runner::BackendRegistry registered();
 
 }  // namespace tandem::backends

@@ -24,7 +24,7 @@ int compare(Arguments arguments) {
   std::ranges::copy(runner::run_options(options), std::back_inserter(command.options));
   if (!spec::parse_command_line(command, arguments)) return spec::exit_status::done;
   return runner::run_scenarios({spec::make_scenario(comparison)}, "compare", options,
-                               backends::registered<runner::BackendParts>());
+                               backends::registered<runner::BackendRegistry>());
 }
 
 }  // namespace tandem::commands

@@ -27,7 +27,8 @@ std::vector<runner::Subcommand> all_commands() {
       {"list", "Show the bundled scenarios, or check a file", list},
       {"verify", "Check a server against the built-in routes", verify},
   };
-  std::ranges::copy(backends::registered<runner::BackendParts>().commands, back_inserter(commands));
+  std::ranges::copy(backends::registered<runner::BackendRegistry>().commands,
+                    back_inserter(commands));
   return commands;
 }
 

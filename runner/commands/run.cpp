@@ -40,7 +40,7 @@ int run(Arguments arguments) {
     scenarios.push_back(spec::read_scenario(file, overrides));
   }
   return runner::run_scenarios(std::move(scenarios), std::filesystem::path(names.front()).stem(),
-                               options, backends::registered<runner::BackendParts>());
+                               options, backends::registered<runner::BackendRegistry>());
 }
 
 }  // namespace tandem::commands

@@ -16,7 +16,7 @@ if(RABBITMQ_LIBRARY)
     src/rabbitmq/alarm.cpp
     src/rabbitmq/binder.cpp
     src/rabbitmq/connection.cpp
-    src/rabbitmq/owner.cpp
+    src/rabbitmq/connection_thread.cpp
     src/rabbitmq/receiver.cpp
     src/rabbitmq/sender.cpp)
   target_link_libraries(tandem_messaging PRIVATE tandem::net ${RABBITMQ_LIBRARY})

@@ -13,7 +13,7 @@ using LedgerTime = Ledger::Time;
 double seconds_in(LedgerTime time) { return std::chrono::duration<double>(time).count(); }
 
 /// When messages came and went, each in order.
-struct Flow {
+struct MessageTimes {
   std::vector<LedgerTime> sent;
   std::vector<LedgerTime> finished;
 
@@ -23,11 +23,12 @@ struct Flow {
   std::uint64_t backlog_at(LedgerTime time) const { return by(sent, time) - by(finished, time); }
 };
 
-void add_flow(MessageFigures& figures, Flow flow, const Ledger::Span& span) {
+void add_flow(MessageFigures& figures, MessageTimes flow, const Ledger::Span& span) {
   std::ranges::sort(flow.sent);
   std::ranges::sort(flow.finished);
   const auto rate = [&](const std::vector<LedgerTime>& times) {
-    return static_cast<double>(Flow::by(times, span.end) - Flow::by(times, span.start)) /
+    return static_cast<double>(MessageTimes::by(times, span.end) -
+                               MessageTimes::by(times, span.start)) /
            seconds_in(span.end - span.start);
   };
   figures.sent_per_s = rate(flow.sent);
@@ -88,7 +89,7 @@ std::size_t Ledger::open_from_before(Time time) const {
 
 MessageFigures Ledger::figures(const Span& span) const {
   MessageFigures figures;
-  Flow flow;
+  MessageTimes flow;
   stats::Histogram latency;
   for (const auto& [id, entry] : entries_) {
     if (!entry.sent || *entry.sent > span.load_end) continue;

@@ -97,8 +97,8 @@ class LedgerBackend final : public Backend {
 
 }  // namespace
 
-void add_ledger(BackendParts& parts) {
-  parts.factories.push_back(
+void add_ledger(BackendRegistry& registry) {
+  registry.factories.push_back(
       []() -> std::unique_ptr<Backend> { return std::make_unique<LedgerBackend>(); });
 }
 

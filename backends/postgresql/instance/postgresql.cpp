@@ -141,12 +141,12 @@ int keep_database(std::span<const std::string> arguments) {
 
 }  // namespace
 
-void add_postgresql(BackendParts& parts) {
-  parts.factories.push_back(
+void add_postgresql(BackendRegistry& registry) {
+  registry.factories.push_back(
       []() -> std::unique_ptr<Backend> { return std::make_unique<PostgresqlBackend>(); });
-  parts.commands.push_back({"database",
-                            "Keep a private PostgreSQL with Tandem's tables, to try things by hand",
-                            keep_database});
+  registry.commands.push_back(
+      {"database", "Keep a private PostgreSQL with Tandem's tables, to try things by hand",
+       keep_database});
 }
 
 }  // namespace tandem::runner

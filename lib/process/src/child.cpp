@@ -51,7 +51,7 @@ struct Child::State {
     }
   }
 
-  void order(keeper::Order order) const {
+  void order(keeper::Command order) const {
     ::send(channel.get(), &order, sizeof order, MSG_NOSIGNAL);
   }
 

@@ -155,7 +155,7 @@ class Keeper {
   }
 
   bool obey() {
-    Order order;
+    Command order;
     if (::recv(channel_slot, &order, sizeof order, 0) <= 0) return false;
     if (order.whole_tree) {
       signal_tree(order.signal);

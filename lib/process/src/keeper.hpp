@@ -8,7 +8,7 @@
 namespace tandem::process::keeper {
 
 /// To the keeper.
-struct Order {
+struct Command {
   int signal = 0;
   bool whole_tree = false;
 };

@@ -98,7 +98,7 @@ void run_trials(RunFolder& folder, Executor& executor, const Provenance& provena
 }
 
 int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name,
-                  const RunOptions& options, const BackendParts& backends) {
+                  const RunOptions& options, const BackendRegistry& backends) {
   Machine machine = describe_machine();
   require_means(scenarios);
   reach_hosts(scenarios);

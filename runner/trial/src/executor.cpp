@@ -56,8 +56,8 @@ struct PointState {
 class ProcessExecutor final : public Executor {
  public:
   ProcessExecutor(const Plan& plan, std::span<const spec::Scenario> scenarios,
-                  const BackendParts& parts, std::filesystem::path logs)
-      : plan_(plan), scenarios_(scenarios), parts_(parts), logs_(std::move(logs)) {
+                  const BackendRegistry& registry, std::filesystem::path logs)
+      : plan_(plan), scenarios_(scenarios), registry_(registry), logs_(std::move(logs)) {
     net::pin_this_thread(client_cpus(false));
   }
   ProcessExecutor(const ProcessExecutor&) = delete;
@@ -69,7 +69,7 @@ class ProcessExecutor final : public Executor {
     if (!state_ || state_->first != first) state_.emplace(first);
     if (backends_.empty() || slot.scenario != slot_.scenario) {
       backends_.clear();
-      for (const auto make : parts_.factories) backends_.push_back(make());
+      for (const auto make : registry_.factories) backends_.push_back(make());
     }
     slot_ = slot;
     std::optional<Outcome> outcome = attempt(observer);
@@ -252,7 +252,7 @@ class ProcessExecutor final : public Executor {
 
   const Plan& plan_;
   std::span<const spec::Scenario> scenarios_;
-  const BackendParts& parts_;
+  const BackendRegistry& registry_;
   std::filesystem::path logs_;
   const CpuSets& cpus_ = plan_.machine.cpu_sets;
   std::vector<int> own_cpus_ = net::allowed_cpus();
@@ -266,7 +266,7 @@ class ProcessExecutor final : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> make_executor(const Plan& plan, std::span<const spec::Scenario> scenarios,
-                                        const BackendParts& backends,
+                                        const BackendRegistry& backends,
                                         const std::filesystem::path& logs) {
   return std::make_unique<ProcessExecutor>(plan, scenarios, backends, logs);
 }

@@ -60,7 +60,7 @@ std::string departure_setting(pg_conn* handle, bool is_local) {
 
 }  // namespace
 
-void Connection::Finish::operator()(pg_conn* handle) const { PQfinish(handle); }
+void Connection::CloseConnection::operator()(pg_conn* handle) const { PQfinish(handle); }
 
 Connection::Connection(const Address& address)
     : handle_(open_handle(address)), schema_(address.schema) {

@@ -21,7 +21,7 @@ class Database {
 
   app::Application& app() { return app_; }
   Pool& pool() { return *pool_; }
-  const Worlds& worlds() const { return worlds_; }
+  const RouteStatements& worlds() const { return worlds_; }
   Batch batch_of(const spec::step::Query& query, const app::Random& random) const;
 
  private:
@@ -30,7 +30,7 @@ class Database {
   app::Application& app_;
   std::optional<process::Tables> tables_;
   Address address_;
-  Worlds worlds_;
+  RouteStatements worlds_;
   Statement sleep_{"sleep", "SELECT pg_sleep($1)", 1, true};
   std::map<const spec::step::Query*, Statement> own_sql_;
   std::optional<Pool> pool_;

@@ -32,7 +32,7 @@ std::unique_ptr<Connection> Pool::lend() {
   std::unique_lock lock(mutex_);
   ++loans_;
   if (idle_.empty()) return nullptr;
-  Idle idle = std::move(idle_.back());
+  IdleConnection idle = std::move(idle_.back());
   idle_.pop_back();
   lock.unlock();
   const bool is_trusted = std::chrono::steady_clock::now() - idle.since < trusted_for;
@@ -51,8 +51,8 @@ void Pool::take_back(std::unique_ptr<Connection> connection, wait::Lease permit)
 }
 
 /// Owns itself.
-struct Loan::Abandonment final : flux::Task {
-  explicit Abandonment(Loan& loan)
+struct PooledConnection::CancelTask final : flux::Task {
+  explicit CancelTask(PooledConnection& loan)
       : pool(loan.pool_),
         permit(std::move(loan.permit_)),
         connection(std::move(loan.connection_)) {}
@@ -71,10 +71,10 @@ struct Loan::Abandonment final : flux::Task {
   std::unique_ptr<Connection> connection;
 };
 
-Loan::Loan(Pool& pool, wait::Lease permit)
+PooledConnection::PooledConnection(Pool& pool, wait::Lease permit)
     : pool_(pool), permit_(std::move(permit)), connection_(pool.lend()) {}
 
-flux::Error Loan::reconnect() noexcept {
+flux::Error PooledConnection::reconnect() noexcept {
   try {
     connection_ = pool_.open();
     return nullptr;
@@ -83,9 +83,9 @@ flux::Error Loan::reconnect() noexcept {
   }
 }
 
-Loan::~Loan() {
+PooledConnection::~PooledConnection() {
   const bool is_busy = connection_ && connection_->is_busy();
-  if (auto* abandonment = is_busy ? new (std::nothrow) Abandonment(*this) : nullptr) {
+  if (auto* abandonment = is_busy ? new (std::nothrow) CancelTask(*this) : nullptr) {
     pool_.off_loop().post(*abandonment);
   } else {
     pool_.take_back(std::move(connection_), std::move(permit_));

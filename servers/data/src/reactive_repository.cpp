@@ -18,21 +18,21 @@ class RowPump final : public std::enable_shared_from_this<RowPump>, loop::Readin
       : loop_(loop),
         pool_(pool),
         batch_(std::move(batch)),
-        loan_(std::make_shared<Loan>(pool, std::move(permit))) {}
+        loan_(std::make_shared<PooledConnection>(pool, std::move(permit))) {}
 
   void start(const flux::FluxSink<Row>& sink) {
     sink_ = sink;
     const std::shared_ptr<RowPump> self = shared_from_this();
     is_reconnecting_ = loan_->connection() == nullptr;
-    if (is_reconnecting_) pool_.off_loop().post(*new Reconnection(*this));
+    if (is_reconnecting_) pool_.off_loop().post(*new ReconnectTask(*this));
     sink.on_cancel([self] { self->stop(); });
     sink.on_request([self](flux::Demand) { self->pump(false); });
   }
 
  private:
   /// Owns itself. It shares the loan, so that a cancel need not wait for it.
-  struct Reconnection final : flux::Task {
-    explicit Reconnection(RowPump& owner)
+  struct ReconnectTask final : flux::Task {
+    explicit ReconnectTask(RowPump& owner)
         : pump(owner.weak_from_this()), loan(owner.loan_), loop(owner.loop_) {}
 
     void run() noexcept override { reject(loan->reconnect()); }
@@ -44,7 +44,7 @@ class RowPump final : public std::enable_shared_from_this<RowPump>, loop::Readin
     }
 
     std::weak_ptr<RowPump> pump;
-    std::shared_ptr<Loan> loan;
+    std::shared_ptr<PooledConnection> loan;
     loop::Loop& loop;
   };
 
@@ -101,7 +101,7 @@ class RowPump final : public std::enable_shared_from_this<RowPump>, loop::Readin
   loop::Loop& loop_;
   Pool& pool_;
   Batch batch_;  ///< Until it is sent.
-  std::shared_ptr<Loan> loan_;
+  std::shared_ptr<PooledConnection> loan_;
   std::optional<flux::FluxSink<Row>> sink_;
   std::optional<Row> ahead_;
   std::optional<int> awaited_;

@@ -50,7 +50,7 @@ World world_of(const Row& row) { return {row.number(0), row.number(1)}; }
 
 Fortune fortune_of(const Row& row) { return {row.number(0), std::string(row.text(1))}; }
 
-Worlds::Worlds(const std::string& schema)
+RouteStatements::RouteStatements(const std::string& schema)
     : read_{"read", fmt::format("SELECT id, randomNumber FROM {}.world WHERE id = $1", schema), 1},
       write_{"write", fmt::format("UPDATE {}.world SET randomNumber = $2 WHERE id = $1", schema),
              2},
@@ -61,11 +61,11 @@ Worlds::Worlds(const std::string& schema)
           "SELECT id, id * 7919 % 10000 + 1 FROM (SELECT generate_series(1, $1::bigint) AS id) s",
           1} {}
 
-std::vector<const Statement*> Worlds::statements() const {
+std::vector<const Statement*> RouteStatements::statements() const {
   return {&read_, &write_, &fortunes_, &series_};
 }
 
-Batch Worlds::read(std::size_t count, const app::Random& random) const {
+Batch RouteStatements::read(std::size_t count, const app::Random& random) const {
   Batch batch;
   batch.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
@@ -74,7 +74,7 @@ Batch Worlds::read(std::size_t count, const app::Random& random) const {
   return batch;
 }
 
-Batch Worlds::renumber(std::span<World> worlds, const app::Random& random) const {
+Batch RouteStatements::renumber(std::span<World> worlds, const app::Random& random) const {
   Batch batch;
   batch.reserve(worlds.size());
   for (World& world : worlds) {
@@ -84,7 +84,7 @@ Batch Worlds::renumber(std::span<World> worlds, const app::Random& random) const
   return batch;
 }
 
-Batch Worlds::series(const app::Request& request) const {
+Batch RouteStatements::series(const app::Request& request) const {
   const std::uint64_t count = app::query_number(request, "count", 1'000'000, most_streamed_rows);
   return {{&series_, {std::to_string(count)}}};
 }

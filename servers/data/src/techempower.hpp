@@ -24,9 +24,9 @@ World world_of(const Row& row);
 Fortune fortune_of(const Row& row);
 
 /// The statements, on the tables in Tandem's own schema.
-class Worlds {
+class RouteStatements {
  public:
-  explicit Worlds(const std::string& schema);
+  explicit RouteStatements(const std::string& schema);
 
   std::vector<const Statement*> statements() const;
 

@@ -94,7 +94,7 @@ Router extended(Router router, const std::function<void(Router&)>& add_own) {
 }
 
 std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& listener,
-                                         const OwnRoutes& own) {
+                                         const UserCode& own) {
   const auto parts = [&](auto extensions) {
     messaging::extend(extensions, app, own.messaging,
                       "http://" + net::local_address(listener.descriptor()).to_string());
@@ -147,7 +147,7 @@ bool drain(app::Application& app, app::Server& server, const sigset_t& signals) 
   return !app.is_serving();
 }
 
-void serve(spec::ServerSpec settings, const OwnRoutes& own) {
+void serve(spec::ServerSpec settings, const UserCode& own) {
   const sigset_t signals = prepare_process();
   app::Application app(std::move(settings));
   app::Listener listener(app.spec());
@@ -173,7 +173,7 @@ int fail(int status, std::string_view cause) {
 
 }  // namespace
 
-int run(int argc, char** argv, const OwnRoutes& own) {
+int run(int argc, char** argv, const UserCode& own) {
   process::open_standard_streams();
   try {
     if (std::optional<spec::ServerSpec> settings = read_settings({argv + 1, argv + argc})) {

@@ -48,11 +48,12 @@ Flux<Delivery> Binder::receive(const Group& group, std::size_t partition) {
   }
   return flux::create<Delivery>([=, this](const flux::FluxSink<Delivery>& sink) {
     // The sink destroys this function at the end, and the feed with it.
-    sink.on_request([=, this, feed = std::shared_ptr<Feed>()](flux::Demand demand) mutable {
-      if (feed) return;
-      const auto prefetch = static_cast<std::size_t>(std::min(demand, largest_prefetch));
-      feed = join({group, partition, prefetch, sink});
-    });
+    sink.on_request(
+        [=, this, feed = std::shared_ptr<BinderSubscription>()](flux::Demand demand) mutable {
+          if (feed) return;
+          const auto prefetch = static_cast<std::size_t>(std::min(demand, largest_prefetch));
+          feed = join({group, partition, prefetch, sink});
+        });
   });
 }
 

@@ -8,17 +8,17 @@
 namespace tandem::messaging {
 namespace {
 
-struct Stored {
+struct QueuedMessage {
   std::uint64_t sequence;
   std::shared_ptr<const Message> message;
   bool redelivered = false;
 };
 
-struct Taker {
+struct QueueConsumer {
   flux::FluxSink<Delivery> sink;
   std::size_t prefetch;
-  std::weak_ptr<Feed> feed;
-  std::map<std::uint64_t, Stored> lent;
+  std::weak_ptr<BinderSubscription> feed;
+  std::map<std::uint64_t, QueuedMessage> unacknowledged;
 };
 
 /// One partition of one group. Thread-safe, and no subscriber is called under its lock.
@@ -38,24 +38,24 @@ class MemoryQueue {
   }
 
   /// To be followed by `hand_out`.
-  void add(std::shared_ptr<Taker> taker) {
+  void add(std::shared_ptr<QueueConsumer> consumer) {
     const std::lock_guard lock(mutex_);
-    takers_.push_back(std::move(taker));
+    consumers_.push_back(std::move(consumer));
   }
 
-  void settle(Taker& taker, std::uint64_t sequence, bool done) {
+  void settle(QueueConsumer& consumer, std::uint64_t sequence, bool done) {
     std::unique_lock lock(mutex_);
-    Stored stored = std::move(taker.lent.extract(sequence).mapped());
-    if (done) weight_ -= weight_of(*stored.message);
-    if (!done) put_back(std::move(stored));
+    QueuedMessage queued = std::move(consumer.unacknowledged.extract(sequence).mapped());
+    if (done) weight_ -= weight_of(*queued.message);
+    if (!done) put_back(std::move(queued));
     hand_out(lock);
   }
 
-  void remove(const std::shared_ptr<Taker>& taker) {
+  void remove(const std::shared_ptr<QueueConsumer>& consumer) {
     std::unique_lock lock(mutex_);
-    std::erase(takers_, taker);
-    for (auto& [sequence, stored] : taker->lent) put_back(std::move(stored));
-    abandoned_ = transient_ && takers_.empty();
+    std::erase(consumers_, consumer);
+    for (auto& [sequence, queued] : consumer->unacknowledged) put_back(std::move(queued));
+    abandoned_ = transient_ && consumers_.empty();
     hand_out(lock);
   }
 
@@ -66,22 +66,25 @@ class MemoryQueue {
 
   void close() {
     std::unique_lock lock(mutex_);
-    const auto takers = std::exchange(takers_, {});
+    const auto consumers = std::exchange(consumers_, {});
     lock.unlock();
-    for (const auto& taker : takers) taker->sink.error(BrokerError("the binder is closed"));
+    for (const auto& consumer : consumers)
+      consumer->sink.error(BrokerError("the binder is closed"));
   }
 
  private:
-  void put_back(Stored stored) {
-    stored.redelivered = true;
-    const auto place = std::ranges::lower_bound(ready_, stored.sequence, {}, &Stored::sequence);
-    ready_.insert(place, std::move(stored));
+  void put_back(QueuedMessage queued) {
+    queued.redelivered = true;
+    const auto place =
+        std::ranges::lower_bound(ready_, queued.sequence, {}, &QueuedMessage::sequence);
+    ready_.insert(place, std::move(queued));
   }
 
-  std::shared_ptr<Taker> next_with_room() {
-    for (std::size_t tried = 0; tried < takers_.size(); ++tried) {
-      const auto& taker = takers_[one_at_a_time_ ? 0 : turn_++ % takers_.size()];
-      if (taker->lent.size() < taker->prefetch && !taker->sink.cancelled()) return taker;
+  std::shared_ptr<QueueConsumer> next_with_room() {
+    for (std::size_t tried = 0; tried < consumers_.size(); ++tried) {
+      const auto& consumer = consumers_[one_at_a_time_ ? 0 : turn_++ % consumers_.size()];
+      if (consumer->unacknowledged.size() < consumer->prefetch && !consumer->sink.cancelled())
+        return consumer;
     }
     return nullptr;
   }
@@ -89,13 +92,14 @@ class MemoryQueue {
   /// One thread hands out at a time, which keeps the order and the stack flat.
   void hand_out(std::unique_lock<std::mutex>& lock) {
     if (std::exchange(handing_out_, true)) return;
-    while (const auto taker = ready_.empty() ? nullptr : next_with_room()) {
-      const Stored stored = std::move(ready_.front());
+    while (const auto consumer = ready_.empty() ? nullptr : next_with_room()) {
+      const QueuedMessage queued = std::move(ready_.front());
       ready_.pop_front();
-      taker->lent.emplace(stored.sequence, stored);
+      consumer->unacknowledged.emplace(queued.sequence, queued);
       lock.unlock();
-      if (auto feed = taker->feed.lock()) {
-        taker->sink.next({*stored.message, stored.redelivered, std::move(feed), stored.sequence});
+      if (auto feed = consumer->feed.lock()) {
+        consumer->sink.next(
+            {*queued.message, queued.redelivered, std::move(feed), queued.sequence});
       }
       lock.lock();
     }
@@ -105,8 +109,8 @@ class MemoryQueue {
   const bool one_at_a_time_;
   const bool transient_;
   std::mutex mutex_;
-  std::deque<Stored> ready_;
-  std::vector<std::shared_ptr<Taker>> takers_;
+  std::deque<QueuedMessage> ready_;
+  std::vector<std::shared_ptr<QueueConsumer>> consumers_;
   std::uint64_t sequence_ = 0;
   std::size_t turn_ = 0;
   bool handing_out_ = false;
@@ -114,17 +118,17 @@ class MemoryQueue {
   std::atomic<bool> abandoned_{false};
 };
 
-class MemoryFeed final : public Feed {
+class MemorySubscription final : public BinderSubscription {
  public:
-  MemoryFeed(std::shared_ptr<MemoryQueue> queue, std::shared_ptr<Taker> taker)
-      : queue_(std::move(queue)), taker_(std::move(taker)) {}
-  ~MemoryFeed() override { queue_->remove(taker_); }
+  MemorySubscription(std::shared_ptr<MemoryQueue> queue, std::shared_ptr<QueueConsumer> consumer)
+      : queue_(std::move(queue)), consumer_(std::move(consumer)) {}
+  ~MemorySubscription() override { queue_->remove(consumer_); }
 
-  void settle(std::uint64_t tag, bool done) override { queue_->settle(*taker_, tag, done); }
+  void settle(std::uint64_t tag, bool done) override { queue_->settle(*consumer_, tag, done); }
 
  private:
   std::shared_ptr<MemoryQueue> queue_;
-  std::shared_ptr<Taker> taker_;
+  std::shared_ptr<QueueConsumer> consumer_;
 };
 
 class InProcessBinder final : public Binder {
@@ -165,13 +169,14 @@ class InProcessBinder final : public Binder {
     confirmation.success({});
   }
 
-  std::shared_ptr<Feed> join(Member member) override {
-    const auto taker = std::make_shared<Taker>(Taker{std::move(member.sink), member.prefetch});
+  std::shared_ptr<BinderSubscription> join(Member member) override {
+    const auto consumer =
+        std::make_shared<QueueConsumer>(QueueConsumer{std::move(member.sink), member.prefetch});
     std::unique_lock lock(mutex_);
     const auto queue = queue_of(member.group, member.partition);
-    auto feed = std::make_shared<MemoryFeed>(queue, taker);
-    taker->feed = feed;
-    queue->add(taker);
+    auto feed = std::make_shared<MemorySubscription>(queue, consumer);
+    consumer->feed = feed;
+    queue->add(consumer);
     lock.unlock();
     queue->hand_out();
     return feed;

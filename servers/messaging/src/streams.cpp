@@ -70,10 +70,10 @@ Group error_group(const spec::Binding& binding) {
 }
 
 /// One binding's pipelines.
-class Streams::Bound {
+class Streams::RunningBinding {
  public:
-  Bound(spec::Binding binding, const Function& function, Binder& binder, flux::Scheduler& scheduler,
-        OnGivenUp on_given_up)
+  RunningBinding(spec::Binding binding, const Function& function, Binder& binder,
+                 flux::Scheduler& scheduler, OnGivenUp on_given_up)
       : binding_(std::move(binding)),
         function_(function),
         binder_(binder),
@@ -120,8 +120,8 @@ class Streams::Bound {
                           concurrency_, 1);
   }
 
-  Flux<Unit> process(Delivery lent) {
-    const auto delivery = std::make_shared<Delivery>(std::move(lent));
+  Flux<Unit> process(Delivery unacknowledged) {
+    const auto delivery = std::make_shared<Delivery>(std::move(unacknowledged));
     const flux::Backoff pauses{binding_.backoff, std::max<flux::Duration>(binding_.backoff, 10s),
                                0};
     return flux::defer([this, delivery] { return call(delivery->message); }) |
@@ -214,20 +214,20 @@ Streams::Streams(std::unique_ptr<Binder> binder, Functions functions,
                  const OnGivenUp& on_given_up)
     : binder_(std::move(binder)), functions_(std::move(functions)), scheduler_(scheduler) {
   for (const spec::Binding& binding : bindings) {
-    bound_.push_back(std::make_unique<Bound>(binding, function_named(binding.name), *binder_,
-                                             scheduler_, on_given_up));
+    running_.push_back(std::make_unique<RunningBinding>(binding, function_named(binding.name),
+                                                        *binder_, scheduler_, on_given_up));
   }
   on_scheduler([this] {
-    for (const auto& bound : bound_) bound->start();
+    for (const auto& bound : running_) bound->start();
   });
 }
 
 Streams::~Streams() {
   on_scheduler([this] {
-    for (const auto& bound : bound_) bound->cancel();
+    for (const auto& bound : running_) bound->cancel();
   });
   binder_->close();
-  bound_.clear();
+  running_.clear();
   on_scheduler([this] { functions_.clear(); });
 }
 

@@ -2,7 +2,7 @@
 
 namespace tandem::backends {
 
-/// What every backend adds to one side of Tandem: runner::BackendParts.
+/// What every backend adds to one side of Tandem: runner::BackendRegistry.
 template <class Parts>
 Parts registered();
 

@@ -10,12 +10,12 @@
 namespace tandem::spec::document {
 namespace {
 
-struct Passed {
+struct PassedText {
   Form form;
   std::string prefix;  ///< `Name: `, where the key is a header's name.
 };
 
-std::optional<Passed> passed_as(std::string_view key) {
+std::optional<PassedText> passed_as(std::string_view key) {
   static constexpr std::pair<std::string_view, Form> forms[] = {
       {"header", Form::header},    {"body", Form::body},        {"path", Form::target},
       {"ready", Form::target},     {"route", Form::route},      {"background_route", Form::route},
@@ -31,7 +31,7 @@ std::optional<Passed> passed_as(std::string_view key) {
       const std::string_view name = key.substr(at + table.size());
       // A number is that of an item in a list of whole headers.
       const bool is_item = name.find_first_not_of("0123456789") == name.npos;
-      return Passed{Form::header, is_item ? "" : std::string(name) + ": "};
+      return PassedText{Form::header, is_item ? "" : std::string(name) + ": "};
     }
   }
   if (const std::size_t end = key.find_last_not_of("0123456789");
@@ -41,7 +41,7 @@ std::optional<Passed> passed_as(std::string_view key) {
   key.remove_prefix(key.rfind('.') + 1);
   if (key.ends_with('s')) key.remove_suffix(1);
   for (const auto& [name, form] : forms) {
-    if (name == key) return Passed{form, ""};
+    if (name == key) return PassedText{form, ""};
   }
   return std::nullopt;
 }
@@ -72,7 +72,7 @@ Redactor redactor_for(const Value& root, const std::filesystem::path& folder) {
   }
   Redactor redactor(std::move(names));
   for_each_scalar(root, "", [&redactor](const std::string& key, const Value& value) {
-    const std::optional<Passed> passed = passed_as(key);
+    const std::optional<PassedText> passed = passed_as(key);
     if (!passed) return;
     redactor.learn(passed->form, passed->prefix + value.text);
     redactor.learn(passed->form, passed->prefix + with_set_variables(value.text));
@@ -86,7 +86,7 @@ Redactor redactor_for(const Value& root, const std::filesystem::path& folder) {
 }
 
 std::string shown_value(const Redactor& redactor, std::string_view key, const std::string& text) {
-  if (const std::optional<Passed> passed = passed_as(key)) {
+  if (const std::optional<PassedText> passed = passed_as(key)) {
     const std::string shown = redactor.shown(passed->form, passed->prefix + text);
     const std::size_t colon = shown.find(": ");
     return passed->prefix.empty() || colon == shown.npos ? shown : shown.substr(colon + 2);

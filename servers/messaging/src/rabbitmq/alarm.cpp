@@ -30,7 +30,7 @@ std::optional<std::string> probe_for_alarm(Connection& connection, std::size_t u
 }  // namespace rabbitmq
 
 std::optional<std::string> watch_for_alarm(const std::string& url, const std::stop_token& stop) {
-  rabbitmq::Connection connection{rabbitmq::Account(url)};
+  rabbitmq::Connection connection{rabbitmq::BrokerAddress(url)};
   connection.ask_for_confirms();
   std::random_device random;
   const std::size_t unused_key = std::uniform_int_distribution<std::size_t>()(random);

@@ -49,7 +49,7 @@ class RabbitBinder final : public Binder {
         {&exchange_of(destination), partition, std::move(message), std::move(confirmation)});
   }
 
-  std::shared_ptr<Feed> join(Member member) override {
+  std::shared_ptr<BinderSubscription> join(Member member) override {
     return receiver_->join(queue_of(member.group, member.partition), member.prefetch,
                            std::move(member.sink));
   }
@@ -79,7 +79,7 @@ class RabbitBinder final : public Binder {
     connection.close();
   }
 
-  const Account account_;
+  const BrokerAddress account_;
   const std::string prefix_;
   const bool temporary_;
   std::atomic<bool> closed_{false};

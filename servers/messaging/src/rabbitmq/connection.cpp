@@ -59,7 +59,7 @@ void check_outcome(const amqp_rpc_reply_t& reply) {
 
 }  // namespace
 
-Account::Account(std::string url) {
+BrokerAddress::BrokerAddress(std::string url) {
   amqp_connection_info parts{};
   if (amqp_parse_url(url.data(), &parts) != AMQP_STATUS_OK || parts.ssl != 0) {
     throw BrokerError(
@@ -73,7 +73,7 @@ Account::Account(std::string url) {
   vhost = *parts.vhost == '\0' ? "/" : parts.vhost;
 }
 
-Connection::Connection(const Account& account) {
+Connection::Connection(const BrokerAddress& account) {
   timeval patience{.tv_sec = 30};
   amqp_set_handshake_timeout(state_.get(), &patience);
   amqp_set_rpc_timeout(state_.get(), &patience);
@@ -86,7 +86,7 @@ Connection::Connection(const Account& account) {
   check_reply();
 }
 
-void Connection::log_in(const Account& account) {
+void Connection::log_in(const BrokerAddress& account) {
   std::array capabilities{flag_entry("consumer_cancel_notify"), flag_entry("connection.blocked")};
   std::array entries{amqp_table_entry_t{
       bytes_of("capabilities"), {AMQP_FIELD_KIND_TABLE, {.table = table_of(capabilities)}}}};

@@ -10,9 +10,9 @@
 namespace tandem::messaging::rabbitmq {
 
 /// The parts of a URL.
-struct Account {
+struct BrokerAddress {
   /// Throws BrokerError, which does not repeat the URL.
-  explicit Account(std::string url);
+  explicit BrokerAddress(std::string url);
 
   std::string host;
   int port = 0;
@@ -42,7 +42,7 @@ class Connection {
   /// It is open from the start.
   static constexpr amqp_channel_t main_channel = 1;
 
-  explicit Connection(const Account& account);
+  explicit Connection(const BrokerAddress& account);
 
   int socket() const { return amqp_get_sockfd(state_.get()); }
   amqp_channel_t last_channel() const;
@@ -71,14 +71,14 @@ class Connection {
   void close();
 
  private:
-  struct Destroy {
+  struct DestroyConnection {
     void operator()(amqp_connection_state_t state) const { amqp_destroy_connection(state); }
   };
 
-  void log_in(const Account& account);
+  void log_in(const BrokerAddress& account);
   void check_reply();
 
-  std::unique_ptr<amqp_connection_state_t_, Destroy> state_{amqp_new_connection()};
+  std::unique_ptr<amqp_connection_state_t_, DestroyConnection> state_{amqp_new_connection()};
   std::optional<amqp_channel_t> last_read_;  ///< The channel whose memory holds the last frame.
 };
 

@@ -5,14 +5,14 @@
 
 namespace tandem::messaging::rabbitmq {
 
-class Receiver::ChannelFeed final : public Feed {
+class Receiver::ChannelSubscription final : public BinderSubscription {
  public:
-  ChannelFeed(std::shared_ptr<Receiver> receiver, std::shared_ptr<Consumer> consumer)
+  ChannelSubscription(std::shared_ptr<Receiver> receiver, std::shared_ptr<Consumer> consumer)
       : receiver_(std::move(receiver)), consumer_(std::move(consumer)) {}
-  ~ChannelFeed() override { receiver_->post({consumer_, Order::Kind::leave}); }
+  ~ChannelSubscription() override { receiver_->post({consumer_, Command::Kind::leave}); }
 
   void settle(std::uint64_t tag, bool done) override {
-    receiver_->post({consumer_, done ? Order::Kind::acknowledge : Order::Kind::put_back, tag});
+    receiver_->post({consumer_, done ? Command::Kind::acknowledge : Command::Kind::put_back, tag});
   }
 
  private:
@@ -20,17 +20,17 @@ class Receiver::ChannelFeed final : public Feed {
   std::shared_ptr<Consumer> consumer_;
 };
 
-std::shared_ptr<Feed> Receiver::join(Queue queue, std::size_t prefetch,
-                                     flux::FluxSink<Delivery> sink) {
+std::shared_ptr<BinderSubscription> Receiver::join(Queue queue, std::size_t prefetch,
+                                                   flux::FluxSink<Delivery> sink) {
   const auto consumer =
       std::make_shared<Consumer>(Consumer{std::move(queue), prefetch, std::move(sink)});
-  auto feed = std::make_shared<ChannelFeed>(shared_from_this(), consumer);
+  auto feed = std::make_shared<ChannelSubscription>(shared_from_this(), consumer);
   consumer->feed = feed;
-  if (!post({consumer, Order::Kind::join})) throw BrokerError("the binder is closed");
+  if (!post({consumer, Command::Kind::join})) throw BrokerError("the binder is closed");
   return feed;
 }
 
-bool Receiver::post(Order order) {
+bool Receiver::post(Command order) {
   {
     const std::lock_guard lock(queue_mutex_);
     if (stopping()) return false;
@@ -49,9 +49,9 @@ void Receiver::take_orders() {
 void Receiver::on_work(Connection& connection) {
   take_orders();
   settle(connection);
-  for (const Order& order : orders_) {
-    if (order.kind == Order::Kind::join) open(connection, order.consumer);
-    if (order.kind != Order::Kind::leave || order.consumer->channel == 0) continue;
+  for (const Command& order : orders_) {
+    if (order.kind == Command::Kind::join) open(connection, order.consumer);
+    if (order.kind != Command::Kind::leave || order.consumer->channel == 0) continue;
     connection.close_channel(order.consumer->channel);
     consumers_.erase(std::exchange(order.consumer->channel, 0));
   }
@@ -73,11 +73,11 @@ void Receiver::open(Connection& connection, const std::shared_ptr<Consumer>& con
 
 /// One frame acknowledges a whole run of messages, if none before them is still open.
 void Receiver::settle(Connection& connection) {
-  std::vector<const Order*> due;
-  for (const Order& order : orders_) {
+  std::vector<const Command*> due;
+  for (const Command& order : orders_) {
     if (order.tag != 0 && order.consumer->channel != 0) due.push_back(&order);
   }
-  const auto place = [](const Order* order) {
+  const auto place = [](const Command* order) {
     return std::tuple(order->consumer->channel, order->tag);
   };
   std::ranges::sort(due, {}, place);
@@ -92,7 +92,7 @@ void Receiver::settle(Connection& connection) {
     const bool run_goes_on =
         oldest && at + 1 != due.end() && at[1]->kind == kind &&
         place(at[1]) == std::tuple(consumer->channel, consumer->first_open_tag);
-    if (kind == Order::Kind::put_back) {
+    if (kind == Command::Kind::put_back) {
       connection.put_back(consumer->channel, tag);
     } else if (!run_goes_on) {
       connection.acknowledge(consumer->channel, tag, oldest);
@@ -139,7 +139,7 @@ void Receiver::on_lost(const flux::Error& error) {
     consumer->channel = 0;
     consumer->sink.error(error);
   }
-  for (const Order& order : std::exchange(orders_, {})) order.consumer->sink.error(error);
+  for (const Command& order : std::exchange(orders_, {})) order.consumer->sink.error(error);
 }
 
 }  // namespace tandem::messaging::rabbitmq

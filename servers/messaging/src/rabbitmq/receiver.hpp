@@ -4,27 +4,28 @@
 #include <map>
 #include <vector>
 
-#include "owner.hpp"
+#include "connection_thread.hpp"
 
 namespace tandem::messaging::rabbitmq {
 
 /// Consumes on one connection, with a channel for each subscription. The prefetch bounds both the
 /// deliveries that wait for a subscriber and the acknowledgements that wait for this thread.
-class Receiver final : public Owner, public std::enable_shared_from_this<Receiver> {
+class Receiver final : public ConnectionThread, public std::enable_shared_from_this<Receiver> {
  public:
-  explicit Receiver(Account account) : Owner(std::move(account)) {}
+  explicit Receiver(BrokerAddress account) : ConnectionThread(std::move(account)) {}
 
   /// From any thread.
-  std::shared_ptr<Feed> join(Queue queue, std::size_t prefetch, flux::FluxSink<Delivery> sink);
+  std::shared_ptr<BinderSubscription> join(Queue queue, std::size_t prefetch,
+                                           flux::FluxSink<Delivery> sink);
 
  private:
-  class ChannelFeed;
+  class ChannelSubscription;
 
   struct Consumer {
     Queue queue;
     std::size_t prefetch;
     flux::FluxSink<Delivery> sink;
-    std::weak_ptr<Feed> feed;
+    std::weak_ptr<BinderSubscription> feed;
     amqp_channel_t channel = 0;  ///< 0 until it has joined, and again once it has left.
     std::uint64_t first_open_tag = 1;
     std::deque<bool> settled;  ///< From `first_open_tag` on.
@@ -35,7 +36,7 @@ class Receiver final : public Owner, public std::enable_shared_from_this<Receive
     std::uint64_t body_size = 0;
   };
 
-  struct Order {
+  struct Command {
     enum class Kind { join, acknowledge, put_back, leave };
 
     std::shared_ptr<Consumer> consumer;
@@ -44,7 +45,7 @@ class Receiver final : public Owner, public std::enable_shared_from_this<Receive
   };
 
   /// False once the thread is stopping.
-  bool post(Order order);
+  bool post(Command order);
   void take_orders();
 
   void on_work(Connection& connection) override;
@@ -56,10 +57,10 @@ class Receiver final : public Owner, public std::enable_shared_from_this<Receive
   static void deliver(Consumer& consumer);
 
   std::mutex queue_mutex_;
-  std::vector<Order> queued_;
+  std::vector<Command> queued_;
 
   // The thread's own.
-  std::vector<Order> orders_;
+  std::vector<Command> orders_;
   std::map<amqp_channel_t, std::shared_ptr<Consumer>> consumers_;
   amqp_channel_t last_opened_ = Connection::main_channel;
 };

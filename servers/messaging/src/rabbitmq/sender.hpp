@@ -4,13 +4,13 @@
 #include <set>
 #include <vector>
 
-#include "owner.hpp"
+#include "connection_thread.hpp"
 
 namespace tandem::messaging::rabbitmq {
 
 /// Publishes on a connection of its own, since a broker that is short of room stops reading from
 /// publishers, and acknowledgements must still get through.
-class Sender final : public Owner {
+class Sender final : public ConnectionThread {
  public:
   struct Outgoing {
     const Exchange* exchange;  ///< It must outlive the sender's thread.
@@ -19,7 +19,8 @@ class Sender final : public Owner {
     flux::MonoSink<Unit> confirmation;
   };
 
-  Sender(Account account, std::size_t capacity) : Owner(std::move(account)), capacity_(capacity) {}
+  Sender(BrokerAddress account, std::size_t capacity)
+      : ConnectionThread(std::move(account)), capacity_(capacity) {}
 
   /// From any thread.
   void send(Outgoing outgoing);

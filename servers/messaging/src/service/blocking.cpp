@@ -8,10 +8,10 @@ namespace tandem::messaging {
 namespace {
 
 /// Consumers that hold a thread for each message. reactive.cpp is its twin.
-class BlockingService final : public Service {
+class BlockingService final : public MessagingService {
  public:
-  BlockingService(app::Application& app, const Own& own, const std::string& own_url)
-      : Service(app, own_url) {
+  BlockingService(app::Application& app, const UserFunctions& own, const std::string& own_url)
+      : MessagingService(app, own_url) {
     start(own, [this](const spec::Binding& binding) {
       return function([this, &binding](Message input) {
         run_steps_(threads_, work_of(binding)->steps);
@@ -76,9 +76,9 @@ class BlockingService final : public Service {
 
 }  // namespace
 
-void extend(blocking::Extensions& extensions, app::Application& app, const Own& own,
+void extend(blocking::Extensions& extensions, app::Application& app, const UserFunctions& own,
             const std::string& own_url) {
-  if (!Service::is_needed(app, own)) return;
+  if (!MessagingService::is_needed(app, own)) return;
   const auto service = std::make_shared<BlockingService>(app, own, own_url);
   extensions.send = [service](wait::Context& context, const spec::step::Send& step) {
     service->send(context, step);

@@ -15,10 +15,10 @@ namespace {
 using reactive::Response;
 
 /// Consumers that share one loop. blocking.cpp is its twin.
-class ReactiveService final : public Service {
+class ReactiveService final : public MessagingService {
  public:
-  ReactiveService(app::Application& app, const Own& own, const std::string& own_url)
-      : Service(app, own_url) {
+  ReactiveService(app::Application& app, const UserFunctions& own, const std::string& own_url)
+      : MessagingService(app, own_url) {
     start(own, [this](const spec::Binding& binding) {
       return reactive_function([this, &binding](Message input) {
         return after_steps(*loop_, binding, std::move(input)) |
@@ -91,9 +91,9 @@ class ReactiveService final : public Service {
 
 }  // namespace
 
-void extend(reactive::Extensions& extensions, app::Application& app, const Own& own,
+void extend(reactive::Extensions& extensions, app::Application& app, const UserFunctions& own,
             const std::string& own_url) {
-  if (!Service::is_needed(app, own)) return;
+  if (!MessagingService::is_needed(app, own)) return;
   const auto service = std::make_shared<ReactiveService>(app, own, own_url);
   extensions.send = [service](loop::Loop& loop, const spec::step::Send& step) {
     return service->send(loop, step);

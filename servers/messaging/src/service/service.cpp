@@ -16,18 +16,18 @@ void ConsumerLoop::stop() {
   thread_.join();
 }
 
-bool Service::is_needed(const app::Application& app, const Own& own) {
+bool MessagingService::is_needed(const app::Application& app, const UserFunctions& own) {
   return spec::uses_messaging(app.spec().service) || own.on_start;
 }
 
-Service::Service(app::Application& app, const std::string& own_url)
+MessagingService::MessagingService(app::Application& app, const std::string& own_url)
     : app_(app),
       spec_(app.spec().service),
       hops_{.base_url = own_url, .read_timeout = app.spec().io_timeout},
       journal_(spec_) {}
 
-void Service::start(const Own& own,
-                    const std::function<Function(const spec::Binding&)>& make_function) {
+void MessagingService::start(const UserFunctions& own,
+                             const std::function<Function(const spec::Binding&)>& make_function) {
   Functions functions = own.functions;
   std::vector<spec::Binding> bindings;
   for (const spec::Binding& binding : spec_.bindings) {
@@ -49,20 +49,20 @@ void Service::start(const Own& own,
   if (own.on_start) own.on_start(*streams_);
 }
 
-void Service::stop() {
+void MessagingService::stop() {
   streams_.reset();
   loop_.stop();
 }
 
 /// A blocking consumer has as many threads as a blocking server has.
-spec::Binding Service::tuned(spec::Binding binding, const Function& function) const {
+spec::Binding MessagingService::tuned(spec::Binding binding, const Function& function) const {
   if (function.imperative && !binding.concurrency && !spec_.partitions.contains(binding.input)) {
     binding.concurrency = std::min(app_.spec().pool, binding.prefetch);
   }
   return binding;
 }
 
-std::unique_ptr<Binder> Service::make_binder() const {
+std::unique_ptr<Binder> MessagingService::make_binder() const {
   const BinderOptions options{.partitions = spec_.partitions};
   if (app_.spec().binder != spec::BinderKind::rabbitmq) return make_in_process_binder(options);
   const char* url = std::getenv(spec::broker_variable);
@@ -79,28 +79,28 @@ std::unique_ptr<Binder> Service::make_binder() const {
   return make_rabbitmq_binder(broker, options);
 }
 
-web::Request Service::hop_request(const spec::Binding& binding, const Message& message) {
+web::Request MessagingService::hop_request(const spec::Binding& binding, const Message& message) {
   web::Request request{.method = "POST", .path = hop_path(binding), .body = message.body};
   for (const auto& [name, value] : message.headers) request.headers.push_back({name, value});
   return request;
 }
 
-Message Service::with_id(Message message, const app::Request& hop) {
+Message MessagingService::with_id(Message message, const app::Request& hop) {
   if (const auto id = hop.header(Journal::id_header))
     message.headers.emplace(Journal::id_header, *id);
   return message;
 }
 
-const spec::BindingWork* Service::work_of(const spec::Binding& binding) const {
+const spec::BindingWork* MessagingService::work_of(const spec::Binding& binding) const {
   const auto found = spec_.binding_work.find(binding.name);
   return found == spec_.binding_work.end() ? nullptr : &found->second;
 }
 
-bool Service::is_supplier(const spec::Binding& binding) {
+bool MessagingService::is_supplier(const spec::Binding& binding) {
   return binding.input.empty() && !binding.output.empty();
 }
 
-Message Service::result_of(const spec::Binding& binding, Message input) {
+Message MessagingService::result_of(const spec::Binding& binding, Message input) {
   if (!is_supplier(binding)) {
     journal_.processed(binding, input);
     return input;
@@ -110,11 +110,11 @@ Message Service::result_of(const spec::Binding& binding, Message input) {
   return Journal::message_for(ticket, work_of(binding)->size);
 }
 
-app::Predicate Service::route_of(const spec::Binding& binding) const {
+app::Predicate MessagingService::route_of(const spec::Binding& binding) const {
   return is_supplier(binding) ? app::get(binding.route) : app::post(binding.route);
 }
 
-app::Reply Service::reply_of(const spec::Binding& binding, Message input) const {
+app::Reply MessagingService::reply_of(const spec::Binding& binding, Message input) const {
   if (is_supplier(binding)) input = Journal::message_for({}, work_of(binding)->size);
   const bool consumes = !binding.input.empty() && binding.output.empty();
   return reply_with(consumes ? Messages() : Messages{std::move(input)});

@@ -28,15 +28,16 @@ class ConsumerLoop {
 
 /// What the blocking and the reactive side of a server's messaging have in common. A side calls
 /// `start` last in its constructor, and `stop` first in its destructor.
-class Service {
+class MessagingService {
  public:
-  static bool is_needed(const app::Application& app, const Own& own);
+  static bool is_needed(const app::Application& app, const UserFunctions& own);
 
  protected:
-  Service(app::Application& app, const std::string& own_url);
+  MessagingService(app::Application& app, const std::string& own_url);
 
   /// `make_function` makes the function of a binding that has steps.
-  void start(const Own& own, const std::function<Function(const spec::Binding&)>& make_function);
+  void start(const UserFunctions& own,
+             const std::function<Function(const spec::Binding&)>& make_function);
   void stop();
 
   /// Whether a hop is an HTTP request, with no binder.

@@ -205,10 +205,10 @@ int keep_broker(std::span<const std::string> arguments) {
 
 }  // namespace
 
-void add_rabbitmq(BackendParts& parts) {
-  parts.factories.push_back(
+void add_rabbitmq(BackendRegistry& registry) {
+  registry.factories.push_back(
       []() -> std::unique_ptr<Backend> { return std::make_unique<RabbitmqBackend>(); });
-  parts.commands.push_back(
+  registry.commands.push_back(
       {"broker", "Keep a private RabbitMQ, to try things by hand", keep_broker});
 }
 

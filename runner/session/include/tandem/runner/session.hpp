@@ -32,6 +32,6 @@ void run_trials(RunFolder& folder, Executor& executor, const Provenance& provena
 /// A whole run, from the checks to the report. `name` goes into the default folder's name.
 /// Returns the exit status, or throws spec::UsageError before any trial.
 int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name,
-                  const RunOptions& options, const BackendParts& backends);
+                  const RunOptions& options, const BackendRegistry& backends);
 
 }  // namespace tandem::runner

@@ -73,7 +73,7 @@ struct Subcommand {
 };
 
 /// What the backends add to the runner.
-struct BackendParts {
+struct BackendRegistry {
   std::vector<std::unique_ptr<Backend> (*)()> factories;
   std::vector<Subcommand> commands;
 };

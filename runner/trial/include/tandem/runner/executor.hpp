@@ -27,12 +27,12 @@ class Executor {
   virtual std::optional<Outcome> run(const Slot& slot, TrialObserver& observer) = 0;
 };
 
-struct BackendParts;
+struct BackendRegistry;
 
 /// Starts real servers and loads them. The arguments must outlive it. Until it is
 /// destroyed, the calling thread is kept off the servers' CPUs.
 std::unique_ptr<Executor> make_executor(const Plan& plan, std::span<const spec::Scenario> scenarios,
-                                        const BackendParts& backends,
+                                        const BackendRegistry& backends,
                                         const std::filesystem::path& logs);
 
 }  // namespace tandem::runner

@@ -32,7 +32,7 @@ class Cursor {
 
   wait::Context& context_;
   Batch batch_;  ///< Until it is sent.
-  std::optional<Loan> loan_;
+  std::optional<PooledConnection> loan_;
 };
 
 }  // namespace tandem::data

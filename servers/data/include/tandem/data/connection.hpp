@@ -60,7 +60,7 @@ class Connection {
   bool was_closed() const;
 
  private:
-  struct Finish {
+  struct CloseConnection {
     void operator()(pg_conn* handle) const;
   };
 
@@ -77,7 +77,7 @@ class Connection {
   Result checked(pg_result* result);
   [[noreturn]] void give_up(const std::string& cause = "");
 
-  std::unique_ptr<pg_conn, Finish> handle_;
+  std::unique_ptr<pg_conn, CloseConnection> handle_;
   std::string schema_;
   bool owns_session_ = false;
   std::string step_settings_;  ///< Behind a pooler: SQL that goes first in a step's transaction.

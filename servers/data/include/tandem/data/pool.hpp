@@ -35,9 +35,9 @@ class Pool {
   flux::Scheduler& off_loop() { return off_loop_; }
 
  private:
-  friend class Loan;
+  friend class PooledConnection;
 
-  struct Idle {
+  struct IdleConnection {
     std::unique_ptr<Connection> connection;
     flux::TimePoint since;
   };
@@ -51,18 +51,18 @@ class Pool {
   flux::Scheduler& off_loop_;
   std::mutex mutex_;
   std::condition_variable all_back_;
-  std::vector<Idle> idle_;
+  std::vector<IdleConnection> idle_;
   std::size_t loans_ = 0;
 };
 
 /// One place in the pool, until it is destroyed. That never waits: a batch that is still running is
 /// cancelled off the loop, and the place is free once it has ended.
-class Loan {
+class PooledConnection {
  public:
-  Loan(Pool& pool, wait::Lease permit);
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan();
+  PooledConnection(Pool& pool, wait::Lease permit);
+  PooledConnection(const PooledConnection&) = delete;
+  PooledConnection& operator=(const PooledConnection&) = delete;
+  ~PooledConnection();
 
   /// Null where this place's connection was lost, until `reconnect`.
   Connection* connection() const { return connection_.get(); }
@@ -70,7 +70,7 @@ class Loan {
   flux::Error reconnect() noexcept;
 
  private:
-  struct Abandonment;
+  struct CancelTask;
 
   Pool& pool_;
   wait::Lease permit_;

@@ -77,7 +77,7 @@ class Binder {
   virtual void create(const Group& group) = 0;
   virtual void publish(std::string destination, std::size_t partition, Message message,
                        flux::MonoSink<Unit> confirmation) = 0;
-  virtual std::shared_ptr<Feed> join(Member member) = 0;
+  virtual std::shared_ptr<BinderSubscription> join(Member member) = 0;
 
   std::size_t partition_for(std::string_view destination, std::string_view key);
 

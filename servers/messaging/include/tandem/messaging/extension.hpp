@@ -7,7 +7,7 @@
 namespace tandem::messaging {
 
 /// What a program built on the server brings.
-struct Own {
+struct UserFunctions {
   /// For the bindings that have no steps.
   Functions functions;
   /// Called before any route is added, so that handlers can use the bridge.
@@ -16,9 +16,9 @@ struct Own {
 
 /// Starts the service's bindings, if it has any or sends, and adds their routes and the `send`
 /// step. `own_url` is where this server listens.
-void extend(blocking::Extensions& extensions, app::Application& app, const Own& own,
+void extend(blocking::Extensions& extensions, app::Application& app, const UserFunctions& own,
             const std::string& own_url);
-void extend(reactive::Extensions& extensions, app::Application& app, const Own& own,
+void extend(reactive::Extensions& extensions, app::Application& app, const UserFunctions& own,
             const std::string& own_url);
 
 }  // namespace tandem::messaging

@@ -24,9 +24,9 @@ void check(const Message& message);
 std::size_t weight_of(const Message& message);
 
 /// A binder's end of one subscription. Destroying it ends the subscription. Thread-safe.
-class Feed {
+class BinderSubscription {
  public:
-  virtual ~Feed() = default;
+  virtual ~BinderSubscription() = default;
   /// Forgets a message that is `done`, and otherwise puts it back.
   virtual void settle(std::uint64_t tag, bool done) = 0;
 };
@@ -35,8 +35,8 @@ class Feed {
 /// destroyed or its process dies. It may be moved to any thread.
 class Delivery {
  public:
-  Delivery(Message lent, bool again, std::shared_ptr<Feed> feed, std::uint64_t tag)
-      : message(std::move(lent)), redelivered(again), feed_(std::move(feed)), tag_(tag) {}
+  Delivery(Message lent, bool again, std::shared_ptr<BinderSubscription> feed, std::uint64_t tag)
+      : message(std::move(unacknowledged)), redelivered(again), feed_(std::move(feed)), tag_(tag) {}
   Delivery(Delivery&&) noexcept = default;
   Delivery& operator=(Delivery&& other) noexcept;
   ~Delivery() { settle(false); }
@@ -49,7 +49,7 @@ class Delivery {
  private:
   void settle(bool done);
 
-  std::shared_ptr<Feed> feed_;
+  std::shared_ptr<BinderSubscription> feed_;
   std::uint64_t tag_;
 };
 

@@ -40,14 +40,14 @@ class Streams {
   flux::Scheduler& scheduler() const { return scheduler_; }
 
  private:
-  class Bound;
+  class RunningBinding;
 
   void on_scheduler(const std::function<void()>& work);
 
   std::unique_ptr<Binder> binder_;
   Functions functions_;
   flux::Scheduler& scheduler_;
-  std::vector<std::unique_ptr<Bound>> bound_;
+  std::vector<std::unique_ptr<RunningBinding>> running_;
 };
 
 }  // namespace tandem::messaging

@@ -13,18 +13,18 @@ namespace tandem::messaging::rabbitmq {
 
 /// The thread that owns one connection. Other threads leave work in a derived class's queue and
 /// call `wake`. It connects when there is work, and drops the connection at any failure.
-class Owner {
+class ConnectionThread {
  public:
-  Owner(const Owner&) = delete;
-  Owner& operator=(const Owner&) = delete;
+  ConnectionThread(const ConnectionThread&) = delete;
+  ConnectionThread& operator=(const ConnectionThread&) = delete;
 
   void start();
   /// Sends what is queued and disconnects; a broker that does not answer is cut off.
   void stop();
 
  protected:
-  explicit Owner(Account account);
-  ~Owner() = default;
+  explicit ConnectionThread(BrokerAddress account);
+  ~ConnectionThread() = default;
 
   void wake();
   /// Once true, the last `on_lost` may have come. Read it under the lock of the queue.
@@ -45,7 +45,7 @@ class Owner {
   void connect();
   void disconnect(const flux::Error& error);
 
-  Account account_;
+  BrokerAddress account_;
   net::Descriptor bell_;
   std::atomic<bool> has_work_{false};
   std::atomic<bool> asleep_{false};

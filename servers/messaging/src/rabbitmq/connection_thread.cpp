@@ -1,4 +1,4 @@
-#include "owner.hpp"
+#include "connection_thread.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -11,13 +11,13 @@
 
 namespace tandem::messaging::rabbitmq {
 
-Owner::Owner(Account account)
+ConnectionThread::ConnectionThread(BrokerAddress account)
     : account_(std::move(account)),
       bell_(net::checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd")) {}
 
-void Owner::start() { thread_ = std::thread(&Owner::run, this); }
+void ConnectionThread::start() { thread_ = std::thread(&ConnectionThread::run, this); }
 
-void Owner::stop() {
+void ConnectionThread::stop() {
   if (stopping_.exchange(true)) return;
   ::eventfd_write(bell_.get(), 1);
   std::unique_lock lock(mutex_);
@@ -28,11 +28,11 @@ void Owner::stop() {
   thread_.join();
 }
 
-void Owner::wake() {
+void ConnectionThread::wake() {
   if (!has_work_.exchange(true) && asleep_) ::eventfd_write(bell_.get(), 1);
 }
 
-void Owner::run() {
+void ConnectionThread::run() {
   const flux::NonBlockingScope subscribers_must_not_block;
   while (!stopping_) {
     try {
@@ -53,7 +53,7 @@ void Owner::run() {
   ended_.notify_one();
 }
 
-void Owner::await_activity() {
+void ConnectionThread::await_activity() {
   constexpr int heartbeat_check_ms = 1000;
   std::array<pollfd, 2> watched{
       {{bell_.get(), POLLIN}, {connection_ ? connection_->socket() : -1, POLLIN}}};
@@ -64,7 +64,7 @@ void Owner::await_activity() {
   if (watched[0].revents != 0) ::eventfd_read(bell_.get(), &rings);
 }
 
-bool Owner::serve() {
+bool ConnectionThread::serve() {
   if (has_work_.exchange(false)) {
     if (!connection_) connect();
     on_work(*connection_);
@@ -78,7 +78,7 @@ bool Owner::serve() {
   return false;
 }
 
-void Owner::connect() {
+void ConnectionThread::connect() {
   connection_.emplace(account_);
   {
     const std::lock_guard lock(mutex_);
@@ -87,7 +87,7 @@ void Owner::connect() {
   on_connected(*connection_);
 }
 
-void Owner::disconnect(const flux::Error& error) {
+void ConnectionThread::disconnect(const flux::Error& error) {
   connection_.reset();
   {
     const std::lock_guard lock(mutex_);
