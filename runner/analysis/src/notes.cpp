@@ -8,7 +8,7 @@ namespace tandem::runner {
 
 std::vector<note::Any> notes_on(const Results& results, std::span<const Trial> trials) {
   std::map<std::optional<HostUse>, std::set<std::string>> arms_by_host;
-  std::set<HostUse> backends;
+  std::set<HostUse> upstreams;
   std::optional<RanksUse> most_skewed;
   bool any_remote = false;
   bool any_local = false;
@@ -17,7 +17,7 @@ std::vector<note::Any> notes_on(const Results& results, std::span<const Trial> t
     (m && m->server_host ? any_remote : any_local) = true;
     if (!m) continue;
     if (m->server) arms_by_host[m->server_host].insert(trial.arm);
-    if (m->backend_host) backends.insert(*m->backend_host);
+    if (m->backend_host) upstreams.insert(*m->backend_host);
     if (m->ranks && (!most_skewed || m->ranks->clock_skew_us > most_skewed->clock_skew_us)) {
       most_skewed = m->ranks;
     }
@@ -33,7 +33,7 @@ std::vector<note::Any> notes_on(const Results& results, std::span<const Trial> t
     notes.emplace_back(note::RanOn{host, {arms.begin(), arms.end()}});
   }
   notice(several_hosts, arms_by_host.size() > 1);
-  for (const HostUse& host : backends) notes.emplace_back(note::BackendRanOn{host});
+  for (const HostUse& host : upstreams) notes.emplace_back(note::BackendRanOn{host});
   if (most_skewed) notes.emplace_back(note::ClockSkew{*most_skewed});
   const Machine& machine = results.machine;
   notice(cut_short, !results.complete);

@@ -9,7 +9,7 @@ inline constexpr double saturated = 0.85;
 inline constexpr double saturated_in_search = 0.75;
 /// Closed load that is served without a queue would be no faster on more cores.
 inline constexpr double saturated_without_queue = 0.95;
-/// A server this busy would gain little from a faster generator or backend.
+/// A server this busy would gain little from a faster generator, upstream or backend.
 inline constexpr double flat_out = 0.9;
 
 // Other processes on the server's CPUs.

@@ -114,7 +114,7 @@ void reach_hosts(std::span<spec::Scenario> scenarios) {
         host.cpus = cpus;
       };
       for (spec::Arm& arm : point.arms) reach(arm.host, arm.kind == spec::Arm::Kind::model);
-      if (point.needs_backend) reach(point.hosts.backend, true);
+      if (point.needs_upstream) reach(point.hosts.upstream, true);
     }
   }
 }

@@ -45,7 +45,7 @@ bool fit_point(spec::Point& point, const std::string& scenario, std::uint64_t li
       "{} needs {} open files for {}{}, but the hard limit is {}. Raise it (ulimit -Hn), or lower "
       "load.connections",
       scenario, needed, words::count(asked, "connection"),
-      point.needs_backend ? " and their backend calls" : "", limit));
+      point.needs_upstream ? " and their backend calls" : "", limit));
 }
 
 void require_means_for(const spec::Arm& arm, const spec::Scenario& scenario) {

@@ -167,7 +167,7 @@ class ProcessExecutor final : public Executor {
     std::ranges::copy(setup.environment, back_inserter(launch.environment));
     const std::string name = file_name_for(arm().name, slot_.arm);
     if (arm().kind == spec::Arm::Kind::command) return start_command(running.server, launch, name);
-    if (point().needs_backend) {
+    if (point().needs_upstream) {
       start_upstream(running.upstream);
       launch.arguments.insert(launch.arguments.end(), {"--backend", running.upstream->url()});
     }
@@ -208,7 +208,7 @@ class ProcessExecutor final : public Executor {
 
   void start_upstream(std::optional<Server>& upstream) {
     try {
-      auto host = open_host(point().hosts, point().hosts.backend, log_for("tandem.backend"));
+      auto host = open_host(point().hosts, point().hosts.upstream, log_for("tandem.backend"));
       const process::Launch launch{.arguments = {"--model", "reactive", "--host", host->address()},
                                    .cpus = cpus_.backend};
       upstream.emplace(std::move(host), launch);
@@ -229,7 +229,7 @@ class ProcessExecutor final : public Executor {
 
   /// With the CPUs that servers on other hosts leave free. Every arm gets the same.
   std::vector<int> cpus_for_load(bool backends_need_cpus) const {
-    const bool upstream_is_here = point().needs_backend && point().hosts.backend.ssh.empty();
+    const bool upstream_is_here = point().needs_upstream && point().hosts.upstream.ssh.empty();
     std::vector<int> cpus = client_cpus(upstream_is_here || backends_need_cpus);
     const auto is_here = [](const spec::Arm& one) { return one.host.ssh.empty(); };
     if (std::ranges::none_of(point().arms, is_here) && cpus_.server != cpus_.generator) {

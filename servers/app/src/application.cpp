@@ -33,7 +33,7 @@ Application::Application(spec::ServerSpec settings)
   offloads_ = spec_.database || !spec_.service.binding_work.empty();
   const auto prepare = [this](const std::string& name, const spec::Steps& steps) {
     spec::for_each_step(steps, [&](const spec::Step& step) {
-      if (std::holds_alternative<spec::step::Call>(step.action) && spec_.backend.empty()) {
+      if (std::holds_alternative<spec::step::Call>(step.action) && spec_.upstream.empty()) {
         throw spec::UsageError(name +
                                " has a call step, which needs --backend with the URL of a second "
                                "tandem-server (tandem run starts one for you)");
@@ -48,13 +48,13 @@ Application::Application(spec::ServerSpec settings)
 }
 
 std::optional<web::Options> Application::upstream() const {
-  if (spec_.backend.empty()) return std::nullopt;
+  if (spec_.upstream.empty()) return std::nullopt;
   // A call with no timeout of its own waits for as long as the upstream takes.
-  return web::Options{.base_url = spec_.backend,
+  return web::Options{.base_url = spec_.upstream,
                       .read_timeout = std::chrono::hours(2),
                       .max_connections = spec_.client_connections,
-                      .ca_file = spec_.backend_cacert,
-                      .insecure = spec_.backend_insecure};
+                      .ca_file = spec_.upstream_cacert,
+                      .insecure = spec_.upstream_insecure};
 }
 
 std::unique_ptr<tls::Engine> Application::make_tls_engine() const {

@@ -62,15 +62,15 @@ Options ssh_options(Hosts& hosts) {
 void read_hosts(Reader& reader, const Value& root, Point& point) {
   Host server;
   Host local;
-  Host& backend = point.hosts.backend;
+  Host& upstream = point.hosts.upstream;
   Options options = ssh_options(point.hosts);
   options.insert(options.end(), {{"server", "HOST", "", set_destination(server)},
                                  {"server-address", "ADDRESS", "", set_address(server)},
-                                 {"backend", "HOST", "", set_destination(backend)},
-                                 {"backend-address", "ADDRESS", "", set_address(backend)},
+                                 {"backend", "HOST", "", set_destination(upstream)},
+                                 {"backend-address", "ADDRESS", "", set_address(upstream)},
                                  {"local-address", "ADDRESS", "", set_address(local)}});
   if (const Value* table = root.find("hosts")) reader.apply(*table, options);
-  if (backend.ssh.empty() && backend.address.empty()) backend = local;
+  if (upstream.ssh.empty() && upstream.address.empty()) upstream = local;
 
   for (Arm& arm : point.arms) {
     Host& host = arm.host;
@@ -84,8 +84,8 @@ void read_hosts(Reader& reader, const Value& root, Point& point) {
     if (host.ssh.empty()) continue;
     arm.variables = variables_of(root, arm);
     if (point.database) arm.variables.emplace_back(database_variable);
-    if (point.needs_backend && arm.kind == Arm::Kind::model && backend.ssh.empty() &&
-        backend.address.empty()) {
+    if (point.needs_upstream && arm.kind == Arm::Kind::model && upstream.ssh.empty() &&
+        upstream.address.empty()) {
       throw Mistake({}, fmt::format("{} runs on another host, which cannot reach a backend on this "
                                     "one's loopback: set hosts.backend or hosts.local_address",
                                     arm.name));

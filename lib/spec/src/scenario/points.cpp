@@ -95,8 +95,8 @@ Point read_point(Reader& reader, const Value& root, std::string_view metric) {
     check_load_for(arm, name, point.load);
     if (files && !arm.server.files.empty()) files->refuse("cannot go with a server's own files");
     check_messaging(root, arm, metric, point.load);
-    if (calls && arm.kind == Arm::Kind::model && arm.server.backend.empty()) {
-      point.needs_backend = true;
+    if (calls && arm.kind == Arm::Kind::model && arm.server.upstream.empty()) {
+      point.needs_upstream = true;
     }
   }
   point.database = database_of(reader, root, point);

@@ -13,7 +13,7 @@ TEST(ScenarioReading, APathAloneGetsTheDefaults) {
   const Point& point = scenario.points[0];
   EXPECT_EQ(point.arms.at(0).server.model, Model::blocking);
   EXPECT_EQ(point.arms.at(1).server.model, Model::reactive);
-  EXPECT_FALSE(point.needs_backend);
+  EXPECT_FALSE(point.needs_upstream);
   EXPECT_EQ(expected_time(scenario), 6 * 2 * (1s + 2s));
 }
 
@@ -63,7 +63,7 @@ TEST(ScenarioReading, EveryStepReachesTheServerThroughItsFile) {
     weight = 0
     steps = [{ stream = "1k", interval = "10ms", size = 64 }])")
                           .points.at(0);
-  EXPECT_TRUE(point.needs_backend);
+  EXPECT_TRUE(point.needs_upstream);
   ASSERT_EQ(point.load.mix.size(), 1U);
   EXPECT_EQ(requests_of(point.load)[0].name, "POST /a/{seq}/{random:1..9}?q=1");
 

@@ -15,7 +15,7 @@ struct Host {
 
 /// A scenario's `[hosts]`.
 struct Hosts {
-  Host backend;
+  Host upstream;
   std::string ssh_config;  ///< Empty: the user's own.
   std::string programs;    ///< The folder of tandem-server there. Empty: the same path as here.
   std::string folder;      ///< Where commands run there. Empty: the home folder.

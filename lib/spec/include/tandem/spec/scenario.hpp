@@ -32,7 +32,7 @@ struct Arm {
   /// `Kind::model`: what the server will make of `server_file`.
   ServerSpec server;
   /// `Kind::model`: the text of a file for `tandem-server --scenario`, with this point's service
-  /// and this arm's options. It lacks the port, the backend and the folder of `Point::files`.
+  /// and this arm's options. It lacks the port, the upstream and the folder of `Point::files`.
   /// It may hold the passwords of `[auth]`, so it does not belong among the results.
   std::string server_file;
 
@@ -80,7 +80,7 @@ struct Point {
   LoadSpec load;              ///< With the routes as its mix, and no URL.
   std::vector<GeneratedFile> files;
   Hosts hosts;
-  bool needs_backend = false;        ///< Some route has a `call` step.
+  bool needs_upstream = false;       ///< Some route has a `call` step.
   std::optional<Database> database;  ///< Present where PostgreSQL is needed.
 };
 

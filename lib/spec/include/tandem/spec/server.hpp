@@ -36,9 +36,9 @@ struct ServerSpec {
   bool blocking_io = false;
   std::string cert;  ///< With `key`, it serves TLS.
   std::string key;
-  std::string backend;
-  std::string backend_cacert;
-  bool backend_insecure = false;
+  std::string upstream;  ///< The server that `call` steps reach.
+  std::string upstream_cacert;
+  bool upstream_insecure = false;
   bool database = false;  ///< A `query` step implies it.
   std::size_t database_pool = 10;
   bool database_pipeline = false;

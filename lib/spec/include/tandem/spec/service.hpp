@@ -53,7 +53,7 @@ struct Use {
   Time time;
 };
 
-/// An HTTP request to the backend. The step's `fail_share` applies to each attempt.
+/// An HTTP request to the upstream. The step's `fail_share` applies to each attempt.
 struct Call {
   static constexpr std::string_view key = "call";
   Time time;

@@ -4,7 +4,8 @@
 
 namespace tandem::runner {
 
-/// Half for the server; the backend gets its own from three CPUs on. Neighbours stay together.
+/// Half for the server; the upstream and the backends get their own from three CPUs on. Neighbours
+/// stay together.
 CpuSets divide_cpus(const std::vector<int>& cpus);
 
 /// As many of `cpus`, spread evenly, as can be busy under a quota; at least one.

@@ -11,7 +11,7 @@ namespace tandem::runner {
 std::optional<Expectation> expectation_of(const spec::Point& point, const spec::Arm& arm,
                                           const LoadPlan& load, std::size_t cpus);
 
-/// The most backend calls that one request to this service has under way at once.
+/// The most upstream calls that one request to this service has under way at once.
 std::size_t calls_at_once(const spec::Service& service);
 
 }  // namespace tandem::runner
