@@ -7,7 +7,6 @@ tandem_library(process
     src/meter.cpp
     src/procfs.cpp
     src/remote_meter.cpp
-    src/tables.cpp
   PUBLIC
     Threads::Threads
   PRIVATE

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "private_postgresql.hpp"
-#include "tandem/process/tables.hpp"
+#include "tandem/postgresql/tables.hpp"
 #include "tandem/runner/backend.hpp"
 #include "tandem/runner/interrupt.hpp"
 #include "tandem/spec/command_line.hpp"
@@ -15,7 +15,7 @@ void start_unless_named(std::optional<PrivatePostgresql>& instance, const std::v
                         const Log& log) {
   const bool is_named = spec::named_database().has_value();
   const auto programs = PrivatePostgresql::find_programs();
-  if (!exists(process::Tables::program())) {
+  if (!exists(postgresql::Tables::program())) {
     throw TrialEnded(Status::skipped,
                      fmt::format("this build has no PostgreSQL support; run: sudo apt-get install "
                                  "libpq-dev{} && scripts/build",
@@ -34,7 +34,7 @@ std::vector<std::string> environment_of(const std::optional<PrivatePostgresql>& 
 }
 
 std::vector<std::string> with_schema(std::vector<std::string> environment,
-                                     const process::Tables& tables) {
+                                     const postgresql::Tables& tables) {
   environment.push_back(fmt::format("{}={}", spec::schema_variable, tables.schema()));
   return environment;
 }
@@ -81,7 +81,7 @@ class PostgresqlBackend final : public Backend {
   void on_window_end() override { restarter_ = {}; }
 
  private:
-  const process::Tables& tables_of(const std::string& owner, const spec::Database& database) {
+  const postgresql::Tables& tables_of(const std::string& owner, const spec::Database& database) {
     try {
       return tables_
           .try_emplace(owner, database.setup, environment_of(instance_),
@@ -105,7 +105,7 @@ class PostgresqlBackend final : public Backend {
   const std::atomic<bool>& interrupted_ = catch_interruptions();
   bool started_ = false;
   std::optional<PrivatePostgresql> instance_;
-  std::map<std::string, process::Tables> tables_;
+  std::map<std::string, postgresql::Tables> tables_;
   std::optional<spec::Duration> restart_at_;
   std::optional<std::string> failure_;  ///< Every later trial would wait for it again.
   std::jthread restarter_;
@@ -125,7 +125,7 @@ int keep_database(std::span<const std::string> arguments) {
   const spec::Redactor redactor;
   std::optional<PrivatePostgresql> instance;
   start_unless_named(instance, {}, {.redactor = redactor});
-  const process::Tables tables(setup, environment_of(instance), [&] { return !interrupted; });
+  const postgresql::Tables tables(setup, environment_of(instance), [&] { return !interrupted; });
   std::string set;
   std::string unset;
   for (const std::string& variable : with_schema(environment_of(instance), tables)) {

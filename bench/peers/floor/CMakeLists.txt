@@ -8,6 +8,6 @@ target_link_libraries(floor
 tandem_program(floor-server SOURCES server.cpp LINK floor)
 tandem_program(floor-load SOURCES load.cpp LINK floor)
 tandem_program(floor-framing SOURCES framing.cpp LINK floor tandem::http tandem::tls)
-if(TARGET tandem::data)
+if(TARGET tandem::postgresql_server)
   tandem_program(floor-database SOURCES database.cpp LINK floor PkgConfig::libpq)
 endif()

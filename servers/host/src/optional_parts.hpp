@@ -4,7 +4,7 @@
 #include "tandem/spec/error.hpp"
 
 #ifdef TANDEM_HAS_POSTGRESQL
-#include "tandem/data/extend.hpp"
+#include "tandem/postgresql/extend.hpp"
 #endif
 
 namespace tandem::host {
@@ -18,7 +18,7 @@ Extensions optional_parts(app::Application& app) {
   Extensions extensions;
   if (app.spec().database) {
 #ifdef TANDEM_HAS_POSTGRESQL
-    data::extend(extensions, app);
+    postgresql::extend(extensions, app);
 #else
     throw spec::UsageError(
         "this build has no PostgreSQL support; run: sudo apt-get install libpq-dev && "

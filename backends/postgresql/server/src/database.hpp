@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "tandem/app/application.hpp"
-#include "tandem/data/pool.hpp"
-#include "tandem/process/tables.hpp"
+#include "tandem/postgresql/pool.hpp"
+#include "tandem/postgresql/tables.hpp"
 #include "techempower.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 /// One server's tables, statements and pool, whatever its model. Thread-safe.
 class Database {
@@ -28,7 +28,7 @@ class Database {
   std::string find_or_make_schema();
 
   app::Application& app_;
-  std::optional<process::Tables> tables_;
+  std::optional<Tables> tables_;
   Address address_;
   RouteStatements worlds_;
   Statement sleep_{"sleep", "SELECT pg_sleep($1)", 1, true};
@@ -39,4 +39,4 @@ class Database {
 /// What the client is told: 503 for a database that is away. Any other error stays as it is.
 flux::Error as_reply(const flux::Error& error);
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

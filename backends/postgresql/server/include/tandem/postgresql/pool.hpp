@@ -5,10 +5,10 @@
 #include <mutex>
 #include <vector>
 
-#include "tandem/data/connection.hpp"
+#include "tandem/postgresql/connection.hpp"
 #include "tandem/wait/semaphore.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 /// The connections that all of a server's threads, fibers and loops share. Thread-safe.
 class Pool {
@@ -77,4 +77,4 @@ class PooledConnection {
   std::unique_ptr<Connection> connection_;
 };
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

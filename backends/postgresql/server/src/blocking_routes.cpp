@@ -1,10 +1,10 @@
 // reactive_routes.cpp is this file's twin.
 
 #include "database.hpp"
-#include "tandem/data/blocking_repository.hpp"
-#include "tandem/data/extend.hpp"
+#include "tandem/postgresql/blocking_repository.hpp"
+#include "tandem/postgresql/extend.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 class BlockingRoutes {
@@ -89,4 +89,4 @@ void extend(blocking::Extensions& extensions, app::Application& app) {
   });
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

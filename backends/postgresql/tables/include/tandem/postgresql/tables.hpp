@@ -7,7 +7,7 @@
 
 #include "tandem/process/child.hpp"
 
-namespace tandem::process {
+namespace tandem::postgresql {
 
 /// A PostgreSQL schema with Tandem's tables, kept by the `tandem-tables` beside this program. It is
 /// dropped with this object or, if this process is killed, a moment later.
@@ -28,8 +28,8 @@ class Tables {
   const std::string& schema() const { return schema_; }
 
  private:
-  Child child_;
+  process::Child child_;
   std::string schema_;
 };
 
-}  // namespace tandem::process
+}  // namespace tandem::postgresql

@@ -1,15 +1,15 @@
 // blocking_routes.cpp is this file's twin.
 
 #include "database.hpp"
-#include "tandem/data/extend.hpp"
-#include "tandem/data/reactive_repository.hpp"
 #include "tandem/flux/operators/collect.hpp"
 #include "tandem/flux/operators/concat_map.hpp"
 #include "tandem/flux/operators/map.hpp"
 #include "tandem/flux/operators/on_error.hpp"
 #include "tandem/flux/operators/then.hpp"
+#include "tandem/postgresql/extend.hpp"
+#include "tandem/postgresql/reactive_repository.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 using flux::Mono;
@@ -100,4 +100,4 @@ void extend(reactive::Extensions& extensions, app::Application& app) {
   });
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -6,11 +6,11 @@
 #include <span>
 #include <string>
 
-#include "tandem/data/statement.hpp"
+#include "tandem/postgresql/statement.hpp"
 
 struct pg_conn;
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 struct Address {
   std::string connection;  ///< A libpq URL or `key=value` string, which may hold a password.
@@ -90,4 +90,4 @@ class Connection {
   std::vector<const char*> values_;
 };
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <initializer_list>
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 bool is_word_letter(unsigned char letter) {
@@ -132,4 +132,4 @@ std::optional<std::string> session_word(std::string_view statement) {
   return std::nullopt;
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

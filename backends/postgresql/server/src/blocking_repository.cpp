@@ -1,6 +1,6 @@
-#include "tandem/data/blocking_repository.hpp"
+#include "tandem/postgresql/blocking_repository.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 std::optional<Row> Cursor::next() {
   if (!loan_) return std::nullopt;
@@ -37,4 +37,4 @@ void Cursor::reconnect() {
   if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

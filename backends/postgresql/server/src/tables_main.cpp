@@ -12,13 +12,13 @@
 #include <thread>
 
 #include "sql.hpp"
-#include "tandem/data/connection.hpp"
 #include "tandem/net/descriptor.hpp"
+#include "tandem/postgresql/connection.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 constexpr const char* create_tables = R"(
@@ -118,7 +118,7 @@ void keep_tables(const char* setup) {
 }
 
 }  // namespace
-}  // namespace tandem::data
+}  // namespace tandem::postgresql
 
 int main(int argc, char** argv) {
   using namespace tandem;
@@ -133,11 +133,11 @@ int main(int argc, char** argv) {
         .examples = "TANDEM_DATABASE=postgresql://localhost/shop tandem-tables orders.sql"};
     if (spec::parse_command_line(command, std::vector<std::string>(argv + 1, argv + argc))) {
       if (!spec::named_database()) throw std::runtime_error("TANDEM_DATABASE is not set");
-      data::keep_tables(setup ? setup->c_str() : nullptr);
+      postgresql::keep_tables(setup ? setup->c_str() : nullptr);
     }
     return spec::exit_status::done;
   } catch (const std::exception& error) {
-    data::report(error);
+    postgresql::report(error);
     return spec::exit_status::cannot_start;
   }
 }

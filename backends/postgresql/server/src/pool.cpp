@@ -1,8 +1,8 @@
-#include "tandem/data/pool.hpp"
+#include "tandem/postgresql/pool.hpp"
 
 #include <new>
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 Pool::Pool(Settings settings, wait::Semaphore& permits, flux::Scheduler& off_loop)
     : settings_(std::move(settings)), permits_(permits), off_loop_(off_loop) {
@@ -92,4 +92,4 @@ PooledConnection::~PooledConnection() {
   }
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "tandem/data/pool.hpp"
 #include "tandem/flux/flux.hpp"
 #include "tandem/loop/loop.hpp"
+#include "tandem/postgresql/pool.hpp"
 #include "tandem/spec/server.hpp"
 #include "tandem/wait/threads.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 /// The rows of a batch as a Flux, got in one of three ways. Each first waits for a place in the
 /// pool without a thread: threads that waited there could starve the streams that hold the places.
@@ -27,4 +27,4 @@ class ReactiveRepository {
   wait::ThreadContext threads_;
 };
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

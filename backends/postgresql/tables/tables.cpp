@@ -1,24 +1,25 @@
-#include "tandem/process/tables.hpp"
+#include "tandem/postgresql/tables.hpp"
 
 #include <csignal>
 #include <cstdio>
 
 #include "tandem/process/installation.hpp"
 
-namespace tandem::process {
+namespace tandem::postgresql {
 namespace {
 
-Launch launch_of_tables(const std::filesystem::path& setup, std::vector<std::string> environment) {
-  Launch launch{.arguments = {Tables::program(), "--"},
-                .environment = std::move(environment),
-                .parting_signal = SIGTERM};
+process::Launch launch_of_tables(const std::filesystem::path& setup,
+                                 std::vector<std::string> environment) {
+  process::Launch launch{.arguments = {Tables::program(), "--"},
+                         .environment = std::move(environment),
+                         .parting_signal = SIGTERM};
   if (!setup.empty()) launch.arguments.push_back(setup);
   return launch;
 }
 
 }  // namespace
 
-std::filesystem::path Tables::program() { return sibling_program("tandem-tables"); }
+std::filesystem::path Tables::program() { return process::sibling_program("tandem-tables"); }
 
 Tables::Tables(const std::filesystem::path& setup, std::vector<std::string> environment,
                const std::function<bool()>& keep_waiting)
@@ -38,10 +39,10 @@ Tables::Tables(const std::filesystem::path& setup, std::vector<std::string> envi
 
 Tables::~Tables() {
   child_.signal(SIGTERM);
-  const std::optional<Exit> exit = child_.wait(std::chrono::seconds(20));
+  const std::optional<process::Exit> exit = child_.wait(std::chrono::seconds(20));
   if (exit && exit->succeeded()) return;
   std::fprintf(stderr, "The database could not be told to DROP SCHEMA %s CASCADE.\n",
                schema_.c_str());
 }
 
-}  // namespace tandem::process
+}  // namespace tandem::postgresql

@@ -5,10 +5,10 @@
 #include "tandem/app/random.hpp"
 #include "tandem/app/reply.hpp"
 #include "tandem/app/request.hpp"
-#include "tandem/data/statement.hpp"
+#include "tandem/postgresql/statement.hpp"
 
 // What the database routes do apart from waiting. Both sides call these.
-namespace tandem::data {
+namespace tandem::postgresql {
 
 struct World {
   std::int64_t id = 0;
@@ -56,4 +56,4 @@ app::Reply fortunes_reply(std::vector<Fortune> fortunes);
 inline constexpr std::string_view json_lines = "application/x-ndjson";
 http::Bytes world_line(const World& world);
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

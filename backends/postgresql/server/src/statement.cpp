@@ -1,10 +1,10 @@
-#include "tandem/data/statement.hpp"
+#include "tandem/postgresql/statement.hpp"
 
 #include <libpq-fe.h>
 
 #include <charconv>
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 void ClearResult::operator()(pg_result* result) const { PQclear(result); }
 
@@ -22,4 +22,4 @@ std::int64_t Row::number(int column) const {
   return value;
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -9,7 +9,7 @@
 
 struct pg_result;
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 /// SQL that every connection of a pool checks as it opens, and prepares if it owns its session.
 struct Statement {
@@ -56,4 +56,4 @@ struct Unavailable : DatabaseError {
   using DatabaseError::DatabaseError;
 };
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -3,11 +3,11 @@
 #include "tandem/blocking/routes.hpp"
 #include "tandem/reactive/routes.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 /// Connects to $TANDEM_DATABASE, and adds the `query` step and the routes `/db`, `/queries`,
 /// `/updates`, `/fortunes` and `/rows`. Throws where it cannot connect or prepare.
 void extend(blocking::Extensions& extensions, app::Application& app);
 void extend(reactive::Extensions& extensions, app::Application& app);
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 /// Cuts SQL at the semicolons that end statements, by psql's rules. Empty statements are left out.
 std::vector<std::string> split_statements(std::string_view sql);
@@ -14,4 +14,4 @@ std::vector<std::string> split_statements(std::string_view sql);
 /// early. What the functions that it calls do is not seen.
 std::optional<std::string> session_word(std::string_view statement);
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

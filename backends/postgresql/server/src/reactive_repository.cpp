@@ -1,14 +1,14 @@
-#include "tandem/data/reactive_repository.hpp"
+#include "tandem/postgresql/reactive_repository.hpp"
 
-#include "tandem/data/blocking_repository.hpp"
 #include "tandem/flux/operators/concat_map.hpp"
 #include "tandem/flux/operators/publish_on.hpp"
 #include "tandem/flux/operators/subscribe_on.hpp"
 #include "tandem/flux/sources/create.hpp"
 #include "tandem/flux/sources/generate.hpp"
 #include "tandem/loop/waits.hpp"
+#include "tandem/postgresql/blocking_repository.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 /// Cursor's twin: where that waits, this returns to the loop. The sink's callbacks own it.
@@ -134,4 +134,4 @@ flux::Flux<Row> ReactiveRepository::from_cursor(loop::Loop& loop, Batch batch, w
   return std::move(rows) | flux::subscribe_on(pool_.off_loop()) | flux::publish_on(loop);
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -1,4 +1,4 @@
-#include "tandem/data/connection.hpp"
+#include "tandem/postgresql/connection.hpp"
 
 #include <fmt/format.h>
 #include <libpq-fe.h>
@@ -10,7 +10,7 @@
 #include "sql.hpp"
 #include "tandem/net/socket.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 std::string first_line(std::string_view message) {
@@ -302,4 +302,4 @@ void Connection::give_up(const std::string& cause) {
   throw Unavailable(message);
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -8,7 +8,7 @@
 #include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 std::string required_database() {
@@ -87,4 +87,4 @@ flux::Error as_reply(const flux::Error& error) {
   return std::make_exception_ptr(app::HttpError(503, "the database is not available"));
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "tandem/data/pool.hpp"
+#include "tandem/postgresql/pool.hpp"
 #include "tandem/wait/context.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 
 /// The rows of one batch, for straight-line code. It holds a connection until the last row, a
 /// failure or its destruction.
@@ -35,4 +35,4 @@ class Cursor {
   std::optional<PooledConnection> loan_;
 };
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -1,4 +1,4 @@
-# Optional. Where libpq is missing there is no tandem::data, and no tandem-tables.
+# Optional. Where libpq is missing there is no tandem::postgresql_server, and no tandem-tables.
 option(TANDEM_POSTGRESQL "Build the PostgreSQL routes and steps, if libpq 14 or later is found" ON)
 if(TANDEM_POSTGRESQL)
   find_package(PkgConfig REQUIRED)
@@ -11,7 +11,7 @@ if(NOT TANDEM_POSTGRESQL OR NOT libpq_FOUND)
   return()
 endif()
 
-tandem_library(data
+tandem_library(postgresql_server
   SOURCES
     src/blocking_repository.cpp
     src/blocking_routes.cpp
@@ -23,10 +23,10 @@ tandem_library(data
     src/sql.cpp
     src/statement.cpp
     src/techempower.cpp
-  PUBLIC tandem::blocking tandem::reactive
-  PRIVATE Boost::json fmt::fmt PkgConfig::libpq tandem::process)
-target_compile_definitions(tandem_data INTERFACE TANDEM_HAS_POSTGRESQL)
+  PUBLIC tandem::blocking tandem::postgresql_tables tandem::reactive
+  PRIVATE Boost::json fmt::fmt PkgConfig::libpq)
+target_compile_definitions(tandem_postgresql_server INTERFACE TANDEM_HAS_POSTGRESQL)
 
 tandem_program(tandem-tables
-  SOURCES src/tables.cpp
-  LINK fmt::fmt tandem::data tandem::loop_epoll)
+  SOURCES src/tables_main.cpp
+  LINK fmt::fmt tandem::postgresql_server tandem::loop_epoll)

@@ -11,7 +11,7 @@
 
 #include "tandem/app/builtin.hpp"
 
-namespace tandem::data {
+namespace tandem::postgresql {
 namespace {
 
 constexpr std::uint64_t world_rows = 10'000;
@@ -137,4 +137,4 @@ http::Bytes world_line(const World& world) {
   return text;
 }
 
-}  // namespace tandem::data
+}  // namespace tandem::postgresql

@@ -1,0 +1,1 @@
+tandem_library(postgresql_tables SOURCES tables.cpp PUBLIC tandem::process)
