@@ -1,4 +1,13 @@
-add_subdirectory(postgresql)
+# So that a new backend or binder needs no line here.
+function(add_subdirectories_of folder)
+  file(GLOB lists CONFIGURE_DEPENDS ${folder}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH each)
+    add_subdirectory(${each})
+  endforeach()
+endfunction()
+
+add_subdirectories_of(${CMAKE_CURRENT_SOURCE_DIR})
 
 tandem_library(backends_runner
   SOURCES

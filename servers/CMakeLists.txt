@@ -4,7 +4,6 @@ add_subdirectory(blocking)
 add_subdirectory(reactive)
 add_subdirectory(offload)
 add_subdirectory(fibers)
-add_subdirectory(messaging)
 add_subdirectory(host)
 add_subdirectory(testing EXCLUDE_FROM_ALL)
 

@@ -1,7 +1,6 @@
 tandem_test(runner
   SOURCES
     explanation_test.cpp
-    ledger_test.cpp
     machine_test.cpp
     plan_test.cpp
     session_test.cpp

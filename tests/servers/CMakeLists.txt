@@ -5,4 +5,3 @@ tandem_test(servers CONCURRENT
     router_test.cpp
     ../clients/web/client_test.cpp
   LINK tandem::testing tandem::loop_epoll)
-add_subdirectory(messaging)

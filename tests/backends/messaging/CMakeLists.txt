@@ -3,3 +3,4 @@ tandem_test(messaging CONCURRENT
     contract_test.cpp
     functions_test.cpp
   LINK tandem::messaging)
+tandem_test(ledger SOURCES ledger_test.cpp LINK tandem::backends_runner)

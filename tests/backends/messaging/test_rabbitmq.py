@@ -15,7 +15,7 @@ def written(folder):
 
 
 def test_the_contract_suite_passes_on_rabbitmq(broker):
-    suite = BIN.parent / "tests/servers/messaging/messaging_test"
+    suite = BIN.parent / "tests/backends/messaging/messaging_test"
     done = subprocess.run([suite, "--gtest_filter=*Contract*/rabbitmq:*Rabbit*:*Bound*/rabbitmq"],
                           env=broker.environment, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout + done.stderr

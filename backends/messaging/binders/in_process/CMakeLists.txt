@@ -1,0 +1,1 @@
+target_sources(tandem_messaging PRIVATE binder.cpp)
