@@ -9,8 +9,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
-#include "scenario/text.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/reading/text.hpp"
 #include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec {

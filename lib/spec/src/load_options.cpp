@@ -3,9 +3,9 @@
 #include <array>
 #include <utility>
 
-#include "load_text.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/load.hpp"
+#include "tandem/spec/reading/load_text.hpp"
 
 namespace tandem::spec {
 namespace {

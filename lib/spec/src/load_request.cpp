@@ -10,9 +10,9 @@
 #include <fstream>
 #include <system_error>
 
-#include "load_text.hpp"
 #include "tandem/http/head.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/reading/load_text.hpp"
 #include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec {

@@ -6,8 +6,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 
-#include "load_text.hpp"
 #include "tandem/spec/error.hpp"
+#include "tandem/spec/reading/load_text.hpp"
 #include "tandem/spec/units.hpp"
 
 namespace tandem::spec {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "hosts_reader.hpp"
-#include "service_reader.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/service_reader.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "service_reader.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/service_reader.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reader.hpp"
+#include "tandem/spec/reading/reader.hpp"
 #include "tandem/spec/scenario.hpp"
 
 namespace tandem::spec::document {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "reader.hpp"
 #include "tandem/process/installation.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/reader.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reader.hpp"
 #include "tandem/spec/database.hpp"
+#include "tandem/spec/reading/reader.hpp"
 #include "tandem/spec/scenario.hpp"
 
 namespace tandem::spec::document {

@@ -1,4 +1,4 @@
-#include "document.hpp"
+#include "tandem/spec/reading/document.hpp"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "arms.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "document.hpp"
+#include "tandem/spec/reading/document.hpp"
 #include "tandem/spec/scenario_file.hpp"
 
 namespace tandem::spec::document {

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "text.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reader.hpp"
+#include "tandem/spec/reading/reader.hpp"
 #include "tandem/spec/scenario.hpp"
 
 namespace tandem::spec::document {

@@ -10,8 +10,8 @@
 #include "database_reader.hpp"
 #include "edit.hpp"
 #include "hosts_reader.hpp"
-#include "service_reader.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/service_reader.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

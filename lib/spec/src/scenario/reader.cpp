@@ -1,4 +1,4 @@
-#include "reader.hpp"
+#include "tandem/spec/reading/reader.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "secret_keys.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

@@ -11,9 +11,9 @@
 #include "hosts_reader.hpp"
 #include "inputs.hpp"
 #include "points.hpp"
-#include "service_reader.hpp"
 #include "tandem/results/metrics.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/service_reader.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "text.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

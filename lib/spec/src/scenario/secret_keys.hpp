@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "document.hpp"
+#include "tandem/spec/reading/document.hpp"
 #include "tandem/spec/redactor.hpp"
 
 // Which keys of a scenario hold text that is passed to a server, and in what form.

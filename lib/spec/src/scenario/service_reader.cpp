@@ -1,11 +1,11 @@
-#include "service_reader.hpp"
+#include "tandem/spec/reading/service_reader.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "binding_reader.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "binding_reader.hpp"
-#include "service_reader.hpp"
-#include "text.hpp"
+#include "tandem/spec/reading/service_reader.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
 namespace {

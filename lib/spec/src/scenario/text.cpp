@@ -1,4 +1,4 @@
-#include "text.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "document.hpp"
+#include "tandem/spec/reading/document.hpp"
 #include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec::document {

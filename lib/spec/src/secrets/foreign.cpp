@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "../scenario/text.hpp"
 #include "harmless.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::secrets {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "../scenario/text.hpp"
 #include "escapes.hpp"
 #include "harmless.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::secrets {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "../scenario/text.hpp"
 #include "escapes.hpp"
+#include "tandem/spec/reading/text.hpp"
 #include "tandem/spec/server.hpp"
 
 namespace tandem::spec::secrets {

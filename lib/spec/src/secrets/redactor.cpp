@@ -4,11 +4,11 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "../scenario/text.hpp"
 #include "escapes.hpp"
 #include "foreign.hpp"
 #include "forms.hpp"
 #include "harmless.hpp"
+#include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec {
 namespace {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "document.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/option.hpp"
+#include "tandem/spec/reading/document.hpp"
 #include "tandem/spec/redactor.hpp"
 
 namespace tandem::spec::document {

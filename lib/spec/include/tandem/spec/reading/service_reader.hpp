@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "reader.hpp"
 #include "tandem/spec/load.hpp"
+#include "tandem/spec/reading/reader.hpp"
 #include "tandem/spec/service.hpp"
 
 namespace tandem::spec::document {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "../load_text.hpp"
+#include "tandem/spec/reading/load_text.hpp"
 
 namespace tandem::spec::text {
 
