@@ -1,3 +1,13 @@
+# One library for each side of registry.cpp. Every backend adds its sources to all three.
+foreach(side spec runner app)
+  tandem_library(backends_${side} SOURCES registry.cpp PRIVATE fmt::fmt)
+  target_compile_definitions(tandem_backends_${side}
+    PRIVATE TANDEM_SIDE=${side} TANDEM_SIDE_HEADER="tandem/${side}/backend.hpp")
+endforeach()
+target_link_libraries(tandem_backends_spec PUBLIC tandem::spec)
+target_link_libraries(tandem_backends_runner PUBLIC tandem::backends_spec tandem::runner_trial)
+target_link_libraries(tandem_backends_app PUBLIC tandem::backends_spec tandem::app)
+
 # So that a new backend or binder needs no line here.
 function(add_subdirectories_of folder)
   file(GLOB lists CONFIGURE_DEPENDS ${folder}/*/CMakeLists.txt)
@@ -8,17 +18,3 @@ function(add_subdirectories_of folder)
 endfunction()
 
 add_subdirectories_of(${CMAKE_CURRENT_SOURCE_DIR})
-
-tandem_library(backends_runner
-  SOURCES
-    messaging/binders/rabbitmq/instance/rabbitmq.cpp
-    messaging/ledger/ledger.cpp
-    messaging/ledger/watch.cpp
-    postgresql/instance/postgresql.cpp
-    postgresql/instance/private_postgresql.cpp
-    registry.cpp
-  PUBLIC tandem::runner_trial
-  PRIVATE tandem::messaging tandem::postgresql_tables tandem::stats)
-target_include_directories(tandem_backends_runner PUBLIC messaging/ledger/include)
-target_compile_definitions(tandem_backends_runner PRIVATE
-  TANDEM_HAS_RABBITMQ=$<BOOL:${RABBITMQ_LIBRARY}>)

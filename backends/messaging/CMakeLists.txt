@@ -12,3 +12,9 @@ tandem_library(messaging_server
   PUBLIC tandem::blocking tandem::messaging tandem::reactive
   PRIVATE fmt::fmt)
 target_include_directories(tandem_messaging_server PUBLIC server/include)
+
+target_sources(tandem_backends_spec PRIVATE spec/bindings.cpp)
+target_sources(tandem_backends_runner PRIVATE ledger/ledger.cpp ledger/watch.cpp)
+target_include_directories(tandem_backends_runner PUBLIC ledger/include)
+target_link_libraries(tandem_backends_runner PRIVATE tandem::messaging tandem::stats)
+target_link_libraries(tandem_backends_app PRIVATE tandem::messaging_server)

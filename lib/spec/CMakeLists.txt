@@ -10,7 +10,6 @@ tandem_library(spec
     src/load_validate.cpp
     src/option.cpp
     src/scenario/arms.cpp
-    src/scenario/binding_reader.cpp
     src/scenario/catalogue.cpp
     src/scenario/database_reader.cpp
     src/scenario/document.cpp
@@ -37,7 +36,6 @@ tandem_library(spec
     src/units.cpp
     src/binding.cpp
     src/command_line.cpp
-    src/database.cpp
   PUBLIC tandem::results
   PRIVATE tandem::http tandem::net tandem::process Boost::headers CLI11::CLI11 fmt::fmt
           tomlplusplus::tomlplusplus)

@@ -23,8 +23,9 @@ int compare(Arguments arguments) {
           "tandem compare --arm a=http://127.0.0.1:8080 --arm b=http://127.0.0.1:8081 -c64"};
   std::ranges::copy(runner::run_options(options), std::back_inserter(command.options));
   if (!spec::parse_command_line(command, arguments)) return spec::exit_status::done;
-  return runner::run_scenarios({spec::make_scenario(comparison)}, "compare", options,
-                               backends::registered<runner::BackendRegistry>());
+  return runner::run_scenarios(
+      {spec::make_scenario(comparison, backends::registered<spec::BackendRegistry>())}, "compare",
+      options, backends::registered<runner::BackendRegistry>());
 }
 
 }  // namespace tandem::commands

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "commands.hpp"
+#include "tandem/backends/registry.hpp"
 #include "tandem/spec/catalogue.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
@@ -27,7 +28,8 @@ std::map<std::string, Estimate> print_scenarios(const std::vector<std::string>& 
   std::map<std::string, Estimate> times;
   std::size_t width = std::string_view("Scenario").size();
   for (const auto& file : spec::find_scenarios(names)) {
-    const spec::Scenario scenario = spec::read_scenario(file);
+    const spec::Scenario scenario =
+        spec::read_scenario(file, backends::registered<spec::BackendRegistry>());
     rows.emplace_back(scenario.name,
                       scenario.question.empty() ? scenario.title : scenario.question);
     times[scenario.name] = spec::expected_time(scenario);

@@ -37,7 +37,8 @@ int run(Arguments arguments) {
 
   std::vector<spec::Scenario> scenarios;
   for (const std::filesystem::path& file : spec::find_scenarios(names)) {
-    scenarios.push_back(spec::read_scenario(file, overrides));
+    scenarios.push_back(
+        spec::read_scenario(file, backends::registered<spec::BackendRegistry>(), overrides));
   }
   return runner::run_scenarios(std::move(scenarios), std::filesystem::path(names.front()).stem(),
                                options, backends::registered<runner::BackendRegistry>());

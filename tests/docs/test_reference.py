@@ -63,12 +63,13 @@ def test_every_option_in_a_table_exists(page):
 
 def test_every_key_of_a_scenario_is_named():
     """[server] and [load] take the options above. The other keys are found in their readers."""
-    source = "".join(file.read_text() for file in ROOT.glob("lib/spec/src/scenario/*.cpp"))
+    readers = [*ROOT.glob("lib/spec/src/scenario/*.cpp"), *ROOT.glob("backends/*/spec/*.cpp")]
+    source = "".join(file.read_text() for file in readers)
     keys = re.findall(r'\{"([a-z-]+)", "[A-Z]*",', source)
     keys += re.findall(r'(?:find\(|require\(|elements_of\(\w+, )"([a-z_]+)"\)', source)
     steps = (ROOT / "lib/spec/include/tandem/spec/service.hpp").read_text()
     keys += re.findall(r' key = "([a-z_]+)"', steps)
-    assert {"slow-share", "users", "flush"} <= set(keys)
+    assert {"slow-share", "users", "flush", "prefetch"} <= set(keys)
     named = named_in("scenarios", "hosts", "messaging", "postgresql")
     assert {key.replace("-", "_") for key in keys} - named == set()
 

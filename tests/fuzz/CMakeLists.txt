@@ -1,5 +1,5 @@
 add_library(fuzz_targets STATIC http.cpp scenario.cpp)
-target_link_libraries(fuzz_targets PRIVATE tandem::http tandem::spec)
+target_link_libraries(fuzz_targets PRIVATE tandem::backends_spec tandem::http)
 
 tandem_test(mutation SOURCES mutation_test.cpp LINK fuzz_targets)
 target_compile_definitions(mutation_test PRIVATE TANDEM_CHECKOUT="${PROJECT_SOURCE_DIR}")

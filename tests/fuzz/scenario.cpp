@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "tandem/backends/registry.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/scenario_file.hpp"
 #include "targets.hpp"
@@ -15,7 +16,7 @@ bool names_a_file(std::string_view input) {
 
 std::optional<spec::Scenario> read_or_refuse(std::string_view text) {
   try {
-    return spec::parse_scenario(text, "fuzz.toml");
+    return spec::parse_scenario(text, "fuzz.toml", backends::registered<spec::BackendRegistry>());
   } catch (const spec::UsageError& error) {
     require(std::string_view(error.what()).starts_with("fuzz.toml:"), "a refusal names the file");
     return std::nullopt;

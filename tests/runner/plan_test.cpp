@@ -1,6 +1,7 @@
 #include <set>
 
 #include "synthetic.hpp"
+#include "tandem/backends/registry.hpp"
 #include "tandem/runner/machine.hpp"
 #include "tandem/runner/preflight.hpp"
 #include "tandem/spec/error.hpp"
@@ -11,7 +12,8 @@ namespace {
 
 std::vector<spec::Scenario> scenario_with(const std::string& steps, const std::string& rest) {
   const std::string head = "arms = ['blocking', 'reactive']\n[[route]]\npath = '/a'\nsteps = ";
-  return {spec::parse_scenario(head + steps + "\n" + rest, "shop.toml")};
+  return {spec::parse_scenario(head + steps + "\n" + rest, "shop.toml",
+                               backends::registered<spec::BackendRegistry>())};
 }
 
 ScenarioPlan planned(const std::string& steps, const std::string& rest) {
@@ -119,7 +121,7 @@ TEST(Plan, PutsDurationsOnAnAxis) {
 TEST(Means, TheCpuOfAUrlIsRefusedBeforeAnyTrial) {
   const std::vector scenarios = {spec::parse_scenario(
       "arms = ['far']\nmetric = 'cpu'\narm.far.url = 'http://127.0.0.1:1'\nroute = [{path = '/'}]",
-      "shop.toml")};
+      "shop.toml", backends::registered<spec::BackendRegistry>())};
   EXPECT_THAT([&] { require_means(scenarios); },
               testing::ThrowsMessage<spec::UsageError>(HasSubstr("far, which is a URL")));
 }

@@ -97,9 +97,8 @@ class LedgerBackend final : public Backend {
 
 }  // namespace
 
-void add_ledger(BackendRegistry& registry) {
-  registry.factories.push_back(
-      []() -> std::unique_ptr<Backend> { return std::make_unique<LedgerBackend>(); });
+void add_messaging(BackendRegistry& registry) {
+  registry.factories.emplace_back([] { return std::make_unique<LedgerBackend>(); });
 }
 
 }  // namespace tandem::runner

@@ -42,7 +42,8 @@ std::vector<std::string> with_schema(std::vector<std::string> environment,
 class PostgresqlBackend final : public Backend {
  public:
   std::optional<ServerSetup> prepare(const TrialContext& trial) override {
-    if (!trial.point.database || trial.arm.kind == spec::Arm::Kind::url) return std::nullopt;
+    const bool is_wanted = trial.point.database && trial.point.database->kind == "postgresql";
+    if (!is_wanted || trial.arm.kind == spec::Arm::Kind::url) return std::nullopt;
     if (!trial.arm.host.ssh.empty() && !spec::named_database()) {
       throw TrialEnded(Status::skipped,
                        fmt::format("another host cannot reach the private PostgreSQL; set {}",
@@ -142,8 +143,7 @@ int keep_database(std::span<const std::string> arguments) {
 }  // namespace
 
 void add_postgresql(BackendRegistry& registry) {
-  registry.factories.push_back(
-      []() -> std::unique_ptr<Backend> { return std::make_unique<PostgresqlBackend>(); });
+  registry.factories.emplace_back([] { return std::make_unique<PostgresqlBackend>(); });
   registry.commands.push_back(
       {"database", "Keep a private PostgreSQL with Tandem's tables, to try things by hand",
        keep_database});

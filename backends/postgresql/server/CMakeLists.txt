@@ -30,3 +30,5 @@ target_compile_definitions(tandem_postgresql_server INTERFACE TANDEM_HAS_POSTGRE
 tandem_program(tandem-tables
   SOURCES src/tables_main.cpp
   LINK fmt::fmt tandem::postgresql_server tandem::loop_epoll)
+target_link_libraries(tandem_backends_app PRIVATE tandem::postgresql_server)
+add_dependencies(tandem_backends_app tandem-tables)

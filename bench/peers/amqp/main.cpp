@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "tandem/net/limits.hpp"
-#include "tandem/spec/binding.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 #include "workload.hpp"
@@ -26,7 +25,7 @@ int main(int argc, char** argv) try {
           {"window", "N", "Messages in flight", spec::set_count(workload.window, 1, 65'535)},
           {"duration", "DURATION", "After a warm-up", spec::set_duration(workload.length)}}};
   if (!spec::parse_command_line(command, std::vector<std::string>(argv + 1, argv + argc))) return 0;
-  const char* url = std::getenv(spec::broker_variable);
+  const char* url = std::getenv("TANDEM_RABBITMQ_URL");
   if (url == nullptr) throw spec::UsageError("TANDEM_RABBITMQ_URL is not set");
   workload.url = url;
   net::keep_freed_memory();  // As tandem-server does.

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::spec {
@@ -23,12 +24,13 @@ Option::Setter set_server_timeout(Duration& field) {
 
 }  // namespace
 
-Options server_options(ServerSpec& spec) {
+Options server_options(ServerSpec& spec, const BackendRegistry& backends) {
   static constexpr std::array<std::string_view, 2> io_names = {"nonblocking", "blocking"};
   static constexpr std::array<std::string_view, 3> file_modes = {"read", "mmap", "sendfile"};
   static constexpr std::array<std::string_view, 3> repositories = {"nonblocking", "bridged",
                                                                    "blocking"};
-  static constexpr std::array<std::string_view, 3> binders = {"in-process", "rabbitmq", "http"};
+  const auto binders = names_in(backends.binders, &BinderKind::name);
+  const std::string products = list_choices(names_in(backends.databases, &DatabaseKind::product));
   constexpr std::uint64_t most = 1'000'000;
   return {
       {"model", "MODEL", list_choices(model_names), set_named<Model>(spec.model, model_names)},
@@ -50,7 +52,8 @@ Options server_options(ServerSpec& spec) {
       {"io", "MODE", "Who moves bodies in offload: nonblocking (the loop) or blocking (the pool)",
        set_named<bool>(spec.blocking_io, io_names)},
       {"backend", "URL", "The tandem-server that call steps reach", set_text(spec.upstream)},
-      {"database", "", "Serve the database routes from the PostgreSQL that TANDEM_DATABASE names",
+      {"database", "",
+       "Serve the database routes from the " + products + " that TANDEM_DATABASE names",
        set_flag(spec.database)},
       {"database-pool", "N", "Connections to the database (10)",
        set_count(spec.database_pool, 1, 500)},
@@ -59,8 +62,8 @@ Options server_options(ServerSpec& spec) {
       {"repository", "WAY",
        "How a reactive model queries: nonblocking (the default), bridged or blocking",
        set_named<Repository>(spec.repository, repositories)},
-      {"binder", "NAME", "What carries messages: in-process (the default), rabbitmq or http",
-       set_named<BinderKind>(spec.binder, binders)},
+      {"binder", "NAME", "What carries messages: " + list_choices(binders, " (the default)"),
+       set_choice(spec.binder, binders)},
       {"backend-cacert", "FILE", "Certificates to trust for an https backend (the system's)",
        set_text(spec.upstream_cacert)},
       {"backend-insecure", "", "Check neither the backend's certificate nor its host name",

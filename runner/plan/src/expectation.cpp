@@ -185,7 +185,7 @@ std::optional<Expectation> expectation_of(const spec::Point& point, const spec::
   }
   std::map<std::string, double> leases;
   std::map<std::string, double> held_s;
-  if (cost.queries > 0) leases["postgresql"] = cost.queries;
+  if (cost.queries > 0) leases[server.database_kind] = cost.queries;
   for (const auto& [index, seconds] : cost.held) {
     const spec::Resource& resource = server.service.resources.at(index);
     lowest.offer(Ceiling::Kind::resource, resource.size, seconds, resource.name);

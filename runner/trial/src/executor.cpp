@@ -69,7 +69,7 @@ class ProcessExecutor final : public Executor {
     if (!state_ || state_->first != first) state_.emplace(first);
     if (backends_.empty() || slot.scenario != slot_.scenario) {
       backends_.clear();
-      for (const auto make : registry_.factories) backends_.push_back(make());
+      for (const auto& make : registry_.factories) backends_.push_back(make());
     }
     slot_ = slot;
     std::optional<Outcome> outcome = attempt(observer);

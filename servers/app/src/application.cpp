@@ -5,7 +5,6 @@
 
 #include "tandem/app/cpu_burner.hpp"
 #include "tandem/net/limits.hpp"
-#include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/wait/threads.hpp"
 
@@ -19,14 +18,10 @@ Application::Application(spec::ServerSpec settings)
     throw spec::UsageError("TLS needs both --cert and --key");
   }
   if (!spec_.cert.empty()) {
-    if (spec_.binder == spec::BinderKind::http) {
-      throw spec::UsageError(
-          "--binder http calls this server in plain HTTP, so it takes no --cert");
-    }
     tls_ = tls::Context::server({spec_.cert, spec_.key, {tls::http2, tls::http1}});
   }
   spec_.database = spec_.database || !spec::steps_of<spec::step::Query>(spec_.service).empty();
-  if (spec_.database) spec_.service.resources.push_back({"postgresql", spec_.database_pool});
+  if (spec_.database) spec_.service.resources.push_back({spec_.database_kind, spec_.database_pool});
   for (const spec::Resource& resource : spec_.service.resources) {
     resources_.emplace_back(resource.size);
   }

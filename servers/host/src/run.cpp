@@ -7,8 +7,9 @@
 
 #include <csignal>
 
-#include "optional_parts.hpp"
+#include "tandem/app/backend.hpp"
 #include "tandem/app/cpu_burner.hpp"
+#include "tandem/backends/registry.hpp"
 #include "tandem/blocking/routes.hpp"
 #include "tandem/blocking/servers.hpp"
 #include "tandem/fibers/server.hpp"
@@ -19,6 +20,7 @@
 #include "tandem/process/streams.hpp"
 #include "tandem/reactive/routes.hpp"
 #include "tandem/reactive/server.hpp"
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/scenario_file.hpp"
@@ -31,12 +33,13 @@ using spec::Model;
 
 /// None after `--help` or `--version`.
 std::optional<spec::ServerSpec> read_settings(const std::vector<std::string>& arguments) {
-  spec::ServerSpec settings;
+  const auto& backends = backends::registered<spec::BackendRegistry>();
+  spec::ServerSpec settings = backends.default_server();
   std::string scenario;
   spec::Command command{
       .name = "tandem-server",
       .summary = "Serves the built-in routes, and a scenario's, with one way of waiting.",
-      .options = spec::server_options(settings),
+      .options = spec::server_options(settings, backends),
       .examples =
           "tandem-server --model blocking --pool 50\n"
           "tandem-server --model reactive --port 0 --scenario checkout.toml --trace"};
@@ -45,7 +48,7 @@ std::optional<spec::ServerSpec> read_settings(const std::vector<std::string>& ar
                              spec::set_text(scenario)});
   if (!spec::parse_command_line(command, arguments)) return std::nullopt;
   if (!scenario.empty()) {
-    spec::read_server_scenario(scenario, settings);
+    spec::read_server_scenario(scenario, backends, settings);
     spec::parse_command_line(command, arguments);  // Flags win over the file.
   }
   if (!settings.model) throw spec::UsageError("--model is needed (see tandem-server --help)");
@@ -95,17 +98,15 @@ Router extended(Router router, const std::function<void(Router&)>& add_own) {
 
 std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& listener,
                                          const UserCode& own) {
-  const auto parts = [&](auto extensions) {
-    messaging::extend(extensions, app, own.messaging,
-                      "http://" + net::local_address(listener.descriptor()).to_string());
-    return extensions;
-  };
+  const app::BackendContext context{
+      app, "http://" + net::local_address(listener.descriptor()).to_string(), own.messaging,
+      backends::registered<app::BackendRegistry>()};
   const auto handlers = [&] {
-    return extended(blocking::make_router(app, parts(optional_parts<blocking::Extensions>(app))),
+    return extended(blocking::make_router(app, app::start_backends<blocking::Extensions>(context)),
                     own.blocking);
   };
   const auto pipelines = [&] {
-    return extended(reactive::make_router(app, parts(optional_parts<reactive::Extensions>(app))),
+    return extended(reactive::make_router(app, app::start_backends<reactive::Extensions>(context)),
                     own.reactive);
   };
   switch (*app.spec().model) {

@@ -94,7 +94,7 @@ class BinderTest : public ::testing::TestWithParam<std::string> {
     binder_ = owned_.get();
   }
 
-  static const char* url() { return std::getenv(spec::broker_variable); }
+  static const char* url() { return std::getenv("TANDEM_RABBITMQ_URL"); }
 
   std::unique_ptr<Binder> make(BinderOptions options) const {
     if (GetParam() != "rabbitmq") return make_in_process_binder(std::move(options));

@@ -9,3 +9,9 @@ if(RABBITMQ_LIBRARY)
 else()
   target_sources(tandem_messaging PRIVATE src/absent.cpp)
 endif()
+
+target_sources(tandem_backends_spec PRIVATE spec.cpp)
+target_sources(tandem_backends_runner PRIVATE runner.cpp)
+target_sources(tandem_backends_app PRIVATE server.cpp)
+target_compile_definitions(tandem_backends_runner
+  PRIVATE TANDEM_HAS_RABBITMQ=$<BOOL:${RABBITMQ_LIBRARY}>)

@@ -10,9 +10,8 @@ namespace {
 /// Consumers that hold a thread for each message. reactive.cpp is its twin.
 class BlockingService final : public MessagingService {
  public:
-  BlockingService(app::Application& app, const UserFunctions& own, const std::string& own_url)
-      : MessagingService(app, own_url) {
-    start(own, [this](const spec::Binding& binding) {
+  explicit BlockingService(const app::BackendContext& server) : MessagingService(server) {
+    start(server, [this](const spec::Binding& binding) {
       return function([this, &binding](Message input) {
         run_steps_(threads_, work_of(binding)->steps);
         return result_of(binding, std::move(input));
@@ -76,10 +75,8 @@ class BlockingService final : public MessagingService {
 
 }  // namespace
 
-void extend(blocking::Extensions& extensions, app::Application& app, const UserFunctions& own,
-            const std::string& own_url) {
-  if (!MessagingService::is_needed(app, own)) return;
-  const auto service = std::make_shared<BlockingService>(app, own, own_url);
+void extend(blocking::Extensions& extensions, const app::BackendContext& server) {
+  const auto service = std::make_shared<BlockingService>(server);
   extensions.send = [service](wait::Context& context, const spec::step::Send& step) {
     service->send(context, step);
   };

@@ -17,9 +17,8 @@ using reactive::Response;
 /// Consumers that share one loop. blocking.cpp is its twin.
 class ReactiveService final : public MessagingService {
  public:
-  ReactiveService(app::Application& app, const UserFunctions& own, const std::string& own_url)
-      : MessagingService(app, own_url) {
-    start(own, [this](const spec::Binding& binding) {
+  explicit ReactiveService(const app::BackendContext& server) : MessagingService(server) {
+    start(server, [this](const spec::Binding& binding) {
       return reactive_function([this, &binding](Message input) {
         return after_steps(*loop_, binding, std::move(input)) |
                flux::map([this, &binding](Message m) { return result_of(binding, std::move(m)); });
@@ -91,10 +90,8 @@ class ReactiveService final : public MessagingService {
 
 }  // namespace
 
-void extend(reactive::Extensions& extensions, app::Application& app, const UserFunctions& own,
-            const std::string& own_url) {
-  if (!MessagingService::is_needed(app, own)) return;
-  const auto service = std::make_shared<ReactiveService>(app, own, own_url);
+void extend(reactive::Extensions& extensions, const app::BackendContext& server) {
+  const auto service = std::make_shared<ReactiveService>(server);
   extensions.send = [service](loop::Loop& loop, const spec::step::Send& step) {
     return service->send(loop, step);
   };

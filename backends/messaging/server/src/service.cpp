@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "tandem/messaging/http.hpp"
-#include "tandem/messaging/rabbitmq.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::messaging {
@@ -16,19 +13,19 @@ void ConsumerLoop::stop() {
   thread_.join();
 }
 
-bool MessagingService::is_needed(const app::Application& app, const UserFunctions& own) {
-  return spec::uses_messaging(app.spec().service) || own.on_start;
+bool MessagingService::is_needed(const app::BackendContext& server) {
+  return spec::uses_messaging(server.app.spec().service) || server.user.on_start;
 }
 
-MessagingService::MessagingService(app::Application& app, const std::string& own_url)
-    : app_(app),
-      spec_(app.spec().service),
-      hops_{.base_url = own_url, .read_timeout = app.spec().io_timeout},
+MessagingService::MessagingService(const app::BackendContext& server)
+    : app_(server.app),
+      spec_(app_.spec().service),
+      hops_{.base_url = server.url, .read_timeout = app_.spec().io_timeout},
       journal_(spec_) {}
 
-void MessagingService::start(const UserFunctions& own,
+void MessagingService::start(const app::BackendContext& server,
                              const std::function<Function(const spec::Binding&)>& make_function) {
-  Functions functions = own.functions;
+  Functions functions = server.user.functions;
   std::vector<spec::Binding> bindings;
   for (const spec::Binding& binding : spec_.bindings) {
     if (chained() && (work_of(binding) == nullptr || is_supplier(binding))) {
@@ -42,11 +39,12 @@ void MessagingService::start(const UserFunctions& own,
     function.takes_input = !is_supplier(binding);
     bindings.back() = tuned(binding, function);
   }
-  streams_.emplace(make_binder(), std::move(functions), bindings, *loop_,
-                   [this](const spec::Binding& binding, const Message& message) {
+  const auto make_binder = server.registry.binders.at(app_.spec().binder);
+  streams_.emplace(make_binder({.partitions = spec_.partitions}), std::move(functions), bindings,
+                   *loop_, [this](const spec::Binding& binding, const Message& message) {
                      journal_.given_up(binding, message);
                    });
-  if (own.on_start) own.on_start(*streams_);
+  if (server.user.on_start) server.user.on_start(*streams_);
 }
 
 void MessagingService::stop() {
@@ -60,23 +58,6 @@ spec::Binding MessagingService::tuned(spec::Binding binding, const Function& fun
     binding.concurrency = std::min(app_.spec().pool, binding.prefetch);
   }
   return binding;
-}
-
-std::unique_ptr<Binder> MessagingService::make_binder() const {
-  const BinderOptions options{.partitions = spec_.partitions};
-  if (app_.spec().binder != spec::BinderKind::rabbitmq) return make_in_process_binder(options);
-  const char* url = std::getenv(spec::broker_variable);
-  if (url == nullptr || *url == '\0') {
-    throw spec::UsageError(fmt::format(
-        "the binder rabbitmq needs the broker's URL in {} (`tandem broker` starts a private one)",
-        spec::broker_variable));
-  }
-  RabbitOptions broker{.url = url};
-  if (const char* trial = std::getenv(spec::broker_trial_variable)) {
-    broker.prefix = fmt::format("tandem-{}.", trial);
-    broker.temporary = true;
-  }
-  return make_rabbitmq_binder(broker, options);
 }
 
 web::Request MessagingService::hop_request(const spec::Binding& binding, const Message& message) {
@@ -121,3 +102,19 @@ app::Reply MessagingService::reply_of(const spec::Binding& binding, Message inpu
 }
 
 }  // namespace tandem::messaging
+
+namespace tandem::app {
+
+void add_messaging(BackendRegistry& registry) {
+  // The hops need no binder, but a program's own handlers may still use the bridge.
+  registry.binders["http"] = messaging::make_in_process_binder;
+  registry.add([](auto& extensions, const BackendContext& server) {
+    if (server.app.spec().binder == "http" && !server.app.spec().cert.empty()) {
+      throw spec::UsageError(
+          "--binder http calls this server in plain HTTP, so it takes no --cert");
+    }
+    if (messaging::MessagingService::is_needed(server)) messaging::extend(extensions, server);
+  });
+}
+
+}  // namespace tandem::app

@@ -4,8 +4,11 @@
 #include <thread>
 
 #include "journal.hpp"
+#include "tandem/app/backend.hpp"
+#include "tandem/blocking/routes.hpp"
 #include "tandem/loop/loop.hpp"
-#include "tandem/messaging/extension.hpp"
+#include "tandem/messaging/user_functions.hpp"
+#include "tandem/reactive/routes.hpp"
 #include "tandem/web/message.hpp"
 
 namespace tandem::messaging {
@@ -30,18 +33,18 @@ class ConsumerLoop {
 /// `start` last in its constructor, and `stop` first in its destructor.
 class MessagingService {
  public:
-  static bool is_needed(const app::Application& app, const UserFunctions& own);
+  static bool is_needed(const app::BackendContext& server);
 
  protected:
-  MessagingService(app::Application& app, const std::string& own_url);
+  explicit MessagingService(const app::BackendContext& server);
 
   /// `make_function` makes the function of a binding that has steps.
-  void start(const UserFunctions& own,
+  void start(const app::BackendContext& server,
              const std::function<Function(const spec::Binding&)>& make_function);
   void stop();
 
   /// Whether a hop is an HTTP request, with no binder.
-  bool chained() const { return app_.spec().binder == spec::BinderKind::http; }
+  bool chained() const { return app_.spec().binder == "http"; }
   static std::string hop_path(const spec::Binding& binding) { return "/bindings/" + binding.name; }
   static web::Request hop_request(const spec::Binding& binding, const Message& message);
   static Message with_id(Message message, const app::Request& hop);
@@ -62,8 +65,11 @@ class MessagingService {
   std::optional<Streams> streams_;
 
  private:
-  std::unique_ptr<Binder> make_binder() const;
   spec::Binding tuned(spec::Binding binding, const Function& function) const;
 };
+
+/// Starts the service's bindings, and adds their routes and the `send` step.
+void extend(blocking::Extensions& extensions, const app::BackendContext& server);
+void extend(reactive::Extensions& extensions, const app::BackendContext& server);
 
 }  // namespace tandem::messaging

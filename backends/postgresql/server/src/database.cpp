@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <cstdlib>
 
 #include "tandem/spec/database.hpp"
 #include "tandem/spec/error.hpp"
@@ -56,11 +55,10 @@ Database::~Database() {
 }
 
 std::string Database::find_or_make_schema() {
-  const char* given = std::getenv(spec::schema_variable);
-  if (given != nullptr && *given != '\0') {
-    const std::string_view name = given;
+  if (const auto given = spec::variable_if_set(spec::schema_variable)) {
+    const std::string_view name = *given;
     if (name.starts_with("tandem_") && name.find_first_not_of("0123456789abcdef", 7) == name.npos) {
-      return given;
+      return *given;
     }
     throw spec::UsageError(fmt::format("{} names no schema of Tandem's", spec::schema_variable));
   }

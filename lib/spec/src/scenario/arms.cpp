@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hosts_reader.hpp"
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
 
@@ -55,7 +56,7 @@ std::string read_url(Reader& reader, const Value& value) {
 
 void read_outside_arm(Reader& reader, const Value& table, Arm& arm) {
   ServerSpec unused;
-  for (const Option& option : server_options(unused)) {
+  for (const Option& option : server_options(unused, reader.backends())) {
     if (const Value* entry = table.find(key_of(option))) {
       entry->refuse("only tandem-server takes this, and the arm has a command or a url");
     }
@@ -84,7 +85,7 @@ Value server_table(Reader& reader, const Value& root, const Value* table, const 
   ServerSpec unused;
   Value server{.key = "server"};
   if (const Value* shared = root.find("server")) server.items = shared->items;
-  for (const Option& option : server_options(unused)) {
+  for (const Option& option : server_options(unused, reader.backends())) {
     if (const Value* own = table ? table->find(key_of(option)) : nullptr) server.put(*own);
   }
   server.put(scalar("model", std::string(name_of(*arm.server.model)), {}));
@@ -97,8 +98,14 @@ Value server_table(Reader& reader, const Value& root, const Value* table, const 
 std::string write_server_file(Reader& reader, const Value& root, Value server,
                               const Service& service) {
   Value file{.items = {std::move(server)}};
-  for (const std::string_view key : {"resource", "auth", "binding", "destination"}) {
+  std::vector<std::string> keys = reader.backends().tables;
+  keys.insert(keys.begin(), {"resource", "auth"});
+  for (const std::string& key : keys) {
     if (const Value* table = root.find(key)) file.put(*table);
+  }
+  // The rest of [database] is the runner's to carry out.
+  if (const Value* database = root.find("database"); database && database->find("kind")) {
+    file.put({.key = "database", .items = {database->require("kind")}});
   }
   if (service.routes.empty()) return reader.write_whole(file);
   Value& routes = file.put({.kind = Value::Kind::list, .key = "route"});
@@ -111,7 +118,7 @@ std::string write_server_file(Reader& reader, const Value& root, Value server,
 }
 
 void read_model_arm(Reader& reader, const Value& root, const Value* table, Arm& arm) {
-  Options options = server_options(arm.server);
+  Options options = server_options(arm.server, reader.backends());
   if (const Value* shared = root.find("server")) reader.apply(*shared, options);
   if (names_model(arm.name))
     arm.server.model = static_cast<Model>(parse_choice(arm.name, model_names));
@@ -194,6 +201,7 @@ Arm read_arm(Reader& reader, const Value& root, const Value& name, const Service
   if (table && (table->find("command") || table->find("url"))) {
     read_outside_arm(reader, *table, arm);
   } else {
+    arm.server = reader.backends().default_server();
     arm.server.service = service;
     read_model_arm(reader, root, table, arm);
   }

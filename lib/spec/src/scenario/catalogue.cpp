@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tandem/process/installation.hpp"
-#include "tandem/spec/reading/reader.hpp"
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec {
@@ -23,8 +23,9 @@ std::vector<std::string> stems_in(const fs::path& folder, std::string_view exten
 }
 
 std::vector<std::string> read_suite(const fs::path& file) {
-  const std::string content =
-      document::Reader(file).reporting([&] { return document::read_file(file); });
+  const std::string content = document::Reader(file, BackendRegistry()).reporting([&] {
+    return document::read_file(file);
+  });
   std::vector<std::string> names = text::split(content, '\n');
   std::erase_if(names, [](const std::string& line) { return line.empty() || line[0] == '#'; });
   return names;

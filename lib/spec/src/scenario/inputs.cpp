@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
@@ -33,7 +34,10 @@ std::string inputs_of(const Reader& reader, const Value& root, const Scenario& s
       if (!point.database->setup.empty()) setups.insert(point.database->setup);
     }
     for (const Arm& arm : point.arms) {
-      if (uses_messaging(arm.server.service)) variables.emplace(broker_variable);
+      for (const BinderKind& binder : reader.backends().binders) {
+        if (binder.url_variable && uses_messaging(arm.server.service))
+          variables.emplace(binder.url_variable);
+      }
       if (arm.kind != Arm::Kind::command) continue;
       inputs += scenario.folder.lexically_normal().string() + '\0';
       for (const std::string& name : text::shell_variables(arm.command)) variables.insert(name);

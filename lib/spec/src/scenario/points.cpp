@@ -6,10 +6,10 @@
 #include <charconv>
 
 #include "arms.hpp"
-#include "binding_reader.hpp"
 #include "database_reader.hpp"
 #include "edit.hpp"
 #include "hosts_reader.hpp"
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
 
@@ -84,7 +84,8 @@ void check_load_for(const Arm& arm, const Value& name, const LoadSpec& load) {
 Point read_point(Reader& reader, const Value& root, std::string_view metric) {
   Point point;
   ServerSpec unused;
-  if (const Value* server = root.find("server")) reader.apply(*server, server_options(unused));
+  if (const Value* server = root.find("server"))
+    reader.apply(*server, server_options(unused, reader.backends()));
   const Service service = read_service(reader, root);
   point.load = read_load(reader, root, metric);
   const bool calls = !steps_of<step::Call>(service).empty();
@@ -94,12 +95,15 @@ Point read_point(Reader& reader, const Value& root, std::string_view metric) {
     const Arm& arm = point.arms.emplace_back(read_arm(reader, root, name, service));
     check_load_for(arm, name, point.load);
     if (files && !arm.server.files.empty()) files->refuse("cannot go with a server's own files");
-    check_messaging(root, arm, metric, point.load);
+    for (const auto check : reader.backends().checks) check(reader, root, arm, metric, point.load);
     if (calls && arm.kind == Arm::Kind::model && arm.server.upstream.empty()) {
       point.needs_upstream = true;
     }
   }
   point.database = database_of(reader, root, point);
+  if (point.database) {
+    for (Arm& arm : point.arms) arm.server.database_kind = point.database->kind;
+  }
   read_hosts(reader, root, point);
   return point;
 }
@@ -138,10 +142,9 @@ Param param_of(const Value& value, const std::string& text) {
   return param;
 }
 
-void check_axis(const Value& axis) {
-  static const std::vector<std::string> tables = {"load",    "server",      "arm",  "resource",
-                                                  "route",   "step",        "auth", "files",
-                                                  "binding", "destination", "hosts"};
+void check_axis(const Value& axis, std::vector<std::string> tables) {
+  tables.insert(tables.begin(),
+                {"load", "server", "arm", "resource", "route", "step", "auth", "files", "hosts"});
   const std::string table = axis.key.substr(0, axis.key.find('.'));
   if (std::ranges::count(tables, table) == 0) {
     axis.refuse("a swept key starts with a table's name" + text::nearest_hint(table, tables));
@@ -156,11 +159,11 @@ void check_axis(const Value& axis) {
   }
 }
 
-std::size_t count_points(const Value& sweep) {
+std::size_t count_points(const Reader& reader, const Value& sweep) {
   std::size_t count = 1;
   std::set<std::string> keys;
   for (const Value& axis : sweep.items) {
-    check_axis(axis);
+    check_axis(axis, reader.backends().tables);
     if (!keys.insert(axis.key).second) axis.refuse("is swept twice");
     count *= axis.elements().size();
     if (count > max_points)
@@ -201,7 +204,7 @@ std::map<const Value*, Param> params_of(const Reader& reader, const Value& sweep
 
 std::vector<Point> read_points(Reader& reader, const Value& root, std::string_view metric) {
   const Value& sweep = root.require("sweep");
-  const std::size_t count = count_points(sweep);
+  const std::size_t count = count_points(reader, sweep);
   Value base = root;
   base.erase("sweep");
   const std::size_t size = reader.write_whole(base).size();

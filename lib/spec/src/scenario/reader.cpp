@@ -51,8 +51,10 @@ void refuse_if_masked(const Value& value) {
       Redactor::mask));
 }
 
-Reader::Reader(std::filesystem::path file)
-    : file_(std::move(file)), folder_((std::filesystem::current_path() / file_).parent_path()) {}
+Reader::Reader(std::filesystem::path file, const BackendRegistry& backends)
+    : backends_(backends),
+      file_(std::move(file)),
+      folder_((std::filesystem::current_path() / file_).parent_path()) {}
 
 void Reader::learn_secrets(const Value& root) { redactor_ = redactor_for(root, folder_); }
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "arms.hpp"
-#include "binding_reader.hpp"
 #include "database_reader.hpp"
 #include "edit.hpp"
 #include "hosts_reader.hpp"
 #include "inputs.hpp"
 #include "points.hpp"
 #include "tandem/results/metrics.hpp"
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
 
@@ -28,20 +28,15 @@ void check_format(std::string_view text, Source) {
 }
 
 Options heading_options(Scenario& scenario) {
-  std::vector<std::string_view> metrics;
-  for (const results::Metric& metric : results::all_metrics()) {
-    if (!metric.name.empty()) metrics.push_back(metric.name);
-  }
-  const auto set_metric = [&scenario, metrics](std::string_view text, Source) {
-    scenario.metric = metrics[parse_choice(text, metrics)];
-  };
+  const auto metrics = names_in(results::all_metrics(), &results::Metric::name);
   const auto set_margin = [&scenario](std::string_view text, Source) {
     scenario.margin = parse_share(text);
     if (scenario.margin <= 0 || scenario.margin >= 1) {
       throw UsageError("expected a share above 0 and below 100%");
     }
   };
-  return {{"metric", "METRIC", list_choices(metrics, " (the default)"), set_metric},
+  return {{"metric", "METRIC", list_choices(metrics, " (the default)"),
+           set_choice(scenario.metric, metrics)},
           {"rounds", "N", "How often each arm is measured (6)",
            set_count(scenario.rounds, 1, max_rounds)},
           {"margin", "SHARE", "Arms that differ by less are equivalent (10%)", set_margin}};
@@ -52,9 +47,10 @@ void read_heading(Reader& reader, const Value& root, Scenario& scenario) {
   if (const Value* format = root.find("format")) {
     reader.apply({.items = {*format}}, {{"format", "N", "", check_format}});
   }
-  reader.apply(root, heading_options(scenario),
-               {"format", "title", "question", "arms", "arm", "server", "resource", "auth", "route",
-                "database", "binding", "destination", "files", "hosts", "load", "sweep"});
+  std::vector<std::string> keys = reader.backends().tables;
+  keys.insert(keys.begin(), {"format", "title", "question", "arms", "arm", "server", "resource",
+                             "auth", "route", "database", "files", "hosts", "load", "sweep"});
+  reader.apply(root, heading_options(scenario), std::move(keys));
 }
 
 /// `root` has a flat sweep.
@@ -72,8 +68,12 @@ Scenario read_document(Reader& reader, Value root, std::string name) {
   scenario.resolved = reader.write_redacted(root);
   scenario.inputs = inputs_of(reader, root, scenario);
   scenario.redactor = reader.redactor();
-  document::learn_database_secrets(scenario.redactor);
-  document::learn_broker_secrets(scenario.redactor);
+  for (const DatabaseKind& kind : reader.backends().databases)
+    kind.learn_secrets(scenario.redactor);
+  for (const BinderKind& binder : reader.backends().binders) {
+    const char* url = binder.url_variable ? std::getenv(binder.url_variable) : nullptr;
+    if (url) scenario.redactor.learn(Form::url, url);
+  }
   return scenario;
 }
 
@@ -173,14 +173,16 @@ Options override_options(Overrides& overrides) {
   return options;
 }
 
-Scenario read_scenario(const std::filesystem::path& file, const Overrides& overrides) {
-  const std::string text = Reader(file).reporting([&] { return document::read_file(file); });
-  return parse_scenario(text, file, overrides);
+Scenario read_scenario(const std::filesystem::path& file, const BackendRegistry& backends,
+                       const Overrides& overrides) {
+  const std::string text =
+      Reader(file, backends).reporting([&] { return document::read_file(file); });
+  return parse_scenario(text, file, backends, overrides);
 }
 
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file,
-                        const Overrides& overrides) {
-  Reader reader(file);
+                        const BackendRegistry& backends, const Overrides& overrides) {
+  Reader reader(file, backends);
   return reader.reporting([&] {
     Value root = document::parse(text);
     flatten_sweep(root);
@@ -190,18 +192,21 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   });
 }
 
-void read_server_scenario(const std::filesystem::path& file, ServerSpec& server) {
-  Reader reader(file);
+void read_server_scenario(const std::filesystem::path& file, const BackendRegistry& backends,
+                          ServerSpec& server) {
+  Reader reader(file, backends);
   reader.reporting([&] {
     const Value root = document::parse(document::read_file(file));
     reader.learn_secrets(root);
     Scenario unused;
     read_heading(reader, root, unused);
-    if (const Value* table = root.find("server")) reader.apply(*table, server_options(server));
+    if (const Value* table = root.find("server"))
+      reader.apply(*table, server_options(server, reader.backends()));
     server.service = read_service(reader, root);
     if (const auto database = read_database(reader, root)) {
       server.database = true;
       server.database_setup = database->setup;
+      server.database_kind = database->kind;
     }
   });
 }
@@ -237,8 +242,8 @@ Options comparison_options(Comparison& comparison) {
   return options;
 }
 
-Scenario make_scenario(const Comparison& comparison) {
-  Reader reader("");
+Scenario make_scenario(const Comparison& comparison, const BackendRegistry& backends) {
+  Reader reader("", backends);
   return reader.reporting(
       [&] { return read_document(reader, comparison_document(comparison), "compare"); });
 }

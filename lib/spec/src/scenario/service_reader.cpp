@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "binding_reader.hpp"
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/text.hpp"
 
 namespace tandem::spec::document {
@@ -174,7 +174,7 @@ Service read_service(Reader& reader, const Value& root) {
   if (const Value* auth = root.find("auth")) {
     service.authorisation = read_authorisation(reader, *auth);
   }
-  read_bindings(reader, root, service);
+  for (const auto read : reader.backends().readers) read(reader, root, service);
   return service;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "binding_reader.hpp"
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
 
@@ -12,6 +11,7 @@ namespace {
 
 constexpr std::uint64_t max_reply_size = std::uint64_t{1} << 40;
 constexpr std::uint64_t max_item_size = std::uint64_t{1} << 20;
+constexpr std::uint64_t max_message_size = std::uint64_t{16} << 20;
 constexpr std::uint64_t max_items = 1'000'000'000;
 constexpr std::uint64_t max_retries = 100;
 
@@ -195,6 +195,20 @@ class StepReader {
 
 Option::Setter set_step_duration(Duration& field) {
   return [&field](std::string_view text, Source from) { field = parse_step_duration(text, from); };
+}
+
+Option::Setter set_messaging_name(std::string& field) {
+  return [&field](std::string_view text, Source) {
+    check_messaging_name(text);
+    field = text;
+  };
+}
+
+Option::Setter set_message_size(std::uint64_t& field) {
+  return [&field](std::string_view text, Source) {
+    field = parse_size(text);
+    if (field > max_message_size) throw UsageError("the limit is 16 MiB");
+  };
 }
 
 Options time_options(Time& time) {

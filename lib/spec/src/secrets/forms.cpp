@@ -25,7 +25,7 @@ bool is_host_and_port(std::string_view authority) {
          plain.find_first_not_of("0123456789", colon + 1) == plain.npos;
 }
 
-/// The length of the scheme and its `://`, as in `jdbc:postgresql://`. Zero where there is none.
+/// The length of the scheme and its `://`, as in `jdbc:driver://`. Zero where there is none.
 std::size_t scheme_length(std::string_view text) {
   const std::size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyzHTPS0123456789+:");
   const bool found = end != text.npos && end > 1 && text.substr(end - 1).starts_with("://");

@@ -11,7 +11,7 @@ std::vector<Scenario> suite(const std::string& name) {
   for (const Suite& suite : suites) {
     if (suite.name != name) continue;
     for (const std::string& member : suite.scenarios) {
-      scenarios.push_back(read_scenario(checkout / "scenarios" / (member + ".toml")));
+      scenarios.push_back(read_scenario(checkout / "scenarios" / (member + ".toml"), registry));
     }
   }
   return scenarios;

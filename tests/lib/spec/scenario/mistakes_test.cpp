@@ -128,7 +128,8 @@ TEST(ScenarioMistakes, OnTheCommandLineNameTheirOption) {
   EXPECT_THAT(refusal(any_route, {"--set", "load.rate"}), HasSubstr("KEY=VALUE"));
   EXPECT_THAT(refusal(any_route, {"--set", "route.1.path.x=1"}), HasSubstr("path has no part"));
   EXPECT_THAT(refusal(any_route, {"--arms", "fiber"}), HasSubstr("--arms: \"fiber\" is no model"));
-  EXPECT_THAT(refusal_of([] { read_scenario("/nowhere.toml"); }), HasSubstr("No such file"));
+  EXPECT_THAT(refusal_of([] { read_scenario("/nowhere.toml", registry); }),
+              HasSubstr("No such file"));
 }
 
 TEST(ScenarioLimits, AreRefusedAndWhatIsWithinThemIsRead) {
@@ -141,7 +142,7 @@ TEST(ScenarioLimits, AreRefusedAndWhatIsWithinThemIsRead) {
   EXPECT_THAT(refusal(nested(5000)), HasSubstr("nested value depth"));
   EXPECT_THAT(refusal(repeated("a.", 9000) + "a = 1"), HasSubstr("nested more than 32 deep"));
   EXPECT_THAT(refusal(repeated("a.", 100'000) + "a = 1"), HasSubstr("10000 dots"));
-  EXPECT_THAT(refusal_of([] { read_scenario("/dev/zero"); }), HasSubstr("256 KiB"));
+  EXPECT_THAT(refusal_of([] { read_scenario("/dev/zero", registry); }), HasSubstr("256 KiB"));
   EXPECT_THAT(refusal(repeated(any_route, 1001)), HasSubstr("1000 routes"));
   const std::string sweep = "sweep.load.rate = " + numbers_to(1000) + '\n';
   EXPECT_THAT(refusal(sweep + "sweep.server.pool = [1, 2]" + any_route), HasSubstr("1000 points"));

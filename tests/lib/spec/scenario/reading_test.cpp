@@ -182,7 +182,7 @@ TEST(ScenarioOverrides, BareSecondsGetTheirUnitInTheFilesThatAreWritten) {
 Scenario compared(const Words& arguments) {
   Comparison comparison;
   parse_command_line({.name = "compare", .options = comparison_options(comparison)}, arguments);
-  return make_scenario(comparison);
+  return make_scenario(comparison, registry);
 }
 
 TEST(ScenarioComparison, FlagsMakeAScenarioThatCanBeRunAgain) {

@@ -9,11 +9,15 @@
 #include <string>
 #include <vector>
 
+#include "tandem/backends/registry.hpp"
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/scenario_file.hpp"
 
 namespace tandem::spec::scenario_test {
+
+inline const BackendRegistry& registry = backends::registered<BackendRegistry>();
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
@@ -27,7 +31,7 @@ inline const std::string any_route = "\n[[route]]\npath = '/plaintext'\n";
 inline Scenario parsed(const std::string& text, const Words& arguments = {}) {
   Overrides overrides;
   parse_command_line({.name = "run", .options = override_options(overrides)}, arguments);
-  return parse_scenario(text, "/mine/a.toml", overrides);
+  return parse_scenario(text, "/mine/a.toml", registry, overrides);
 }
 
 inline std::string refusal_of(auto work) {
@@ -61,7 +65,7 @@ class TemporaryFile {
 /// What `tandem-server --scenario` makes of `text`.
 inline ServerSpec served(const std::string& text) {
   ServerSpec server;
-  read_server_scenario(TemporaryFile(text).path, server);
+  read_server_scenario(TemporaryFile(text).path, registry, server);
   return server;
 }
 

@@ -63,7 +63,7 @@ class Envelope {
   flux::MonoSink<Message> outcome_;
 };
 
-/// One pipeline for all messages, for operators that look across them. RunningBinding without an
+/// One pipeline for all messages, for operators that look across them. Bound without an
 /// output, it is a consumer. If it ends or fails, it is built anew for the next message.
 Function flux_function(std::function<Flux<Envelope>(Flux<Envelope>)> pipeline);
 

@@ -35,8 +35,8 @@ class BinderSubscription {
 /// destroyed or its process dies. It may be moved to any thread.
 class Delivery {
  public:
-  Delivery(Message lent, bool again, std::shared_ptr<BinderSubscription> feed, std::uint64_t tag)
-      : message(std::move(unacknowledged)), redelivered(again), feed_(std::move(feed)), tag_(tag) {}
+  Delivery(Message content, bool again, std::shared_ptr<BinderSubscription> feed, std::uint64_t tag)
+      : message(std::move(content)), redelivered(again), feed_(std::move(feed)), tag_(tag) {}
   Delivery(Delivery&&) noexcept = default;
   Delivery& operator=(Delivery&& other) noexcept;
   ~Delivery() { settle(false); }

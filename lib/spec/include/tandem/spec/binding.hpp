@@ -11,11 +11,6 @@
 
 namespace tandem::spec {
 
-// A broker is named in the environment alone, so that its password is in no file, no result and no
-// list of processes.
-inline constexpr const char* broker_variable = "TANDEM_RABBITMQ_URL";
-/// A word of the runner's, which makes a server's queues its own and temporary.
-inline constexpr const char* broker_trial_variable = "TANDEM_RABBITMQ_TRIAL";
 /// The file in which a server notes what becomes of each message.
 inline constexpr const char* journal_variable = "TANDEM_JOURNAL";
 

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "tandem/spec/service.hpp"
+#include "tandem/spec/units.hpp"
 
-// PostgreSQL in a scenario. A database is named in the environment alone, so that its password is
+// A database is named in the environment alone, so that its password is
 // in no file, no result and no list of processes.
 namespace tandem::spec {
 
@@ -17,11 +17,17 @@ inline constexpr const char* schema_variable = "TANDEM_DATABASE_SCHEMA";
 
 /// A scenario's `[database]`.
 struct Database {
+  std::string kind;                    ///< The name of a registered DatabaseKind.
   std::filesystem::path setup;         ///< SQL to run in Tandem's schema. Empty: none.
   std::optional<Duration> restart_at;  ///< From the start of each window.
 };
 
-/// The value of TANDEM_DATABASE, unless it is unset or empty.
-std::optional<std::string> named_database();
+/// The value of an environment variable, unless it is unset or empty.
+inline std::optional<std::string> variable_if_set(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
+}
+
+inline std::optional<std::string> named_database() { return variable_if_set(database_variable); }
 
 }  // namespace tandem::spec

@@ -34,6 +34,15 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string_view
 std::string list_choices(std::span<const std::string_view> names, std::string_view note = "");
 std::uint64_t parse_count_between(std::string_view text, std::uint64_t least, std::uint64_t most);
 
+/// One column of a table, without its empty cells.
+std::vector<std::string_view> names_in(const auto& rows, auto column) {
+  std::vector<std::string_view> names;
+  for (const auto& row : rows) {
+    if (!(row.*column).empty()) names.push_back(row.*column);
+  }
+  return names;
+}
+
 // Setters for the common kinds. `field` may be an optional, and must outlive the setter.
 
 inline Option::Setter set_flag(auto& field) {
@@ -41,6 +50,11 @@ inline Option::Setter set_flag(auto& field) {
 }
 inline Option::Setter set_text(auto& field) {
   return [&field](std::string_view text, Source) { field = std::string(text); };
+}
+inline Option::Setter set_choice(std::string& field, std::vector<std::string_view> names) {
+  return [&field, names = std::move(names)](std::string_view text, Source) {
+    field = names[parse_choice(text, names)];
+  };
 }
 inline Option::Setter set_duration(auto& field) {
   return [&field](std::string_view text, Source from) { field = parse_duration(text, from); };

@@ -81,7 +81,7 @@ struct Point {
   std::vector<GeneratedFile> files;
   Hosts hosts;
   bool needs_upstream = false;       ///< Some route has a `call` step.
-  std::optional<Database> database;  ///< Present where PostgreSQL is needed.
+  std::optional<Database> database;  ///< Present where one is needed.
 };
 
 /// The load as this arm gets it. It has as many requests under way as any other arm's.

@@ -28,15 +28,17 @@ struct Overrides {
 /// `--set`, `--arms`, `--rounds` and `--margin`, bound to `overrides`.
 Options override_options(Overrides& overrides);
 
-Scenario read_scenario(const std::filesystem::path& file, const Overrides& overrides = {});
+Scenario read_scenario(const std::filesystem::path& file, const BackendRegistry& backends,
+                       const Overrides& overrides = {});
 
 /// As `read_scenario`, given the content of `file`.
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file,
-                        const Overrides& overrides = {});
+                        const BackendRegistry& backends, const Overrides& overrides = {});
 
 /// Sets what `tandem-server` takes from a file: `[server]`, the routes that have steps, the
 /// resources and `[auth]`. The other tables are for the runner, and are not looked into.
-void read_server_scenario(const std::filesystem::path& file, ServerSpec& server);
+void read_server_scenario(const std::filesystem::path& file, const BackendRegistry& backends,
+                          ServerSpec& server);
 
 /// The flags of `tandem compare`, as typed.
 struct Comparison {
@@ -51,6 +53,6 @@ struct Comparison {
 Options comparison_options(Comparison& comparison);
 
 /// The scenario `compare`, in the current folder.
-Scenario make_scenario(const Comparison& comparison);
+Scenario make_scenario(const Comparison& comparison, const BackendRegistry& backends);
 
 }  // namespace tandem::spec

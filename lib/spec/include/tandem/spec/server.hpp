@@ -18,8 +18,7 @@ enum class FileMode { read, mmap, sendfile };
 /// How a reactive model reaches the database. The other models' handlers always block.
 enum class Repository { nonblocking, bridged, blocking };
 
-/// What carries messages. With `http`, each hop is a request that waits for the rest of the chain.
-enum class BinderKind { in_process, rabbitmq, http };
+struct BackendRegistry;
 
 /// All that `tandem-server` can be told. A bound that is absent is no bound.
 struct ServerSpec {
@@ -43,8 +42,9 @@ struct ServerSpec {
   std::size_t database_pool = 10;
   bool database_pipeline = false;
   Repository repository = Repository::nonblocking;
-  std::string database_setup;  ///< From a scenario's `[database]`.
-  BinderKind binder = BinderKind::in_process;
+  std::string database_setup;  ///< From a scenario's `[database]`, as is the kind.
+  std::string database_kind;
+  std::string binder;
   std::string files;
   FileMode file_mode = FileMode::sendfile;
   std::uint64_t max_header = std::uint64_t{16} << 10;
@@ -59,6 +59,6 @@ struct ServerSpec {
 };
 
 /// The options of `tandem-server` and of a scenario's `[server]` table, bound to `spec`.
-Options server_options(ServerSpec& spec);
+Options server_options(ServerSpec& spec, const BackendRegistry& backends);
 
 }  // namespace tandem::spec

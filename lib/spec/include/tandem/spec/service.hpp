@@ -64,7 +64,7 @@ struct Call {
   Duration done_after{};
 };
 
-/// One prepared statement in PostgreSQL. Its rows are read and dropped.
+/// One prepared statement in the database. Its rows are read and dropped.
 struct Query {
   static constexpr std::string_view key = "query";
   Time time;  ///< How long the database sleeps, where there is no `sql`.

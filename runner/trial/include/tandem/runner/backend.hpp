@@ -74,7 +74,7 @@ struct Subcommand {
 
 /// What the backends add to the runner.
 struct BackendRegistry {
-  std::vector<std::unique_ptr<Backend> (*)()> factories;
+  std::vector<std::function<std::unique_ptr<Backend>()>> factories;
   std::vector<Subcommand> commands;
 };
 

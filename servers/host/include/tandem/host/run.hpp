@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "tandem/blocking/exchange.hpp"
-#include "tandem/messaging/extension.hpp"
-#include "tandem/reactive/exchange.hpp"
+#include "tandem/blocking/routes.hpp"
+#include "tandem/messaging/user_functions.hpp"
+#include "tandem/reactive/routes.hpp"
 
 namespace tandem::host {
 

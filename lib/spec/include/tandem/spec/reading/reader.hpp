@@ -10,14 +10,16 @@
 #include "tandem/spec/option.hpp"
 #include "tandem/spec/reading/document.hpp"
 #include "tandem/spec/redactor.hpp"
+#include "tandem/spec/server.hpp"
 
 namespace tandem::spec::document {
 
 /// Turns a document's values into settings, and keeps track of the secrets that it meets.
 class Reader {
  public:
-  explicit Reader(std::filesystem::path file);
+  Reader(std::filesystem::path file, const BackendRegistry& backends);
 
+  const BackendRegistry& backends() const { return backends_; }
   const std::filesystem::path& folder() const { return folder_; }
   const Redactor& redactor() const { return redactor_; }
   /// The names of the environment variables that have been read.
@@ -64,6 +66,7 @@ class Reader {
   std::string file_spelling(const Value& value) const;
   std::string describe(const Mistake& mistake) const;
 
+  const BackendRegistry& backends_;
   std::filesystem::path file_;
   std::filesystem::path folder_;
   Redactor redactor_;

@@ -14,10 +14,13 @@ Options time_options(Time& time);
 void check_time(const Value& table);
 /// Sets a duration that a server waits or computes for, which is bounded.
 Option::Setter set_step_duration(Duration& field);
+/// The name of a destination or a group.
+Option::Setter set_messaging_name(std::string& field);
+Option::Setter set_message_size(std::uint64_t& field);
 
 Steps read_steps(Reader& reader, const Value& list, const std::vector<Resource>& resources);
 
-/// The routes that have steps, the resources and `[auth]`.
+/// The routes that have steps, the resources, `[auth]` and the backends' tables.
 Service read_service(Reader& reader, const Value& root);
 
 /// The requests that the routes stand for, but those of weight 0.

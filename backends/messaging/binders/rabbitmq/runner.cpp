@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <sys/socket.h>
 
-#include <cstdlib>
 #include <thread>
 #include <utility>
 
+#include "names.hpp"
 #include "tandem/messaging/rabbitmq.hpp"
 #include "tandem/net/socket.hpp"
 #include "tandem/runner/backend.hpp"
@@ -15,6 +15,8 @@
 
 namespace tandem::runner {
 namespace {
+
+namespace rabbitmq = messaging::rabbitmq;
 
 /// Debian's command on PATH is a wrapper that would use the system's own folders.
 std::optional<std::filesystem::path> find_rabbitmq() {
@@ -55,7 +57,7 @@ class PrivateRabbitmq {
   ~PrivateRabbitmq() { child_->stop({}); }
 
   std::string url() const { return fmt::format("amqp://tandem:{}@127.0.0.1:{}", password_, port_); }
-  std::string variable() const { return fmt::format("{}={}", spec::broker_variable, url()); }
+  std::string variable() const { return fmt::format("{}={}", rabbitmq::url_variable, url()); }
   pid_t keeper() const { return child_->keeper(); }
 
   void require_alive() {
@@ -127,20 +129,19 @@ class RabbitmqBackend final : public Backend {
  public:
   std::optional<ServerSetup> prepare(const TrialContext& trial) override {
     const spec::ServerSpec& server = trial.arm.server;
-    if (server.binder != spec::BinderKind::rabbitmq || !spec::uses_messaging(server.service)) {
+    if (server.binder != rabbitmq::binder_name || !spec::uses_messaging(server.service)) {
       return std::nullopt;
     }
-    const char* url = std::getenv(spec::broker_variable);
-    const bool is_named = url != nullptr && *url != '\0';
+    const auto named = spec::variable_if_set(rabbitmq::url_variable);
     if (TANDEM_HAS_RABBITMQ == 0) {
       throw TrialEnded(Status::skipped,
                        fmt::format("this build has no RabbitMQ binder; run: sudo apt-get install "
                                    "librabbitmq-dev{} && scripts/build",
-                                   is_named || find_rabbitmq() ? "" : " rabbitmq-server"));
+                                   named || find_rabbitmq() ? "" : " rabbitmq-server"));
     }
-    if (!is_named && !instance_) instance_.emplace(trial.cpus, trial.log_for("rabbitmq"));
-    url_ = instance_ ? instance_->url() : url;
-    std::vector variables{fmt::format("{}={:.12}", spec::broker_trial_variable, random_token())};
+    if (!named && !instance_) instance_.emplace(trial.cpus, trial.log_for("rabbitmq"));
+    url_ = instance_ ? instance_->url() : *named;
+    std::vector variables{fmt::format("{}={:.12}", rabbitmq::trial_variable, random_token())};
     if (instance_) {
       instance_->require_alive();
       variables.push_back(instance_->variable());
@@ -206,8 +207,7 @@ int keep_broker(std::span<const std::string> arguments) {
 }  // namespace
 
 void add_rabbitmq(BackendRegistry& registry) {
-  registry.factories.push_back(
-      []() -> std::unique_ptr<Backend> { return std::make_unique<RabbitmqBackend>(); });
+  registry.factories.emplace_back([] { return std::make_unique<RabbitmqBackend>(); });
   registry.commands.push_back(
       {"broker", "Keep a private RabbitMQ, to try things by hand", keep_broker});
 }

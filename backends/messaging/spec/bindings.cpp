@@ -1,22 +1,22 @@
-#include "binding_reader.hpp"
-
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
+#include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
 
-namespace tandem::spec::document {
+namespace tandem::spec {
 namespace {
+
+using namespace document;
 
 constexpr std::size_t max_bindings = 100;
 constexpr std::uint64_t max_partitions = 256;
 constexpr std::uint64_t max_prefetch = 65'535;
 constexpr std::uint64_t max_attempts = 100;
-constexpr std::uint64_t max_message_size = std::uint64_t{16} << 20;
 
 std::span<const Value> named_tables(const Value& root, std::string_view key) {
   const Value* tables = root.find(key);
@@ -107,22 +107,6 @@ void check_every_send_is_read(const Value& root, const Service& service) {
   }
 }
 
-}  // namespace
-
-Option::Setter set_messaging_name(std::string& field) {
-  return [&field](std::string_view text, Source) {
-    check_messaging_name(text);
-    field = text;
-  };
-}
-
-Option::Setter set_message_size(std::uint64_t& field) {
-  return [&field](std::string_view text, Source) {
-    field = parse_size(text);
-    if (field > max_message_size) throw UsageError("the limit is 16 MiB");
-  };
-}
-
 void read_bindings(Reader& reader, const Value& root, Service& service) {
   for (const Value& table : named_tables(root, "destination")) {
     std::size_t count = 1;
@@ -136,15 +120,21 @@ void read_bindings(Reader& reader, const Value& root, Service& service) {
   }
 }
 
-void check_messaging(const Value& root, const Arm& arm, std::string_view metric,
+void check_messaging(Reader& reader, const Value& root, const Arm& arm, std::string_view metric,
                      const LoadSpec& load) {
   if (arm.kind != Arm::Kind::model) return;
   const Service& service = arm.server.service;
   check_every_send_is_read(root, service);
   if (arm.kill_consumer) {
     const Value& entry = root.require("arm").require(arm.name).require("kill_consumer");
-    if (service.binding_work.empty() || arm.server.binder != BinderKind::rabbitmq) {
-      entry.refuse("needs bindings and binder = \"rabbitmq\", whose queues outlive a process");
+    std::vector<std::string_view> brokers;
+    for (const BinderKind& binder : reader.backends().binders) {
+      if (binder.url_variable) brokers.push_back(binder.name);
+    }
+    if (service.binding_work.empty() || std::ranges::count(brokers, arm.server.binder) == 0) {
+      entry.refuse(
+          fmt::format(R"(needs bindings and binder = "{}", whose queues outlive a process)",
+                      fmt::join(brokers, R"(" or ")")));
     }
     if (load.duration && arm.kill_consumer >= load.duration) {
       entry.refuse("must be inside the load's duration");
@@ -160,8 +150,14 @@ void check_messaging(const Value& root, const Arm& arm, std::string_view metric,
   }
 }
 
-void learn_broker_secrets(Redactor& redactor) {
-  if (const char* url = std::getenv(broker_variable)) redactor.learn(Form::url, url);
+}  // namespace
+
+void add_messaging(BackendRegistry& registry) {
+  // With this one there is no queue: each hop is a request that waits for the rest of the chain.
+  registry.binders.push_back({"http"});
+  registry.tables.insert(registry.tables.end(), {"binding", "destination"});
+  registry.readers.push_back(read_bindings);
+  registry.checks.push_back(check_messaging);
 }
 
-}  // namespace tandem::spec::document
+}  // namespace tandem::spec
