@@ -2,7 +2,6 @@
 
 #include "steps.hpp"
 #include "tandem/app/authorisation.hpp"
-#include "tandem/app/route_table.hpp"
 
 namespace tandem::blocking {
 namespace {
@@ -39,8 +38,7 @@ Router::Filter authorisation(app::Application& app) {
 }  // namespace
 
 Router make_router(app::Application& app, const Extensions& extensions) {
-  app::require_runners(app.spec().service, extensions.query != nullptr, extensions.send != nullptr);
-  const auto interpreter = std::make_shared<Interpreter>(app, extensions.query, extensions.send);
+  const auto interpreter = std::make_shared<Interpreter>(app, extensions);
   const auto steps = [interpreter](const app::Phases& phases) {
     return [interpreter, phases](Exchange& exchange) { interpreter->answer(exchange, phases); };
   };
@@ -49,8 +47,7 @@ Router make_router(app::Application& app, const Extensions& extensions) {
     exchange.start({.content_type = app::event_stream});
     interpreter->stream(exchange, events);
   };
-  return app::route_table<Side>(app, {steps, delayed, echo, stream, authorisation},
-                                extensions.routes);
+  return app::route_table<Side>(app, {steps, delayed, echo, stream, authorisation}, extensions);
 }
 
 StepRunner make_step_runner(app::Application& app) {

@@ -4,11 +4,6 @@ namespace tandem::blocking {
 
 namespace step = spec::step;
 
-Interpreter::Interpreter(app::Application& app, QueryStep query, SendStep send)
-    : app_(app), query_(std::move(query)), send_(std::move(send)) {
-  if (auto upstream = app.upstream()) client_.emplace(std::move(*upstream));
-}
-
 void Interpreter::answer(Exchange& exchange, const app::Phases& route) {
   const app::Random random = app_.next_random();
   run_all(exchange.context(), route.before, random.fork(0));

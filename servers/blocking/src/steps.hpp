@@ -3,7 +3,6 @@
 #include <optional>
 #include <span>
 
-#include "tandem/app/work.hpp"
 #include "tandem/blocking/routes.hpp"
 #include "tandem/web/blocking_client.hpp"
 
@@ -12,7 +11,8 @@ namespace tandem::blocking {
 /// Runs a route's steps as straight-line code. servers/reactive/src/steps.hpp is its twin.
 class Interpreter {
  public:
-  explicit Interpreter(app::Application& app, QueryStep query = {}, SendStep send = {});
+  explicit Interpreter(app::Application& app, const Extensions& extensions = {})
+      : app_(app), query_(extensions.query), send_(extensions.send), client_(app.upstream()) {}
 
   void answer(Exchange& exchange, const app::Phases& route);
   void stream(Exchange& exchange, const spec::step::Stream& events);
@@ -25,8 +25,8 @@ class Interpreter {
   web::Response ask(wait::Context& context, app::UpstreamCall& upstream, unsigned retries);
 
   app::Application& app_;
-  QueryStep query_;
-  SendStep send_;
+  decltype(Extensions::query) query_;
+  decltype(Extensions::send) send_;
   std::optional<web::BlockingClient> client_;
 };
 

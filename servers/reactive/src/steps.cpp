@@ -35,11 +35,6 @@ Mono<> pause(loop::Loop& loop, app::Duration time) {
   return time > app::Duration::zero() ? flux::delay(time, loop) : done();
 }
 
-Interpreter::Interpreter(app::Application& app, QueryStep query, SendStep send)
-    : app_(app), query_(std::move(query)), send_(std::move(send)) {
-  if (auto upstream = app.upstream()) client_.emplace(std::move(*upstream));
-}
-
 Mono<Response> Interpreter::answer(loop::Loop& loop, const app::Phases& route) {
   const app::Random random = app_.next_random();
   return loop::and_then(run_all(loop, route.before, random.fork(0)), [=, this, &loop](Unit) {

@@ -3,7 +3,6 @@
 #include <optional>
 #include <span>
 
-#include "tandem/app/work.hpp"
 #include "tandem/reactive/routes.hpp"
 #include "tandem/web/reactive_client.hpp"
 
@@ -12,7 +11,8 @@ namespace tandem::reactive {
 /// Runs a route's steps as a pipeline. servers/blocking/src/steps.hpp is its twin.
 class Interpreter {
  public:
-  explicit Interpreter(app::Application& app, QueryStep query = {}, SendStep send = {});
+  explicit Interpreter(app::Application& app, const Extensions& extensions = {})
+      : app_(app), query_(extensions.query), send_(extensions.send), client_(app.upstream()) {}
 
   Mono<Response> answer(loop::Loop& loop, const app::Phases& route);
   Flux<Bytes> stream(loop::Loop& loop, const spec::step::Stream& events);
@@ -26,8 +26,8 @@ class Interpreter {
   Mono<web::Response> ask(loop::Loop& loop, const spec::Step& step, app::Random random);
 
   app::Application& app_;
-  QueryStep query_;
-  SendStep send_;
+  decltype(Extensions::query) query_;
+  decltype(Extensions::send) send_;
   std::optional<web::ReactiveClient> client_;
 };
 

@@ -10,6 +10,16 @@
 
 namespace tandem::app {
 
+/// What the optional parts of the server add to one side, whose steps wait on a `Waits` and give
+/// a `Done`.
+template <class Side, class Waits, class Done>
+struct Extensions {
+  /// Called in turn. Their routes come after the service's and before the built-in ones.
+  std::vector<std::function<void(Router<Side>&)>> routes;
+  std::function<Done(Waits&, const spec::step::Query&, const Random&)> query;
+  std::function<Done(Waits&, const spec::step::Send&)> send;
+};
+
 /// The handlers that wait, which each side writes in its own style.
 template <class Side>
 struct WaitingHandlers {
@@ -22,18 +32,19 @@ struct WaitingHandlers {
   typename Router<Side>::Filter (*authorisation)(Application&);
 };
 
-/// The same for every model: the service's routes, those that `additions` add, and the built-in
+/// The same for every model: the service's routes, those that `extensions` add, and the built-in
 /// ones, all behind the authorisation filter.
 template <class Side>
 Router<Side> route_table(Application& app, const WaitingHandlers<Side>& waiting,
-                         const std::vector<std::function<void(Router<Side>&)>>& additions) {
+                         const auto& extensions) {
   const spec::ServerSpec& server = app.spec();
+  require_runners(server.service, extensions.query != nullptr, extensions.send != nullptr);
   Router<Side> router;
   for (const spec::ServedRoute& route : server.service.routes) {
     const Phases phases(route.steps);
     router.add({route.method, route.path}, waiting.steps(phases), phases.handling);
   }
-  for (const auto& add_routes : additions) add_routes(router);
+  for (const auto& add_routes : extensions.routes) add_routes(router);
   router.add_reply(get("/plaintext"), plaintext_reply, Handling::instant)
       .add_reply(get("/json"), json_reply, Handling::instant)
       .add_reply(get("/bytes/{n}"), bytes_reply, Handling::instant)

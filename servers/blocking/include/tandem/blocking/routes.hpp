@@ -1,20 +1,11 @@
 #pragma once
 
-#include "tandem/app/application.hpp"
+#include "tandem/app/route_table.hpp"
 #include "tandem/blocking/exchange.hpp"
 
 namespace tandem::blocking {
 
-using SendStep = std::function<void(wait::Context&, const spec::step::Send&)>;
-using QueryStep = std::function<void(wait::Context&, const spec::step::Query&, const app::Random&)>;
-
-/// What the optional parts of the server add.
-struct Extensions {
-  /// Called in turn. Their routes come after the service's and before the built-in ones.
-  std::vector<std::function<void(Router&)>> routes;
-  QueryStep query;
-  SendStep send;
-};
+struct Extensions : app::Extensions<Side, wait::Context, void> {};
 
 /// The service's routes and then the built-in ones, behind the authorisation filter. `blocking`,
 /// `threads`, `offload` and `fibers` all run these.

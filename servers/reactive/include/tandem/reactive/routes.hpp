@@ -1,20 +1,11 @@
 #pragma once
 
-#include "tandem/app/application.hpp"
+#include "tandem/app/route_table.hpp"
 #include "tandem/reactive/exchange.hpp"
 
 namespace tandem::reactive {
 
-using SendStep = std::function<Mono<>(loop::Loop&, const spec::step::Send&)>;
-using QueryStep = std::function<Mono<>(loop::Loop&, const spec::step::Query&, const app::Random&)>;
-
-/// What the optional parts of the server add.
-struct Extensions {
-  /// Called in turn. Their routes come after the service's and before the built-in ones.
-  std::vector<std::function<void(Router&)>> routes;
-  QueryStep query;
-  SendStep send;
-};
+struct Extensions : app::Extensions<Side, loop::Loop, Mono<>> {};
 
 /// The service's routes and then the built-in ones, behind the authorisation filter.
 Router make_router(app::Application& app, const Extensions& extensions = {});
