@@ -39,9 +39,9 @@ class Origin {
     if (options.max_connections) permits.emplace(*options.max_connections);
   }
 
-  /// For a new connection to an https origin.
+  /// For a new connection. Null unless the origin is https.
   std::unique_ptr<tls::Engine> make_tls_engine() const {
-    return std::make_unique<tls::Engine>(*tls_, base.host);
+    return tls_ ? std::make_unique<tls::Engine>(*tls_, base.host) : nullptr;
   }
 
   /// The connection that was used last and that the server has not closed, or null.

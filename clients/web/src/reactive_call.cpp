@@ -70,9 +70,7 @@ void ReactiveCall::connect() {
   await(connecting_, loop::connect(loop_, origin_.addresses, origin_.options.connect_timeout),
         [this](loop::StreamPtr stream) {
           const int socket = stream->descriptor();
-          if (origin_.base.secure) {
-            stream = loop::secure(loop_, std::move(stream), origin_.make_tls_engine());
-          }
+          stream = loop::secure(loop_, std::move(stream), origin_.make_tls_engine());
           connection_ = std::make_unique<StreamOrigin::Connection>();
           connection_->transport = std::move(stream);
           connection_->socket = socket;

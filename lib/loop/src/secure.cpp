@@ -161,6 +161,7 @@ class SecureStream final : public Stream, Stream::Listener, flux::Task {
 }  // namespace
 
 StreamPtr secure(Loop& loop, StreamPtr transport, std::unique_ptr<tls::Engine> engine) {
+  if (!engine) return transport;
   return StreamPtr(new SecureStream(loop, std::move(transport), std::move(engine)));
 }
 

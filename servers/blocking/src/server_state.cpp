@@ -47,9 +47,7 @@ struct ServerState::Http2Loop {
     try {
       net::set_blocking(connection.socket.get(), false);
       loop::StreamPtr stream = loop->adopt(std::move(connection.socket));
-      if (connection.engine) {
-        stream = loop::secure(*loop, std::move(stream), std::move(connection.engine));
-      }
+      stream = loop::secure(*loop, std::move(stream), std::move(connection.engine));
       manager.adopt(std::move(stream), connection.input);
     } catch (const std::exception&) {
       return;  // No memory for it. The socket closes.

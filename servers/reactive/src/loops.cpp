@@ -77,9 +77,7 @@ void Loops::drain_http2() {
 void Loops::adopt(std::size_t index, net::Descriptor socket) {
   const int descriptor = socket.get();
   loop::StreamPtr stream = loops_[index]->adopt(std::move(socket));
-  if (auto engine = app_.make_tls_engine()) {
-    stream = loop::secure(*loops_[index], std::move(stream), std::move(engine));
-  }
+  stream = loop::secure(*loops_[index], std::move(stream), app_.make_tls_engine());
   hooks_.serve(index, {std::move(stream), descriptor});
 }
 
