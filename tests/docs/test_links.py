@@ -9,7 +9,8 @@ from docs import manual
 from harness import ROOT
 
 every_page = pytest.mark.parametrize("page", manual.PAGES)
-FOLDERS = "backends bench clients examples lib reports runner scenarios scripts servers tests".split()
+FOLDERS = ("backends bench clients examples lib reports runner scenarios scripts servers "
+           "tests").split()
 SOURCE_PATH = rf"(?:{'|'.join(FOLDERS)})/[a-z0-9_./-]*"
 
 
