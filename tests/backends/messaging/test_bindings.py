@@ -90,7 +90,7 @@ def test_a_slow_consumer_shows_as_backlog_and_drain_time(tmp_path):
     assert slow["delivery_p99_us"]["mean"] > 700_000 and slow["drain_s"]["mean"] > 0.3
     assert slow["peak_backlog"]["mean"] > quick["peak_backlog"]["mean"]
     report = (tmp_path / "out/report.md").read_text()
-    assert all(each in report for each in ("end to end", "Peak backlog", "Drain time", "Lost"))
+    assert all(each in report for each in ("End-to-end", "Peak backlog", "Drain time", "Lost"))
 
 
 @needs_all_programs
