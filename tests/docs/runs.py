@@ -59,7 +59,7 @@ def replay(desk, words, recording):
     """
     today = out_folder(desk, words)
     run(desk, [*words, "--out", today])
-    forms = {trial["arm"]: trial for trial in trials_in(today)}
+    forms = {trial["arm"]: trial | {"programs": {}} for trial in trials_in(today)}
     trials = map(json.loads, recording.read_text().splitlines())
     out = plan_only(desk, words)
     (out / "trials.jsonl").write_text(
