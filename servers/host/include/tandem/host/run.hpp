@@ -16,7 +16,7 @@ struct UserCode {
 };
 
 /// The whole of `tandem-server`: reads the options, serves until SIGTERM or SIGINT, drains, and
-/// returns the exit status. For a model on the other Asio back end it executes this program's
+/// returns the exit status. For a model on the other Asio reactor it executes this program's
 /// twin, whose name differs by `-uring`.
 int run(int argc, char** argv, const UserCode& own = {});
 
