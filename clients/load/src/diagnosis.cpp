@@ -103,7 +103,6 @@ class Diagnosis {
     } else if (result_.requests.scheduled == 0) {
       note("No request fell due in the window: lengthen --duration.");
     }
-    note_short_window(result_);
   }
 
  private:

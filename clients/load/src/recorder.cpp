@@ -1,9 +1,10 @@
 #include "recorder.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
-#include "merge.hpp"
+#include "tandem/load/merge.hpp"
 
 namespace tandem::load {
 namespace {
@@ -65,6 +66,22 @@ void Recorder::note_head(const Request& request, unsigned status, bool expected,
   RouteResult& route = routes_[request.route];
   if (!route.background) statuses_.at(status) += times;
   if (expected) route.first_byte.record(first_byte - request.due, times);
+}
+
+void Recorder::note_reply(const Request& request, unsigned status, std::string_view type,
+                          std::uint64_t size, std::uint64_t times) {
+  constexpr std::size_t most_kinds = 64;
+  if (request.due < rules_.window.start) return;
+  const auto bits = static_cast<unsigned>(std::bit_width(size));
+  std::vector<results::ReplyCount>& kinds = routes_[request.route].replies;
+  for (results::ReplyCount& kind : kinds) {
+    if (kind.size_bits != bits || kind.status != status || kind.type != type) continue;
+    kind.count += times;
+    kind.bytes += size * times;
+    return;
+  }
+  if (kinds.size() < most_kinds)
+    kinds.push_back({status, std::string(type), bits, times, size * times});
 }
 
 void Recorder::note_event(const Request& request, Time previous, Time now) {

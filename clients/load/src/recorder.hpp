@@ -57,6 +57,9 @@ class Recorder {
   void note_body(const Request& request, std::size_t bytes) {
     if (request.due >= rules_.window.start) routes_[request.route].body_bytes += bytes;
   }
+  /// Of good replies, whole.
+  void note_reply(const Request& request, unsigned status, std::string_view type,
+                  std::uint64_t size, std::uint64_t times);
   /// `previous` is `never` for a reply's first event.
   void note_event(const Request& request, Time previous, Time now);
   /// Whether the caller is to sample this reply. If so, it ends with `give_sample`, even of

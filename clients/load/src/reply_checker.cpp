@@ -1,6 +1,7 @@
 #include "reply_checker.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "tandem/http/head.hpp"
@@ -29,9 +30,10 @@ void extend(Sample& sample, std::string_view bytes) {
 
 void ReplyChecker::set_content_type(std::string_view type) {
   if (type == content_type_) return;
-  constexpr std::string_view of_events = "text/event-stream";
   content_type_ = type;
-  is_event_stream_ = http::equals_ignoring_case(type.substr(0, of_events.size()), of_events);
+  media_type_ = type.substr(0, type.find_first_of("; \t"));
+  for (char& letter : media_type_) letter = static_cast<char>(std::tolower(letter & 0x7f));
+  is_event_stream_ = media_type_ == "text/event-stream";
 }
 
 void ReplyChecker::set_content_encoding(std::string_view coding) {
@@ -71,7 +73,10 @@ Outcome ReplyChecker::finish(const Request& request, std::size_t copies) {
     recorder_.note_body(request, body_size_ * copies);
   }
   if (!expected_) return Outcome::bad_status;
-  if (finder_.found()) return Outcome::ok;
+  if (finder_.found()) {
+    recorder_.note_reply(request, status_, media_type_, body_size_, 1 + copies);
+    return Outcome::ok;
+  }
   if (is_encoded_) recorder_.note_encoded_bad_body();
   return Outcome::bad_body;
 }

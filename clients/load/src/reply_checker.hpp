@@ -36,6 +36,7 @@ class ReplyChecker {
   const RequestMix& mix_;
   Recorder& recorder_;
   std::string content_type_;
+  std::string media_type_;  ///< In lower case, without parameters.
   bool is_event_stream_ = false;
   bool is_encoded_ = false;
   bool expected_ = false;

@@ -132,11 +132,18 @@ RequestMix::RequestMix(const std::vector<spec::RequestSpec>& requests, const Tar
   }
 }
 
-void RequestMix::take_turns(std::size_t rank, std::size_t ranks) {
+void RequestMix::take_turns(std::uint64_t first, std::size_t ranks) {
+  first_number_ = first;
   for (Route& route : routes_) {
-    route.sequence = rank;
+    route.sequence = first;
     route.stride = ranks;
   }
+}
+
+std::uint64_t RequestMix::numbers_used() const {
+  std::uint64_t most = 0;
+  for (const Route& route : routes_) most = std::max(most, route.sequence - first_number_);
+  return most;
 }
 
 std::vector<RouteResult> RequestMix::blank_results() const {

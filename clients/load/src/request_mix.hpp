@@ -54,7 +54,9 @@ class RequestMix {
              bool no_keepalive);
 
   /// Leaves the other numbers of each sequence to the other ranks.
-  void take_turns(std::size_t rank, std::size_t ranks);
+  void take_turns(std::uint64_t first, std::size_t ranks);
+  /// How far the sequence that got furthest has come from its first number.
+  std::uint64_t numbers_used() const;
 
   const Route& route(std::size_t index) const { return routes_[index]; }
   const std::vector<double>& weights() const { return weights_; }
@@ -66,6 +68,7 @@ class RequestMix {
 
  private:
   std::vector<Route> routes_;
+  std::uint64_t first_number_ = 0;
   std::vector<double> weights_;
   bool expects_text_ = false;
   bool keeps_alive_ = false;

@@ -8,8 +8,8 @@
 
 #include "capacity.hpp"
 #include "diagnosis.hpp"
-#include "merge.hpp"
 #include "ranks/coordinator.hpp"
+#include "tandem/load/merge.hpp"
 #include "tandem/net/limits.hpp"
 #include "tandem/net/quota.hpp"
 #include "tandem/spec/error.hpp"
@@ -138,6 +138,7 @@ class LoadRun {
     result.interrupted = stopped_at_.has_value();
     result.generator.threads = threads_;
     result.generator.cpu_share = diagnostics.usage.cpu_share;
+    result.generator.stalled = diagnostics.usage.stalled;
     add_slow_and_idle(result, diagnostics.shortages);
     set_goodputs(result);
     if (spec_.slo) result.slo = check_slo(*spec_.slo, result);
@@ -200,10 +201,12 @@ void run_coordinated(const spec::LoadSpec& part, const Control& control, Coordin
 
 Result run(const spec::LoadSpec& spec, const Control& control) {
   spec::validate(spec);
-  if (!spec.launcher.empty()) return run_on_ranks(spec, control);
-  if (!spec.find_capacity) return run_once(spec, control);
-  return find_capacity(spec, control,
-                       [&control](const spec::LoadSpec& one) { return run_once(one, control); });
+  const auto once = [&control](const spec::LoadSpec& one) { return run_once(one, control); };
+  Result result = !spec.launcher.empty() ? run_on_ranks(spec, control)
+                  : spec.find_capacity   ? find_capacity(spec, control, once)
+                                         : once(spec);
+  if (!control.is_turn) note_short_window(result);
+  return result;
 }
 
 std::string first_request(const spec::LoadSpec& spec) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "merge.hpp"
+#include "tandem/load/merge.hpp"
 
 namespace tandem::load {
 namespace {

@@ -10,7 +10,7 @@ WorkerPool::WorkerPool(ClientGroup group, const spec::LoadSpec& spec, const Targ
                        const Clock& clock)
     : group_(std::move(group)), pollers_(group_.threads) {
   group_.rank = spec.rank;
-  group_.mix.take_turns(spec.rank, spec.ranks);
+  group_.mix.take_turns(spec.first_number + spec.rank, spec.ranks);
   for (std::size_t i = 0; !group_.closed && i < group_.threads; ++i) {
     const Schedule lane(spec, i * spec.ranks + spec.rank, group_.threads * spec.ranks);
     open_load_.lanes.emplace_back(lane, pollers_[i]);
@@ -54,6 +54,7 @@ Result WorkerPool::finish(Diagnostics& diagnostics) {
   for (std::future<void>& thread : threads_) thread.get();
   Result result;
   for (const auto& worker : workers_) worker->add_to(result, diagnostics);
+  result.numbers_used = group_.mix.numbers_used();
   return result;
 }
 

@@ -4,6 +4,17 @@
 
 namespace tandem::results {
 
+void add_replies(std::vector<ReplyCount>& counts, const ReplyCount& more) {
+  for (ReplyCount& one : counts) {
+    if (one.status != more.status || one.size_bits != more.size_bits || one.type != more.type)
+      continue;
+    one.count += more.count;
+    one.bytes += more.bytes;
+    return;
+  }
+  counts.push_back(more);
+}
+
 std::uint64_t Traffic::failed() const {
   std::uint64_t sum = 0;
   for (const auto& [outcome, count] : failures) sum += count;

@@ -114,9 +114,10 @@ void validate_for_wrk(const LoadSpec& spec) {
   const auto& [url, request, mix, connections, threads, pipeline, no_keepalive, http2, streams,
                cacert, insecure, warmup, duration, requests, stages, rate, arrival, think, timeout,
                interval, idle_connections, slow_clients, read_rate, send_rate, slo, find_capacity,
-               seed, engine, launcher, rank, ranks] = spec;
+               seed, engine, launcher, rank, ranks, first_number] = spec;
   // Honoured: connections, pipeline, no_keepalive, insecure and slo. Without effect but for an
-  // option that is refused: streams, arrival, read_rate, send_rate, seed, rank and ranks.
+  // option that is refused: streams, arrival, read_rate, send_rate, seed, rank, ranks and
+  // first_number.
   const auto has_fraction = [](Duration time) {
     return (time % std::chrono::seconds(1)).count() != 0;
   };

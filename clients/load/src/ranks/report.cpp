@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "../diagnosis.hpp"
-#include "../merge.hpp"
+#include "tandem/load/merge.hpp"
 #include "tandem/spec/error.hpp"
 #include "wire.hpp"
 

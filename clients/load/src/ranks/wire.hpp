@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "../members.hpp"
+#include "tandem/load/members.hpp"
 #include "tandem/spec/load_request.hpp"
 #include "tandem/stats/histogram.hpp"
 

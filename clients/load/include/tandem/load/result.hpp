@@ -45,7 +45,7 @@ struct Figures {
   std::uint64_t resent = 0;     ///< How often one of `requests` was sent again.
 };
 
-/// Both bases are plain aggregates, so whatever members they gain are merged (src/merge.hpp) and
+/// Both bases are plain aggregates, so whatever members they gain are merged (merge.hpp) and
 /// sent between ranks without being listed anywhere.
 template <class Own>
 struct WithFigures : Figures, Own {};
@@ -56,6 +56,7 @@ struct RouteDetails {
   std::string name;
   bool background = false;
   std::optional<Sample> sample;
+  std::vector<results::ReplyCount> replies;
 };
 using RouteResult = WithFigures<RouteDetails>;
 
@@ -107,6 +108,7 @@ struct Generator {
   std::uint64_t waited_for_connection = 0;
   /// Open load: requests that waited for a free connection rather than add a TLS handshake.
   std::uint64_t waited_for_handshakes = 0;
+  Duration stalled{};  ///< How long it did not run when it should have.
 };
 
 /// One of the processes that a launcher started.
@@ -158,7 +160,8 @@ struct Totals {
   std::map<std::string, std::uint64_t> io_errors;  ///< By cause.
   std::uint64_t connections_opened = 0;            ///< In the warm-up too.
   std::uint64_t connections_starved = 0;
-  std::uint64_t read_bytes = 0;  ///< In the window, heads and all, as is `sent_bytes`.
+  std::uint64_t numbers_used = 0;  ///< No `{seq}` got this far past its first number.
+  std::uint64_t read_bytes = 0;    ///< In the window, heads and all, as is `sent_bytes`.
   std::uint64_t sent_bytes = 0;
   std::vector<RouteResult> routes;
   std::optional<SlowClients> slow_clients;

@@ -23,6 +23,7 @@ struct Progress {
 struct Control {
   const std::atomic<bool>* stop = nullptr;  ///< Once set, the run ends with what it has.
   std::vector<int> cpus;                    ///< For the threads that make the load.
+  bool is_turn = false;  ///< The caller evens out waves, so a short window is no problem.
   std::function<void()> on_window_start;
   std::function<void()> on_window_end;  ///< Follows each `on_window_start`, also after a stop.
   std::function<void(const Progress&)> on_progress;  ///< A few times a second.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 // What the generator's own result and a trial have in common.
 namespace tandem::results {
@@ -19,5 +20,18 @@ struct ReplySample {
 
   bool operator==(const ReplySample&) const = default;
 };
+
+/// So many good replies of a route had this status and media type, and a body whose length has so
+/// many bits.
+struct ReplyCount {
+  unsigned status = 0;
+  std::string type;
+  unsigned size_bits = 0;
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Adds to the entry of that kind, or makes one.
+void add_replies(std::vector<ReplyCount>& counts, const ReplyCount& more);
 
 }  // namespace tandem::results

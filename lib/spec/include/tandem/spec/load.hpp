@@ -66,6 +66,7 @@ struct LoadSpec {
   std::string launcher;  ///< `mpirun ...` or `srun ...`. Empty: this process makes the load.
   std::size_t rank = 0;  ///< Which turns this process takes, at the schedule and at `{seq}`.
   std::size_t ranks = 1;
+  std::uint64_t first_number = 0;  ///< Of `{seq}`, so that a load can go on from another.
 };
 
 /// The options of `tandem load`, `tandem compare` and a scenario's `[load]` table, bound to `spec`.

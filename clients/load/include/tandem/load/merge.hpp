@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "members.hpp"
+#include "tandem/load/members.hpp"
 
 namespace tandem::load {
 
@@ -35,6 +35,11 @@ inline constexpr struct Merge {
   }
   void operator()(std::optional<Sample>& total, const std::optional<Sample>& part) const {
     if (!total) total = part;
+    if (part && part->status == total->status) total->varies |= part->body_hash != total->body_hash;
+  }
+  void operator()(std::vector<results::ReplyCount>& total,
+                  const std::vector<results::ReplyCount>& part) const {
+    for (const results::ReplyCount& kind : part) results::add_replies(total, kind);
   }
   /// The total's limit comes from its own diagnosis.
   void operator()(Limit& /*total*/, const Limit& /*part*/) const {}
