@@ -54,6 +54,7 @@ void run_mutants(void (*target)(std::string_view), const std::string& folder, in
 TEST(Mutations, OfTheBundledScenarios) { run_mutants(scenario, "scenarios", 600); }
 TEST(Mutations, OfUnusualScenarios) { run_mutants(scenario, "tests/fuzz/seeds/scenario", 1000); }
 TEST(Mutations, OfHttpMessages) { run_mutants(http_parser, "tests/fuzz/seeds/http_parser", 3000); }
+TEST(Mutations, OfRecordings) { run_mutants(recording, "tests/fuzz/seeds/recording", 5000); }
 TEST(Mutations, OfRequestTargets) {
   run_mutants(request_target, "tests/fuzz/seeds/request_target", 5000);
 }

@@ -10,6 +10,7 @@ namespace tandem::fuzz {
 void scenario(std::string_view input);
 void http_parser(std::string_view input);
 void request_target(std::string_view input);
+void recording(std::string_view input);
 
 inline void require(bool holds, const char* contract) {
   if (!holds) throw std::logic_error(contract);
