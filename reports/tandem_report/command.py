@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from . import benchmark_page, records, run_page, side_by_side
+from . import benchmark_page, load_page, records, run_page, side_by_side
 from .benchmarks import read_benchmarks
 from .document import Document
+from .loads import is_load, read_load
 from .migration import read_run
 from .records import BadInput
 from .writing import write
@@ -18,8 +19,8 @@ from .writing import write
 def command_line() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tandem report", description="Draws report.html, report.md and charts/.")
-    parser.add_argument("inputs", nargs="+", type=Path, metavar="DIR|BENCHMARK.json",
-                        help="result folders, or Google Benchmark's JSON files")
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="DIR|FILE.json",
+                        help="result folders, a load's JSON, or Google Benchmark's JSON files")
     parser.add_argument("--out", type=Path, metavar="DIR", help="where to write")
     return parser
 
@@ -43,9 +44,16 @@ def prepare(inputs: Sequence[Path]) -> tuple[Document, Path]:
     """Gives the document, and the folder that it goes to without --out."""
     paths = [path / "results.json" if path.is_dir() else path for path in inputs]
     files = {label: (records.load(path), path) for label, path in zip(labels_of(paths), paths)}
-    for content, path in files.values():
+    for label, (content, path) in files.items():
+        if is_load(content):
+            if len(files) > 1:
+                raise BadInput(f"{path} is one load, which needs a report of its own. "
+                               "To set servers side by side, use tandem compare")
+            folder = path.with_name(f"{path.stem}-report")
+            return load_page.page(label, read_load(content, path)), folder
         if not is_benchmark(content) and not (isinstance(content, dict) and "scenarios" in content):
-            raise BadInput(f"{path} is neither a run's results.json nor Google Benchmark's JSON")
+            raise BadInput(f"{path} is neither a run's results.json nor the JSON of tandem load "
+                           "or of Google Benchmark")
     kinds = {is_benchmark(content) for content, _ in files.values()}
     if len(kinds) > 1:
         raise BadInput("result folders and Google Benchmark files need a report each")

@@ -68,7 +68,7 @@ void split_request_line(std::string_view line, Logged& logged) {
 bool parse_log_line(std::string_view line, Logged& logged, std::string& buffer) {
   const std::size_t close = line.find("] \"");
   const std::size_t open = close == line.npos ? close : line.rfind('[', close);
-  if (open == line.npos) return false;
+  if (open == line.npos || line.find('\r') != line.npos) return false;
   const std::string_view stamp = line.substr(open + 1, close - open - 1);
   auto time = parse_log_time(stamp);
   if (!time) time = parse_iso_time(stamp);

@@ -98,6 +98,7 @@ TEST(OtherFiles, AreToldWhatTheySeemToBe) {
       {"2027/01/04 12:00:00 [error] 1#1: *2 request: \"GET /a HTTP/1.1\"", "an error log"},
       {"12:00:00 \"GET /a HTTP/1.1\" 200", "other than common or combined"},
       {"name,password\nann,hunter2\n", "a table"},
+      {line(noon, "GET /a").insert(60, " 5\r::1"), "a carriage return alone"},
   };
   for (const auto& [text, kind] : cases) EXPECT_THAT(refusal(text), HasSubstr(kind));
 }
