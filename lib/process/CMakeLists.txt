@@ -1,6 +1,7 @@
 tandem_library(process
   SOURCES
     src/child.cpp
+    src/compiler_time.cpp
     src/installation.cpp
     src/keeper.cpp
     src/memory.cpp

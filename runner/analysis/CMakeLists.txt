@@ -2,14 +2,16 @@
 tandem_library(runner_analysis
   SOURCES
     src/analyse.cpp
+    src/checks.cpp
     src/comparison.cpp
     src/crossover.cpp
     src/figures.cpp
-    src/gate.cpp
     src/limit.cpp
     src/notes.cpp
+    src/pairs.cpp
     src/recovery.cpp
     src/rounds.cpp
+    src/stopping.cpp
     src/summary.cpp
     src/warnings.cpp
   PUBLIC tandem::runner_plan

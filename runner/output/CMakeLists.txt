@@ -1,7 +1,9 @@
 tandem_library(runner_output
   SOURCES
+    src/ci.cpp
     src/comparison_sentences.cpp
     src/csv.cpp
+    src/gate_sentences.cpp
     src/limit_sentences.cpp
     src/progress.cpp
     src/report.cpp

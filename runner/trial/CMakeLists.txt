@@ -1,4 +1,13 @@
 tandem_library(runner_trial
-  SOURCES src/executor.cpp src/measure.cpp src/measurement.cpp src/server.cpp src/window.cpp
-  PUBLIC tandem::runner_host
+  SOURCES
+    src/arm_run.cpp
+    src/executor.cpp
+    src/launcher.cpp
+    src/measurement.cpp
+    src/server.cpp
+    src/steadiness.cpp
+    src/turn.cpp
+    src/turn_sum.cpp
+    src/window.cpp
+  PUBLIC tandem::runner_host tandem::stats
   PRIVATE tandem::load tandem::runner_output tandem::tls tandem::wrk)

@@ -15,9 +15,15 @@ class Session : public testing::Test, public Executor {
  protected:
   ~Session() override { remove_all(path_); }
 
-  std::optional<Outcome> run(const Slot& slot, TrialObserver& observer) override {
-    interrupted_ = ran_.size() == interrupt_after_;
-    if (!observer.keep_going()) return std::nullopt;
+  void run(std::span<const Slot> round, TrialObserver& observer) override {
+    for (const Slot& slot : round) {
+      interrupted_ = ran_.size() == interrupt_after_;
+      if (!observer.keep_going()) return;
+      observer.save(slot, outcome_of(slot));
+    }
+  }
+
+  Outcome outcome_of(const Slot& slot) {
     EXPECT_EQ(std::ranges::count(read("trials.jsonl"), '\n'), ran_.size());
     ran_.push_back(slot);
     now_ += 10;

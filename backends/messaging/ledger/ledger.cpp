@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "tandem/stats/histogram.hpp"
+#include "tandem/runner/backend.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -87,7 +87,7 @@ std::size_t Ledger::open_from_before(Time time) const {
       std::ranges::count_if(open_, [&](const auto& open) { return open.second <= time; }));
 }
 
-MessageFigures Ledger::figures(const Span& span) const {
+MessageFigures Ledger::figures(const Span& span, Buckets* buckets) const {
   MessageFigures figures;
   MessageTimes flow;
   stats::Histogram latency;
@@ -106,6 +106,7 @@ MessageFigures Ledger::figures(const Span& span) const {
     if (entry.failed || *entry.sent < span.start || *entry.sent >= span.end) continue;
     latency.record((entry.finished() ? entry.last_end : span.given_up) - *entry.sent);
   }
+  if (buckets != nullptr) *buckets = buckets_of(latency);
   if (!latency.empty()) {
     figures.p50_us = seconds_in(latency.percentile(50)) * 1e6;
     figures.p99_us = seconds_in(latency.percentile(99)) * 1e6;

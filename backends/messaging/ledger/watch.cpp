@@ -80,7 +80,8 @@ class LedgerBackend final : public Backend {
         throw trial.server.failure("crashed while its consumers caught up: it " + *how);
       }
     }
-    measurement.messages = journal_->ledger.figures(span_);
+    measurement.messages =
+        journal_->ledger.figures(span_, &measurement.histograms.value()["delivery"]);
   }
 
   std::optional<std::string> finish() override {

@@ -171,6 +171,8 @@ void Child::close_input() { ::shutdown(state_->input.get(), SHUT_WR); }
 
 void Child::signal(int number) { state_->order({number, false}); }
 
+void Child::set_paused(bool paused) { state_->order({paused ? SIGSTOP : SIGCONT, true}); }
+
 std::optional<Exit> Child::wait(Duration patience) {
   if (!state_->exit) state_->await_exit(deadline_after(patience));
   return state_->exit;
@@ -185,6 +187,7 @@ bool Child::wait_for_tree(Duration patience) {
 
 void Child::stop(Duration grace) {
   state_->order({SIGTERM, true});
+  set_paused(false);
   while (!wait_for_tree(grace)) {
     state_->order({SIGKILL, true});
     grace = std::chrono::milliseconds(100);

@@ -115,5 +115,6 @@ std::optional<TrialCounts> trial_counts_in(std::string_view results) {
 std::string_view name_of(Verdict verdict) { return boost::describe::enum_to_string(verdict, ""); }
 std::string_view name_of(Bound bound) { return boost::describe::enum_to_string(bound, ""); }
 std::string_view name_of(GateOutcome gate) { return boost::describe::enum_to_string(gate, ""); }
+std::string_view name_of(GateCheck::Kind kind) { return boost::describe::enum_to_string(kind, ""); }
 
 }  // namespace tandem::results

@@ -53,7 +53,7 @@ std::optional<Slot> slot_of(const Plan& plan, const Trial& trial) {
   if (scenario == plan.scenarios.end()) return std::nullopt;
   const auto arm = std::ranges::find(scenario->arms, trial.arm, &ArmPlan::name);
   if (arm == scenario->arms.end() || trial.point >= scenario->points.size() || trial.round < 1 ||
-      trial.round > scenario->rounds) {
+      (trial.round > scenario->rounds && !scenario->budget_s)) {
     return std::nullopt;
   }
   return Slot{static_cast<std::size_t>(scenario - plan.scenarios.begin()), trial.point, trial.round,

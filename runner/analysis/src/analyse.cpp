@@ -5,14 +5,25 @@
 namespace tandem::runner {
 namespace {
 
-using Outcomes = std::map<Slot, const Outcome*>;
+struct Outcomes {
+  Outcomes(const Plan& plan, std::span<const Trial> trials) {
+    for (const Trial& trial : trials) {
+      const Slot slot = slot_of(plan, trial).value();
+      latest[slot] = &trial.outcome;
+      seconds[{slot.scenario, slot.point}] += trial.seconds.value_or(0);
+    }
+  }
+
+  std::map<Slot, const Outcome*> latest;
+  std::map<Slot, double> seconds;  ///< By the first slot of each point.
+};
 
 std::vector<Rounds> rounds_at(const ScenarioPlan& scenario, const Outcomes& outcomes, Slot first) {
   std::vector<Rounds> arms;
   arms.reserve(scenario.arms.size());
   for (const ArmPlan& arm : scenario.arms) arms.push_back({arm.name});
-  const auto end = outcomes.lower_bound({first.scenario, first.point + 1});
-  for (auto entry = outcomes.lower_bound(first); entry != end; ++entry) {
+  const auto end = outcomes.latest.lower_bound({first.scenario, first.point + 1});
+  for (auto entry = outcomes.latest.lower_bound(first); entry != end; ++entry) {
     arms[entry->first.arm].outcomes[entry->first.round] = entry->second;
   }
   return arms;
@@ -39,15 +50,28 @@ std::optional<Objective> judge_objective(const std::string& text, std::span<cons
   return objective;
 }
 
-PointResult analyse_point(const PointContext& context, std::span<const Rounds> arms) {
+PointResult point_result(const Plan& plan, const Outcomes& outcomes, Slot first) {
+  const ScenarioPlan& scenario = plan.scenarios[first.scenario];
+  const PointContext context{plan.machine.cpu_sets, scenario, scenario.points[first.point],
+                             plan.fail_if_worse};
+  const std::vector<Rounds> all = rounds_at(scenario, outcomes, first);
+  const std::span<const Rounds> arms = all;
   PointResult point{context.point.params, context.point.label};
-  for (const Rounds& rounds : arms) point.arms[rounds.arm] = figures_of(context, rounds);
+  point.seconds = outcomes.seconds.contains(first) ? outcomes.seconds.at(first) : 0;
+  for (const Rounds& rounds : arms) {
+    point.arms[rounds.arm] = figures_of(context, rounds);
+    point.rounds = std::max(point.rounds, rounds.outcomes.size());
+  }
   for (const Rounds& rounds : arms.subspan(1)) {
     point.comparisons.push_back(compare(context, point, arms.front(), rounds));
   }
   const std::optional<std::string>& objective = context.point.load.objective;
   if (objective) point.objective = judge_objective(*objective, arms, point);
+  point.stopped = reason_to_stop(context, point, arms);
   point.findings = point_warnings(context, arms);
+  if (point.stopped == Stop::budget) {
+    point.findings.insert(point.findings.begin(), warning::BudgetSpent{*scenario.budget_s});
+  }
   return point;
 }
 
@@ -59,24 +83,32 @@ ScenarioResult analyse_scenario(const Plan& plan, std::size_t index, const Outco
                         .metric = scenario.metric,
                         .metric_key = std::string(metric_named(scenario.metric).key),
                         .margin = scenario.margin,
-                        .rounds = scenario.rounds,
+                        .rounds = scenario.budget_s ? 0 : scenario.rounds,
+                        .budget_s = scenario.budget_s,
                         .engine = scenario.engine,
                         .arms = scenario.arms,
                         .axes = scenario.axes,
                         .resolved = scenario.resolved};
   for (std::size_t point = 0; point < scenario.points.size(); ++point) {
     const std::vector<Rounds> arms = rounds_at(scenario, outcomes, {index, point});
-    const PointContext context{plan.machine.cpu_sets, scenario, scenario.points[point]};
-    result.points.push_back(analyse_point(context, arms));
+    result.points.push_back(point_result(plan, outcomes, {index, point}));
+    result.rounds = std::max(result.rounds, result.points.back().rounds);
     add_reply_differences(result.findings, arms);
   }
   summarise_scenario(result);
   return result;
 }
 
-TrialCounts count_trials(const Plan& plan, const Outcomes& outcomes) {
-  TrialCounts counts{schedule(plan).size(), outcomes.size()};
-  for (const auto& [slot, outcome] : outcomes) {
+TrialCounts count_trials(const Plan& plan, const Results& results, const Outcomes& outcomes) {
+  TrialCounts counts{.finished = outcomes.latest.size()};
+  for (std::size_t index = 0; index < plan.scenarios.size(); ++index) {
+    const ScenarioPlan& scenario = plan.scenarios[index];
+    const std::vector<PointResult>& points = results.scenarios[index].points;
+    for (const PointResult& point : points) {
+      counts.planned += rounds_expected(scenario, point) * scenario.arms.size();
+    }
+  }
+  for (const auto& [slot, outcome] : outcomes.latest) {
     if (outcome->status == Status::skipped) ++counts.skipped;
     if (outcome->status == Status::failed || outcome->status == Status::spoiled) ++counts.failed;
   }
@@ -112,18 +144,21 @@ std::optional<RunFailure> failure_at(const PointResult& point, const std::string
 }  // namespace
 
 Results analyse(const Plan& plan, std::span<const Trial> trials) {
-  Outcomes outcomes;
-  for (const Trial& trial : trials) outcomes[slot_of(plan, trial).value()] = &trial.outcome;
+  const Outcomes outcomes(plan, trials);
   Results results{.started = plan.started, .seed = plan.seed, .machine = plan.machine};
   results.machine.steal_share = mean_steal(trials);
-  results.trials = count_trials(plan, outcomes);
-  results.complete = results.trials.finished == results.trials.planned;
-  results.findings = notes_on(results, trials);
   for (std::size_t index = 0; index < plan.scenarios.size(); ++index) {
     results.scenarios.push_back(analyse_scenario(plan, index, outcomes));
   }
+  results.trials = count_trials(plan, results, outcomes);
+  results.complete = results.trials.finished == results.trials.planned;
+  results.findings = notes_on(results, trials);
   if (plan.fail_if_worse) results.gate = apply_gate(results, *plan.fail_if_worse);
   return results;
+}
+
+PointResult analyse_point(const Plan& plan, std::span<const Trial> trials, const Slot& slot) {
+  return point_result(plan, Outcomes(plan, trials), {slot.scenario, slot.point});
 }
 
 std::optional<RunFailure> failure_of(const Results& results) {

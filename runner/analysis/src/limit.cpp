@@ -19,6 +19,7 @@ class LimitFinder {
     if (auto found = backend()) return limit(LimitKind::backend, *found);
     if (auto found = generator()) return limit(LimitKind::generator, *found);
     if (auto found = machine()) return limit(LimitKind::machine, *found);
+    if (auto found = unsteady()) return limit(LimitKind::unknown, *found);
     if (auto found = cpu()) return limit(LimitKind::cpu, *found);
     if (auto found = resource()) return limit(LimitKind::resource, *found);
     if (auto found = held_workers()) return limit(LimitKind::pool, *found);
@@ -77,6 +78,12 @@ class LimitFinder {
     return evidence::OtherProcesses{*intruded};
   }
 
+  /// What a server carries while it is still warming up is no capacity.
+  Evidence unsteady() const {
+    if (rounds_.mean(&Measurement::steady).value_or(1) > 0.5) return std::nullopt;
+    return evidence::NotSteady{*rounds_.mean(&Measurement::warmup_s)};
+  }
+
   Evidence cpu() const {
     if (!cores_ || served_rps_ <= 0) return std::nullopt;
     const double cost_s = *cores_ / served_rps_;
@@ -86,7 +93,10 @@ class LimitFinder {
     if (!load_.mean_rate && cpu_share_ < threshold::saturated_without_queue && kept_up()) {
       return std::nullopt;
     }
-    evidence::BusyCpu found{usable_cores_, cost_s, only_at_peak};
+    evidence::BusyCpu found{
+        usable_cores_,
+        rounds_.mean(metric_by_key("cpu_us_per_request")).value_or(cost_s * 1e6) / 1e6,
+        only_at_peak};
     // Closed load that waits for little but the CPU asks for all there is, however much.
     std::optional<double> asked = load_.peak_rate;
     if (!asked && unhindered_rate() < connections_ / (2 * cost_s)) asked = unhindered_rate();

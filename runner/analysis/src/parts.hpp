@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rounds.hpp"
+#include "pairs.hpp"
 
 // The parts of `analyse`, each in the source that its comment names.
 namespace tandem::runner {
@@ -15,7 +15,13 @@ std::optional<Recovery> recovery_of(const PointContext& context, const Rounds& r
 /// comparison.cpp. `point` has the figures of both arms.
 Comparison compare(const PointContext& context, const PointResult& point, const Rounds& baseline,
                    const Rounds& arm);
-/// gate.cpp: whether any arm is worse than its baseline by more than `margin`.
+/// checks.cpp: fills in `checks` and `routes`. `metric` is absent where no round has a ratio.
+void add_checks(Comparison& to, const PointContext& context, const Pairs& pairs,
+                const std::vector<RouteTraffic>& mix, const std::optional<RatioTest>& metric);
+/// stopping.cpp. Nothing for a fixed number of rounds, and within a round.
+std::optional<Stop> reason_to_stop(const PointContext& context, const PointResult& point,
+                                   std::span<const Rounds> arms);
+/// checks.cpp: gathers the comparisons' checks.
 Gate apply_gate(const Results& results, double margin);
 
 /// crossover.cpp: where the verdict of the comparison with this index changes, along each axis.

@@ -38,6 +38,11 @@ std::optional<std::string> Rounds::reason_for(Status status) const {
   return std::nullopt;
 }
 
+std::vector<RouteTraffic> Rounds::routes() const {
+  const auto all = measurements();
+  return all.empty() ? std::vector<RouteTraffic>() : all.front()->routes;
+}
+
 MessageCounts Rounds::message_counts() const {
   MessageCounts total;
   for (const Measurement* m : measurements()) {

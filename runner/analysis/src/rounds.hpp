@@ -11,6 +11,7 @@ struct PointContext {
   const CpuSets& cpus;
   const ScenarioPlan& scenario;
   const PointPlan& point;
+  std::optional<double> fail_if_worse;
   const Metric& metric = metric_named(scenario.metric);
 
   bool is_search() const { return metric.name == "capacity"; }
@@ -31,6 +32,8 @@ struct Rounds {
   bool mostly(const std::function<bool(const Measurement&)>& holds) const;
   /// The reason of the first trial with this status.
   std::optional<std::string> reason_for(Status status) const;
+  /// Those of the first measurement, for their names.
+  std::vector<RouteTraffic> routes() const;
   MessageCounts message_counts() const;
 };
 

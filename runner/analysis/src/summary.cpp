@@ -108,6 +108,11 @@ void highlight_comparisons(ScenarioResult& scenario) {
                            [](const auto& entry) { return weight_of(*entry.second); });
   for (const auto& [point, comparison] : chosen) {
     scenario.highlights.push_back({Topic::comparison, point, comparison->arm});
+    if (std::ranges::count(comparison->routes, Verdict::worse, &RouteComparison::verdict) +
+            std::ranges::count(comparison->routes, Verdict::better, &RouteComparison::verdict) >
+        0) {
+      scenario.highlights.push_back({Topic::routes, point, comparison->arm});
+    }
   }
   for (const auto& [point, comparison] : chosen) {
     highlight_reasons(scenario, point, comparison->baseline);

@@ -36,5 +36,13 @@ inline constexpr double waited_for_connection = 0.1;
 // Failing clearly more.
 inline constexpr double failures = 5;
 inline constexpr double error_gap = 0.001;
+inline constexpr double failing_route = 0.9;
+
+// The gate's further checks.
+inline constexpr double tail_us = 1000;  ///< Added to both p99s, since any machine adds as much.
+inline constexpr double suspicious_tail = 2.5;  ///< Times the gate's margin.
+/// Of the mean size. Less work flatters an arm, and a build may well add a field.
+inline constexpr double smaller_replies = 0.75;
+inline constexpr double larger_replies = 2;
 
 }  // namespace tandem::runner::threshold

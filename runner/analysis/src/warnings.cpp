@@ -16,8 +16,19 @@ void add_arm_warnings(std::vector<warning::Any>& found, const PointContext& cont
                       const Rounds& rounds) {
   const auto mean_us = rounds.mean(metric_by_key("mean_us"));
   const double warmup_s = context.point.warmup_s_of(rounds.arm);
-  if (!context.point.load.mean_rate && !context.is_search() && mean_us > warmup_s * 1e6 / 2) {
-    found.emplace_back(warning::ShortWarmup{rounds.arm, warmup_s, *mean_us});
+  const bool is_closed = !context.point.load.mean_rate && !context.is_search();
+  if (is_closed && !rounds.mean(&Measurement::turns) && mean_us > warmup_s * 1e6 / 2) {
+    found.emplace_back(warning::ShortWarmup{rounds.arm, warmup_s, *mean_us,
+                                            context.point.own_warmups_s.contains(rounds.arm)});
+  }
+  if (const auto some = affected_by(rounds, [](auto* m) { return m->steady == false; });
+      some.rounds > 0) {
+    found.emplace_back(
+        warning::UnsteadyRounds{some, std::ranges::max(rounds.values(&Measurement::warmup_s))});
+  }
+  if (const auto some = affected_by(rounds, [](auto* m) { return m->turns_redone > 0U; });
+      some.rounds > 0) {
+    found.emplace_back(warning::RedoneTurns{some});
   }
   const auto noisy =
       affected_by(rounds, [](auto* m) { return m->intruded_share > threshold::intrusion; });

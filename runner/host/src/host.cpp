@@ -7,6 +7,7 @@
 #include "ssh_host.hpp"
 #include "tandem/net/memory_file.hpp"
 #include "tandem/net/socket.hpp"
+#include "tandem/process/compiler_time.hpp"
 #include "tandem/process/installation.hpp"
 #include "tandem/spec/error.hpp"
 
@@ -47,6 +48,8 @@ class LocalHost final : public Host {
 
   ProcessOutput& output() override { return *output_; }
   void signal(Signal which) override { child_->signal(which == Signal::kill ? SIGKILL : SIGUSR1); }
+  void set_paused(bool paused) override { child_->set_paused(paused); }
+  double compiling_seconds() override { return process::compiling_seconds(child_->keeper()); }
   bool is_lost() override { return false; }
 
   std::optional<std::string> ending(process::Duration patience) override {

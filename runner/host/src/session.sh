@@ -52,10 +52,13 @@ start() {
 signal() { read -r pid <"$dir/pid" && kill -s "$1" "$pid"; }
 
 # shellcheck disable=SC2046 # One word for each process.
+signal_all() { kill -s "$1" $(members); } 2>/dev/null
+
 clear_up() {
-  kill -s TERM $(members)
+  signal_all TERM
+  signal_all CONT
   while [ $grace -gt 0 ] && [ -n "$(members)" ]; do sleep 0.1; grace=$((grace - 1)); done
-  while kill -s KILL $(members); do sleep 0.01; done
+  while signal_all KILL; do sleep 0.01; done
   rm -rf "$dir"
 } 2>/dev/null
 

@@ -39,6 +39,8 @@ class SshHost final : public Host {
     send(which == Signal::kill ? "signal KILL" : "signal USR1");
   }
   std::optional<std::string> ending(process::Duration patience) override;
+  void set_paused(bool paused) override { send(paused ? "signal_all STOP" : "signal_all CONT"); }
+  double compiling_seconds() override { return 0; }
   bool is_lost() override { return stalled_ || ssh_.wait({}).has_value(); }
   void open_window(process::Meter::Switches switches) override;
   std::optional<process::Usage> close_window() override;

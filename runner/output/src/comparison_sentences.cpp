@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "sentences.hpp"
 
@@ -11,6 +12,7 @@ struct ComparisonWords {
     switch (of.basis) {
       case Basis::skipped: return "skipped";
       case Basis::unmeasured: return "not measured";
+      case Basis::failing_route: return "a route fails in both";
       case Basis::errors: return *of.fails_more + " fails " + words::percent(loser().failure_share);
       case Basis::lost_rounds: return "no ratio in " + of_rounds(of.rounds_without_ratio);
       case Basis::held_back:
@@ -36,6 +38,9 @@ struct ComparisonWords {
                (of.ratio ? fmt::format(" That outweighs the {}, of which {} has {}{}.",
                                        metric.label, of.arm, ratio(), interval())
                          : "");
+      case Basis::failing_route:
+        return fmt::format("{} cannot be compared with {}: {} fails in both. Check that request.",
+                           of.arm, of.baseline, *of.failing_route);
       case Basis::lost_rounds:
         return verdict_on(lost_rounds());
       case Basis::held_back:
@@ -133,47 +138,34 @@ struct ComparisonWords {
   const Metric& metric = metric_named(of.metric);
 };
 
-std::string gate_reason(const GateCheck& check, const Comparison& comparison) {
-  if (check.kind == GateCheck::Kind::errors) return "it fails clearly more requests";
-  if (!check.threshold) {
-    const bool has_interval = comparison.verdict != Verdict::invalid && comparison.low;
-    return has_interval ? "there are too few rounds" : "there is no valid interval";
-  }
-  return fmt::format(
-      "its {} is {}, {} {}×", metric_named(comparison.metric).label, comparison.text,
-      check.outcome == GateOutcome::failed ? "wholly beyond" : "and may lie on either side of",
-      words::number(*check.threshold));
-}
-
 }  // namespace
 
 void word_comparison(Comparison& comparison, const PointResult& point, double margin) {
   const ComparisonWords words{comparison, point, margin};
   comparison.text = words.text();
   comparison.sentence = words.sentence();
+  for (RouteComparison& route : comparison.routes) route.text = ratio_words(route);
   for (const Side& side : comparison.sides) {
     if (const auto& limit = point.arms.at(side.arm).limit)
       comparison.why.push_back(limit->sentence);
   }
 }
 
-std::vector<std::string> gate_sentences(const Results& results) {
-  std::vector<std::string> sentences;
-  for (const GateCheck& check : results.gate->checks) {
-    if (check.outcome == GateOutcome::passed) continue;
-    const ScenarioResult& scenario = results.scenarios[check.scenario];
-    const PointResult& point = scenario.points[check.point];
-    const Comparison& comparison =
-        *std::ranges::find(point.comparisons, check.arm, &Comparison::arm);
-    sentences.push_back(
-        fmt::format("{}{}{}: {} {} against {}: {}.", scenario.name, point.label.empty() ? "" : ", ",
-                    point.label, check.arm,
-                    check.outcome == GateOutcome::failed ? "fails the gate" : "is undecided",
-                    comparison.baseline, gate_reason(check, comparison)));
+std::string routes_sentence(const Comparison& comparison) {
+  constexpr std::size_t most_named = 5;
+  std::vector<RouteComparison> routes = comparison.routes;
+  std::erase_if(routes, [](auto& one) {
+    return one.verdict != Verdict::worse && one.verdict != Verdict::better;
+  });
+  std::ranges::stable_sort(routes, std::greater(), &RouteComparison::ratio);
+  std::vector<std::string> parts;
+  for (const RouteComparison& route : routes | std::views::take(most_named)) {
+    parts.push_back(fmt::format("{} for {}", route.text, route.name));
   }
-  if (!sentences.empty()) return sentences;
-  return {fmt::format("No arm is more than {} worse than its baseline.",
-                      words::percent(results.gate->margin))};
+  if (routes.size() > most_named)
+    parts.push_back("another for " + words::count(routes.size() - most_named, "more route"));
+  return fmt::format("With one user at a time, {} takes this much of the time of {}: {}.",
+                     comparison.arm, comparison.baseline, words::list(parts));
 }
 
 }  // namespace tandem::runner

@@ -109,6 +109,11 @@ struct LimitWords {
                                    : "; its log may say why");
   }
 
+  std::string operator()(const evidence::NotSteady& found) const {
+    return fmt::format("{} had not settled after {} of warm-up, so its figures are no capacity.",
+                       arm, words::seconds(found.warmup_s));
+  }
+
   std::string operator()(const evidence::NoCause& found) const {
     return fmt::format(
         "The measurements show no cause for the figures of {}: the generator kept up{}.{}", arm,

@@ -48,23 +48,27 @@ Progress::Display Progress::standard_error() {
   return display;
 }
 
-Progress::Progress(const Plan& plan, std::vector<Slot> waiting, Display display)
+Progress::Progress(const Plan& plan, std::vector<Slot> waiting, std::size_t finished,
+                   Display display)
     : plan_(plan),
-      waiting_(std::move(waiting)),
+      waiting_(waiting.begin(), waiting.end()),
       display_(std::move(display)),
-      planned_(schedule(plan).size()),
+      finished_(finished),
       trial_began_(display_.seconds()) {
   if (waiting_.empty()) return;
-  say(fmt::format("Running {}: about {}.", words::count(waiting_.size(), "trial"),
-                  clock_text(seconds_left())));
+  const auto budget_s = plan.scenarios[waiting_.front().scenario].budget_s;
+  say(budget_s ? fmt::format("Running rounds until all is settled, for at most {} a point.",
+                             clock_text(*budget_s))
+               : fmt::format("Running {}: about {}.", words::count(waiting_.size(), "trial"),
+                             clock_text(seconds_left())));
 }
 
 Progress::~Progress() { clear_line(); }
 
 void Progress::redraw() {
-  if (!display_.columns || next_ == waiting_.size()) return;
-  const std::string whole = fmt::format("{} {} left: {}", position(), clock_text(seconds_left()),
-                                        describe(plan_, waiting_[next_]));
+  if (!display_.columns || waiting_.empty()) return;
+  const std::string whole = fmt::format("{} {} left: {}{}", position(), clock_text(seconds_left()),
+                                        intervals_, describe(plan_, waiting_.front()));
   const std::string line = fmt::format("{:.{}}", whole, *display_.columns - 1);
   if (line == line_) return;
   line_ = line;
@@ -76,24 +80,50 @@ void Progress::say(const std::string& message) {
   display_.write(message + '\n');
 }
 
-void Progress::finish_trial(const Outcome& outcome) {
-  const Slot slot = waiting_[next_];
+void Progress::finish_trial(const Slot& slot, const Outcome& outcome) {
   const std::string place = position();
   const double now = display_.seconds();
   last_took_[{slot.scenario, slot.point, 1, slot.arm}] = now - std::exchange(trial_began_, now);
-  ++next_;
+  if (const auto found = std::ranges::find(waiting_, slot); found != waiting_.end())
+    waiting_.erase(found);
+  ++finished_;
   if (display_.columns && outcome.measurement) return;
   say(fmt::format("{} {} left: {}: {}", place, clock_text(seconds_left()), describe(plan_, slot),
                   outcome_text(outcome)));
 }
 
-double Progress::seconds_left() const {
-  if (next_ == waiting_.size()) return 0;
-  double seconds = 0;
-  for (std::size_t index = next_; index < waiting_.size(); ++index) {
-    seconds += expected_seconds(waiting_[index]);
+void Progress::finish_round(const Slot& slot, const PointResult& point) {
+  std::erase_if(waiting_, [&](const Slot& one) {
+    return one.scenario == slot.scenario && one.point == slot.point;
+  });
+  for (std::size_t round = rounds_expected(plan_.scenarios[slot.scenario], point);
+       round > slot.round; --round) {
+    const std::vector<Slot> slots = round_of(plan_, {slot.scenario, slot.point, round});
+    waiting_.insert(waiting_.begin(), slots.begin(), slots.end());
   }
-  return seconds - std::min(display_.seconds() - trial_began_, expected_seconds(waiting_[next_]));
+  intervals_.clear();
+  for (const Comparison& each : point.comparisons) {
+    if (each.ratio && each.rounds >= least_rounds)
+      intervals_ += fmt::format("{} {}; ", each.arm, ratio_words(each));
+  }
+  if (!display_.columns && !intervals_.empty()) {
+    say(fmt::format("After round {}: {}{} left.", slot.round, intervals_,
+                    clock_text(seconds_left())));
+  }
+  if (point.stopped) intervals_.clear();
+}
+
+double Progress::seconds_left() const {
+  double seconds = 0;
+  double of_this_round = 0;
+  for (const Slot& slot : waiting_) {
+    seconds += expected_seconds(slot);
+    const Slot& next = waiting_.front();
+    if (std::tie(slot.scenario, slot.point, slot.round) ==
+        std::tie(next.scenario, next.point, next.round))
+      of_this_round = seconds;
+  }
+  return seconds - std::min(display_.seconds() - trial_began_, of_this_round);
 }
 
 /// What this arm took last time, or else what its load takes.
@@ -107,7 +137,8 @@ double Progress::expected_seconds(Slot slot) const {
 }
 
 std::string Progress::position() const {
-  return fmt::format("[{}/{}]", planned_ - waiting_.size() + next_ + 1, planned_);
+  return fmt::format("[{}/{}]", finished_ + 1,
+                     finished_ + std::max<std::size_t>(waiting_.size(), 1));
 }
 
 void Progress::clear_line() {

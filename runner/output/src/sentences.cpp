@@ -22,8 +22,32 @@ struct WarningWords {
     return fmt::format(
         "The warm-up of {} does not cover twice the mean latency of {} ({}), so the window may "
         "have "
-        "begun before the load had settled. Lengthen the warm-up.",
-        words::seconds(found.warmup_s), found.arm, words::microseconds(found.mean_us));
+        "begun before the load had settled. Lengthen {}.",
+        words::seconds(found.warmup_s), found.arm, words::microseconds(found.mean_us),
+        found.is_own ? fmt::format("arm.{}.warmup (--first-warmup)", found.arm)
+                     : "load.warmup (--warmup)");
+  }
+
+  std::string operator()(const warning::UnsteadyRounds& found) const {
+    return fmt::format(
+        "{} was still changing after {} of warm-up, in {} of {}. Allow more with budget "
+        "(--budget), "
+        "or give a time in arm.{}.warmup (--first-warmup).",
+        found.affected.arm, words::seconds(found.warmup_s), found.affected.rounds,
+        words::count(found.affected.of_rounds, "round"), found.affected.arm);
+  }
+
+  std::string operator()(const warning::RedoneTurns& found) const {
+    return fmt::format(
+        "The machine held up the runner in {} of {} of {}. That load is left out, and was made "
+        "again.",
+        found.affected.rounds, words::count(found.affected.of_rounds, "round"), found.affected.arm);
+  }
+
+  std::string operator()(const warning::BudgetSpent& found) const {
+    return fmt::format(
+        "The budget of {} was spent before all was settled. Raise budget (--budget).",
+        words::seconds(found.budget_s));
   }
 
   std::string operator()(const warning::NoisyCpus& found) const {
@@ -202,6 +226,7 @@ std::string highlight_sentence(const ScenarioResult& scenario, const Highlight& 
     case crossover: return scenario.crossovers.at(highlight.index).sentence;
     case objective: return point().objective->sentence;
     case comparison: return comparison_of(point(), highlight.arm).sentence;
+    case routes: return routes_sentence(comparison_of(point(), highlight.arm));
     case limit: return arm().limit->sentence;
     case messages: return arm().messages->sentence;
     case recovery: return arm().recovery->sentence;
@@ -244,7 +269,7 @@ Results with_sentences(Results results, const Plan& plan) {
     word_scenario(results.scenarios[index], plan.scenarios[index]);
   }
   results.notes = sentences_of(results.findings, NoteWords{results});
-  if (results.gate) results.gate->sentences = gate_sentences(results);
+  if (results.gate) word_gate(*results.gate, results);
   return results;
 }
 
@@ -255,8 +280,9 @@ std::string at_point(const PointResult& point, const std::string& sentence) {
 std::string describe(const Plan& plan, const Slot& slot) {
   const ScenarioPlan& scenario = plan.scenarios[slot.scenario];
   const std::string& label = scenario.points[slot.point].label;
-  return fmt::format("{}{}{}, round {} of {}, {}", scenario.name, label.empty() ? "" : ", ", label,
-                     slot.round, scenario.rounds, scenario.arms[slot.arm].name);
+  return fmt::format("{}{}{}, round {}{}, {}", scenario.name, label.empty() ? "" : ", ", label,
+                     slot.round, scenario.budget_s ? "" : fmt::format(" of {}", scenario.rounds),
+                     scenario.arms[slot.arm].name);
 }
 
 std::optional<std::string> reason_to_fail(const Results& results) {

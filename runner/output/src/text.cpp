@@ -80,7 +80,7 @@ std::string verdict_table(const ScenarioResult& scenario) {
   for (const Axis& axis : scenario.axes) lead.emplace_back(short_key(axis.key));
   lead.emplace_back("arm");
   const std::string ratio = fmt::format("{} ratio", metric_named(scenario.metric).label);
-  std::vector<Row> rows = {columns.headings(lead, {"objective", "verdict", ratio})};
+  std::vector<Row> rows = {columns.headings(lead, {"warm-up", "objective", "verdict", ratio})};
   for (const PointResult& point : scenario.points) {
     for (std::size_t index = 0; index < scenario.arms.size(); ++index) {
       lead.clear();
@@ -88,11 +88,12 @@ std::string verdict_table(const ScenarioResult& scenario) {
         lead.push_back(index == 0 ? to_string(point.params.at(axis.key)) : "");
       }
       const ArmFigures& arm = point.arms.at(lead.emplace_back(scenario.arms[index].name));
-      Row judged = {arm.objective_met ? (*arm.objective_met ? "met" : "missed") : "",
+      Row judged = {arm.steady ? words::seconds(*arm.warmup_s) : "",
+                    arm.objective_met ? (*arm.objective_met ? "met" : "missed") : "",
                     point.comparisons.empty() ? "" : "(baseline)", ""};
       if (index > 0) {
-        judged[1] = name_of(point.comparisons[index - 1].verdict);
-        judged[2] = point.comparisons[index - 1].text;
+        judged[2] = name_of(point.comparisons[index - 1].verdict);
+        judged[3] = point.comparisons[index - 1].text;
       }
       rows.push_back(columns.cells(lead, arm.metrics, judged));
     }
@@ -102,11 +103,24 @@ std::string verdict_table(const ScenarioResult& scenario) {
 
 std::string route_table(const ScenarioResult& scenario) {
   const Columns columns([](const Metric& metric) { return metric.of_traffic != nullptr; });
-  std::vector<Row> rows = {columns.headings({"at", "arm", "route"}, {})};
+  std::vector<Row> rows = {
+      columns.headings({"at", "route", "arm"}, {"alone", "verdict", "ratio alone"})};
   for (const PointResult& point : scenario.points) {
-    for (const ArmPlan& arm : scenario.arms) {
-      for (const RouteFigures& route : point.arms.at(arm.name).routes) {
-        rows.push_back(columns.cells({point.label, arm.name, route.name}, route.metrics, {}));
+    std::size_t count = 0;
+    for (const auto& [name, arm] : point.arms) count = std::max(count, arm.routes.size());
+    for (std::size_t index = 0; index < count; ++index) {
+      for (std::size_t arm = 0; arm < scenario.arms.size(); ++arm) {
+        const std::vector<RouteFigures>& routes = point.arms.at(scenario.arms[arm].name).routes;
+        if (index >= routes.size()) continue;
+        const RouteFigures& route = routes[index];
+        Row judged = {route.alone_us ? words::microseconds(*route.alone_us) : "", "", ""};
+        for (std::size_t i = 0; arm > 0 && i < point.comparisons[arm - 1].routes.size(); ++i) {
+          const RouteComparison& each = point.comparisons[arm - 1].routes[i];
+          if (each.name == route.name)
+            judged = {judged[0], std::string(name_of(each.verdict)), each.text};
+        }
+        rows.push_back(columns.cells({point.label, route.name, scenario.arms[arm].name},
+                                     route.metrics, judged));
       }
     }
   }

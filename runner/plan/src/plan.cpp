@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <random>
 
 #include "tandem/runner/expectation.hpp"
@@ -18,6 +17,7 @@ using Seconds = std::chrono::duration<double>;
 
 /// About how many rates a search for the capacity tries.
 constexpr double windows_in_a_search = 10;
+constexpr std::size_t guessed_rounds = 4;
 
 /// The first stretch that is well above the opening rate, if the load comes down again after it.
 std::optional<Spike> spike_in(const std::vector<spec::Stage>& stages) {
@@ -107,14 +107,16 @@ Axis plan_axis(const spec::Scenario& scenario, std::size_t index) {
 
 ScenarioPlan plan_scenario(const spec::Scenario& scenario, std::size_t server_cpus) {
   const spec::Point& first = scenario.points.front();
-  ScenarioPlan plan{.name = scenario.name,
-                    .title = scenario.title,
-                    .question = scenario.question,
-                    .metric = scenario.metric,
-                    .margin = scenario.margin,
-                    .rounds = scenario.rounds,
-                    .engine = first.load.engine == spec::Engine::wrk ? "wrk" : "native",
-                    .resolved = scenario.resolved};
+  ScenarioPlan plan{
+      .name = scenario.name,
+      .title = scenario.title,
+      .question = scenario.question,
+      .metric = scenario.metric,
+      .margin = scenario.margin,
+      .rounds = scenario.rounds.value_or(guessed_rounds),
+      .budget_s = scenario.rounds ? std::nullopt : std::optional(Seconds(scenario.budget).count()),
+      .engine = first.load.engine == spec::Engine::wrk ? "wrk" : "native",
+      .resolved = scenario.resolved};
   for (const spec::Arm& arm : first.arms) {
     plan.arms.push_back({arm.name, arm.kind, arm.target});
   }
@@ -139,17 +141,23 @@ Plan make_plan(std::span<const spec::Scenario> scenarios, Machine machine, std::
   return plan;
 }
 
+std::vector<Slot> round_of(const Plan& plan, const Slot& slot) {
+  std::vector<Slot> slots(plan.scenarios[slot.scenario].arms.size(), slot);
+  for (std::size_t arm = 0; arm < slots.size(); ++arm) slots[arm].arm = arm;
+  std::seed_seq seeds{plan.seed, std::uint64_t{slot.scenario}, std::uint64_t{slot.point},
+                      std::uint64_t{(slot.round + 1) / 2}};
+  std::ranges::shuffle(slots, std::mt19937_64(seeds));
+  if (slot.round % 2 == 0) std::ranges::reverse(slots);
+  return slots;
+}
+
 std::vector<Slot> schedule(const Plan& plan) {
-  std::mt19937_64 random(plan.seed);
   std::vector<Slot> slots;
   for (std::size_t index = 0; index < plan.scenarios.size(); ++index) {
     const ScenarioPlan& scenario = plan.scenarios[index];
-    std::vector<std::size_t> arms(scenario.arms.size());
-    std::iota(arms.begin(), arms.end(), 0);
     for (std::size_t point = 0; point < scenario.points.size(); ++point) {
       for (std::size_t round = 1; round <= scenario.rounds; ++round) {
-        std::ranges::shuffle(arms, random);
-        for (const std::size_t arm : arms) slots.push_back({index, point, round, arm});
+        std::ranges::copy(round_of(plan, {index, point, round}), back_inserter(slots));
       }
     }
   }
@@ -157,7 +165,9 @@ std::vector<Slot> schedule(const Plan& plan) {
 }
 
 std::uint64_t seed_of(const Plan& plan, const Slot& slot) {
-  std::seed_seq sequence{plan.seed, std::uint64_t{slot.point}, std::uint64_t{slot.round}};
+  const bool is_model = plan.scenarios[slot.scenario].arms[slot.arm].kind == ArmKind::model;
+  std::seed_seq sequence{plan.seed, std::uint64_t{slot.point}, std::uint64_t{slot.round},
+                         is_model ? 0 : std::uint64_t{slot.arm} + 1};
   std::array<std::uint32_t, 1> seed{};
   sequence.generate(seed.begin(), seed.end());
   return seed.front();

@@ -43,7 +43,8 @@ bool write_durably(int descriptor, std::string& text) {
   return ::fdatasync(descriptor) == 0;
 }
 
-/// A reader, or a kill, finds the old file or the new one and never a part.
+}  // namespace
+
 void replace_file(const fs::path& file, std::string text) {
   const std::string draft = fmt::format("{}.{}.part", file.string(), ::getpid());
   const net::Descriptor out(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
@@ -54,6 +55,8 @@ void replace_file(const fs::path& file, std::string text) {
     fail_on("write", file);
   }
 }
+
+namespace {
 
 /// Calls `parse`, and blames `place` for what it throws.
 auto parsed(const std::string& place, std::string_view text, auto parse) {
@@ -188,8 +191,19 @@ std::vector<Slot> RunFolder::missing() const {
   for (const Trial& trial : trials_) {
     if (trial.outcome.counts()) finished.insert(slot_of(plan_, trial).value());
   }
-  std::vector<Slot> slots = schedule(plan_);
-  std::erase_if(slots, [&](const Slot& slot) { return finished.contains(slot); });
+  std::vector<Slot> slots;
+  for (Slot at; at.scenario < plan_.scenarios.size(); ++at.scenario) {
+    const ScenarioPlan& scenario = plan_.scenarios[at.scenario];
+    for (at.point = 0; at.point < scenario.points.size(); ++at.point) {
+      const std::size_t rounds = scenario.budget_s && !trials_.empty()
+                                     ? rounds_expected(scenario, analyse_point(plan_, trials_, at))
+                                     : scenario.rounds;
+      for (at.round = 1; at.round <= rounds; ++at.round) {
+        std::ranges::copy_if(round_of(plan_, at), back_inserter(slots),
+                             [&](const Slot& slot) { return !finished.contains(slot); });
+      }
+    }
+  }
   return slots;
 }
 
@@ -211,6 +225,7 @@ std::optional<std::string> RunFolder::save() {
 
 void write_results(const fs::path& folder, const Results& results) {
   replace_file(folder / "results.csv", to_csv(results));
+  replace_file(folder / "summary.md", to_markdown(results));
   replace_file(folder / "results.json", to_json(results));
 }
 

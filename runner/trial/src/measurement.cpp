@@ -1,4 +1,4 @@
-#include "measure.hpp"
+#include "measurement.hpp"
 
 namespace tandem::runner {
 namespace {
@@ -47,8 +47,12 @@ GeneratorUse generator_use_of(const load::Result& result, const spec::Redactor& 
   return use;
 }
 
-RouteTraffic route_traffic_of(const load::RouteResult& route, const spec::Redactor& redactor) {
-  RouteTraffic traffic{presentable(route.name, redactor), traffic_of(route), route.sample};
+RouteTraffic route_traffic_of(const load::RouteResult& route, bool in_mix,
+                              const spec::Redactor& redactor) {
+  RouteTraffic traffic{presentable(route.name, redactor), traffic_of(route), route.sample,
+                       route.background, route.replies};
+  for (ReplyCount& kind : *traffic.replies) kind.type = presentable(kind.type, redactor);
+  if (in_mix) traffic.latency_buckets = buckets_of(route.latency);
   if (route.sample)
     traffic.sample->content_type = presentable(route.sample->content_type, redactor);
   return traffic;
@@ -62,10 +66,17 @@ void add_load_result(Measurement& measurement, const load::Result& result,
   measurement.traffic = traffic_of(result);
   if (result.quickest) measurement.least_latency_us = us_if(true, *result.quickest);
   measurement.generator = generator_use_of(result, redactor);
-  ByMetric<double>& metrics = measurement.metrics;
-  if (result.events > 0) metrics["first_byte_p99_us"] = percentile_us(result.first_byte, 99);
-  metrics["event_gap_p99_us"] = percentile_us(result.event_gap, 99);
-  if (result.tls) metrics["handshake_p50_us"] = percentile_us(result.tls->handshake, 50);
+  const auto add_histogram = [&](const std::string& name, const stats::Histogram& histogram) {
+    if (!histogram.empty()) (*measurement.histograms)[name] = buckets_of(histogram);
+    for (const Metric& metric : all_metrics()) {
+      if (metric.histogram == name)
+        measurement.metrics[metric.key] = percentile_us(histogram, metric.percentile);
+    }
+  };
+  measurement.histograms.emplace();
+  add_histogram("first_byte", result.events > 0 ? result.first_byte : stats::Histogram());
+  add_histogram("event_gap", result.event_gap);
+  add_histogram("handshake", result.tls ? result.tls->handshake : stats::Histogram());
   if (result.slo) measurement.objective_met = result.slo->met;
   if (result.capacity) {
     measurement.capacity_rps = result.capacity->rps;
@@ -80,14 +91,20 @@ void add_load_result(Measurement& measurement, const load::Result& result,
                                 slow->sent_bytes};
   }
   for (const load::RouteResult& route : result.routes) {
-    measurement.routes.push_back(route_traffic_of(route, redactor));
+    measurement.routes.push_back(route_traffic_of(route, result.routes.size() > 1, redactor));
   }
   for (const load::Interval& interval : result.series) {
     if (interval.length.count() > 0) measurement.timeline.push_back(moment_of(interval));
   }
-  for (const auto& [value, count] : result.latency.buckets()) {
-    measurement.latency_buckets.push_back({static_cast<std::uint64_t>(value.count()), count});
+  measurement.latency_buckets = buckets_of(result.latency);
+}
+
+Buckets buckets_of(const stats::Histogram& histogram) {
+  Buckets buckets;
+  for (const auto& [value, count] : histogram.buckets()) {
+    buckets.push_back({static_cast<std::uint64_t>(value.count()), count});
   }
+  return buckets;
 }
 
 }  // namespace tandem::runner

@@ -37,7 +37,6 @@ Window::Window(const ActiveTrial& trial) : trial_(trial) {
 }
 
 Measurement Window::close() {
-  constexpr double shortest_s = 0.4;  // /proc/stat counts in hundredths of a second.
   Measurement m;
   trial_.server.ask_for_stats();
   if (Host* host = trial_.server.host()) {
@@ -45,8 +44,7 @@ Measurement Window::close() {
     m.server_host = host->remote();
   }
   const bool is_here = m.server && !m.server_host;
-  if (const auto& cpus = trial_.server_cpus;
-      is_here && !cpus.empty() && m.server->seconds >= shortest_s) {
+  if (const auto& cpus = trial_.server_cpus; is_here && !cpus.empty()) {
     m.intruded_share = share_of_others(own_time_, read_machine_time(cpus),
                                        m.server->seconds * static_cast<double>(cpus.size()),
                                        m.server->seconds * m.server->cores());

@@ -182,8 +182,11 @@ Options arm_options(Arm& arm) {
       {"ready-timeout", "DURATION", "How long a server may take to start (60s)",
        set_duration(arm.ready_timeout)},
       {"keep-running", "", "Keep each server up between rounds", set_flag(arm.keep_running)},
-      {"warmup", "DURATION", "The warm-up of a server that has just started (--warmup)",
-       set_duration(arm.warmup)},
+      {"warmup", "DURATION", "The warm-up of a server that has just started, or auto (--warmup)",
+       [&arm](std::string_view text, Source source) {
+         arm.auto_warmup = text == "auto";
+         if (!arm.auto_warmup) arm.warmup = parse_duration(text, source);
+       }},
       {"tls", "", "Load over TLS; a model gets a throwaway certificate", set_flag(arm.tls)},
       {"multiplex", "N", "Make each N connections into streams of one HTTP/2 connection",
        set_count(arm.multiplex, 1, 100'000)},

@@ -20,13 +20,22 @@ constexpr std::size_t max_points = 1000;
 constexpr std::size_t max_expanded_size = std::size_t{16} << 20;
 constexpr std::uint64_t max_files_size = std::uint64_t{4} << 30;
 
-LoadSpec read_load(Reader& reader, const Value& root, std::string_view metric) {
+/// Returns whether the warm-up is `auto`, where the table has one.
+std::optional<bool> read_load(Reader& reader, const Value& root, std::string_view metric,
+                              Point& point) {
   const Value none{.key = "load"};
   const Value& table = root.find("load") ? *root.find("load") : none;
-  LoadSpec load{.mix = read_requests(reader, root)};
+  LoadSpec& load = point.load = {.mix = read_requests(reader, root)};
   const std::size_t from_routes = load.mix.size();
   load.warmup = std::chrono::seconds(1);
-  reader.apply(table, load_options(load), {"tls"});
+  std::optional<bool> auto_warmup;
+  Options options = load_options(load);
+  std::ranges::find(options, "warmup", &Option::name)->set = [&](std::string_view text,
+                                                                 Source source) {
+    auto_warmup = text == "auto";
+    if (!*auto_warmup) load.warmup = parse_duration(text, source);
+  };
+  reader.apply(table, options, {"tls"});
   if (load.request.body) reader.count_body(table, load.request.body->bytes().size());
   for (const RequestSpec& request : std::span(load.mix).subspan(from_routes)) {
     if (request.body) reader.count_body(table, request.body->bytes().size());
@@ -36,6 +45,7 @@ LoadSpec read_load(Reader& reader, const Value& root, std::string_view metric) {
   }
   if (!load.duration && !load.requests && load.stages.empty()) {
     load.duration = std::chrono::seconds(2);
+    point.auto_window = metric != "capacity";
   }
   if (metric == "capacity") {
     if (!load.slo) table.refuse("the metric capacity needs an slo, as in \"p99<50ms\"");
@@ -46,7 +56,7 @@ LoadSpec read_load(Reader& reader, const Value& root, std::string_view metric) {
   }
   reader.learn_secrets(load);
   blaming(table, [&] { validate(load); });
-  return load;
+  return auto_warmup;
 }
 
 std::vector<GeneratedFile> read_files(Reader& reader, const Value& table) {
@@ -87,12 +97,13 @@ Point read_point(Reader& reader, const Value& root, std::string_view metric) {
   if (const Value* server = root.find("server"))
     reader.apply(*server, server_options(unused, reader.backends()));
   const Service service = read_service(reader, root);
-  point.load = read_load(reader, root, metric);
+  const std::optional<bool> auto_warmup = read_load(reader, root, metric, point);
   const bool calls = !steps_of<step::Call>(service).empty();
   const Value* files = root.find("files");
   if (files) point.files = read_files(reader, *files);
   for (const Value& name : arm_names(root)) {
-    const Arm& arm = point.arms.emplace_back(read_arm(reader, root, name, service));
+    Arm& arm = point.arms.emplace_back(read_arm(reader, root, name, service));
+    if (!arm.warmup) arm.auto_warmup |= auto_warmup.value_or(arm.kind != Arm::Kind::model);
     check_load_for(arm, name, point.load);
     if (files && !arm.server.files.empty()) files->refuse("cannot go with a server's own files");
     for (const auto check : reader.backends().checks) check(reader, root, arm, metric, point.load);

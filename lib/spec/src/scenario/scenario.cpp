@@ -12,7 +12,8 @@ LoadSpec load_for(const Arm& arm, LoadSpec load) {
 
 std::optional<Duration> expected_time(const Scenario& scenario) {
   using Seconds = std::chrono::duration<double>;
-  const auto rounds = static_cast<double>(scenario.rounds);
+  if (!scenario.rounds) return std::nullopt;
+  const auto rounds = static_cast<double>(*scenario.rounds);
   Seconds total{};
   for (const Point& point : scenario.points) {
     const std::optional<Duration> window = window_of(point.load);

@@ -29,16 +29,22 @@ void check_format(std::string_view text, Source) {
 
 Options heading_options(Scenario& scenario) {
   const auto metrics = names_in(results::all_metrics(), &results::Metric::name);
+  const auto set_rounds = [&scenario](std::string_view text, Source) {
+    scenario.rounds.reset();
+    if (text != "auto") scenario.rounds = parse_count_between(text, 1, max_rounds);
+  };
   const auto set_margin = [&scenario](std::string_view text, Source) {
     scenario.margin = parse_share(text);
     if (scenario.margin <= 0 || scenario.margin >= 1) {
       throw UsageError("expected a share above 0 and below 100%");
     }
   };
-  return {{"metric", "METRIC", list_choices(metrics, " (the default)"),
+  return {{"metric", "METRIC", list_choices(metrics, " (the default, but p50 with a rate)"),
            set_choice(scenario.metric, metrics)},
-          {"rounds", "N", "How often each arm is measured (6)",
-           set_count(scenario.rounds, 1, max_rounds)},
+          {"rounds", "N", "How often each arm is measured, or auto: until all is settled (auto)",
+           set_rounds},
+          {"budget", "DURATION", "The most time for one point under --rounds auto (10m)",
+           set_duration(scenario.budget)},
           {"margin", "SHARE", "Arms that differ by less are equivalent (10%)", set_margin}};
 }
 
@@ -59,6 +65,8 @@ Scenario read_document(Reader& reader, Value root, std::string name) {
   reader.learn_secrets(root);
   read_heading(reader, root, scenario);
   scenario.points = read_points(reader, root, scenario.metric);
+  // Arms that keep up with a rate all have the same goodput.
+  if (!root.find("metric") && is_open_load(scenario.points.front().load)) scenario.metric = "p50";
   const Value* title = root.find("title");
   scenario.title = title ? reader.redactor().prose(Reader::label(*title)) : scenario.name;
   if (const Value* question = root.find("question")) {
@@ -235,8 +243,10 @@ Options comparison_options(Comparison& comparison) {
   LoadSpec load;
   for (Option option : load_options(load)) {
     if (option.name == "seed") continue;
-    if (option.name == "warmup") option.help = "Load that is not measured, before the window (1s)";
-    if (option.name == "duration") option.help = "The window of each trial (2s)";
+    if (option.name == "warmup")
+      option.help = "Load that is not measured, or auto (auto; 1s for a model)";
+    if (option.name == "duration")
+      option.help = "One window for each trial (short turns, from the latency seen)";
     options.push_back(noting(option, "load." + document::key_of(option), comparison.settings));
   }
   return options;

@@ -70,6 +70,8 @@ class Child {
 
   /// Sends a signal to the program alone, unless it has ended.
   void signal(int number);
+  /// Stops or continues the whole tree.
+  void set_paused(bool paused);
   /// How the program itself ended, or nothing if it is still running after `patience`.
   std::optional<Exit> wait(Duration patience);
   /// Whether the program and all its descendants have ended, waiting up to `patience` for that.

@@ -67,12 +67,16 @@ struct WrongReplies {
   std::optional<std::string> route;  ///< An example, with its status.
   std::optional<unsigned> status;
 };
+struct NotSteady {
+  double warmup_s = 0;
+};
 struct NoCause {
   bool waited_for_connection = false;
 };
 
 using Any = std::variant<NoCause, BusyBackend, BusyGenerator, OtherProcesses, BusyCpu, FullPool,
-                         HeldWorkers, AtCeiling, BlockedLoop, SlowConsumers, KeptUp, WrongReplies>;
+                         HeldWorkers, AtCeiling, BlockedLoop, SlowConsumers, KeptUp, WrongReplies,
+                         NotSteady>;
 
 }  // namespace evidence
 
@@ -89,6 +93,17 @@ struct ShortWarmup {
   std::string arm;
   double warmup_s = 0;
   double mean_us = 0;
+  bool is_own = false;  ///< The arm's key sets it, and not the load's.
+};
+struct UnsteadyRounds {
+  Affected affected;
+  double warmup_s = 0;
+};
+struct RedoneTurns {
+  Affected affected;
+};
+struct BudgetSpent {
+  double budget_s = 0;
 };
 struct NoisyCpus {
   Affected affected;
@@ -118,7 +133,7 @@ struct DifferentReplies {
 };
 
 using Any = std::variant<ShortWarmup, NoisyCpus, UnfinishedMessages, SpoiledRound, GeneratorProblem,
-                         DifferentReplies>;
+                         DifferentReplies, UnsteadyRounds, RedoneTurns, BudgetSpent>;
 
 }  // namespace warning
 

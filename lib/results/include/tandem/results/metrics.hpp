@@ -36,6 +36,10 @@ struct Metric {
   std::optional<double> (*of_traffic)(const Traffic&) = nullptr;
   std::optional<double> (*of_trial)(const Measurement&) = nullptr;
 
+  /// A percentile is that of all the rounds' samples, from `latency` or one of their `histograms`.
+  std::string_view histogram;
+  double percentile = 0;
+
   bool is_stored() const { return of_traffic == nullptr && of_trial == nullptr; }
   std::optional<double> operator()(const Measurement& measurement) const;
 };

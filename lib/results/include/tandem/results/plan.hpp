@@ -129,7 +129,8 @@ struct ScenarioPlan {
   std::string question;
   std::string metric = "goodput";
   double margin = 0.1;
-  std::size_t rounds = 0;
+  std::size_t rounds = 0;          ///< With a budget, a first guess.
+  std::optional<double> budget_s;  ///< For each point, where rounds go on until it is settled.
   std::string engine = "native";
   std::vector<ArmPlan> arms;  ///< The first is the baseline.
   std::vector<Axis> axes;

@@ -68,6 +68,7 @@ struct Percentile {
 struct RouteFigures {
   std::string name;
   ByMetric<Estimate> metrics;
+  std::optional<double> alone_us;
 };
 
 struct MessageSummary {
@@ -80,6 +81,8 @@ struct ArmFigures {
   std::size_t rounds = 0;
   std::vector<Failure> failures;
   std::optional<std::string> skipped;
+  std::optional<double> warmup_s;
+  std::optional<bool> steady;
   ByMetric<Estimate> metrics;
   std::optional<MessageSummary> messages;
   std::optional<SlowClientFigures> slow_clients;
@@ -95,7 +98,7 @@ struct ArmFigures {
 
 enum class Verdict { better, worse, equivalent, inconclusive, invalid };
 /// What a verdict rests on. `held_back`: neither arm was pushed to its limit.
-enum class Basis { ratio, held_back, errors, lost_rounds, unmeasured, skipped };
+enum class Basis { ratio, held_back, errors, lost_rounds, failing_route, unmeasured, skipped };
 /// `lower`: the true ratio is at least the measured one.
 enum class Bound { lower, upper };
 
@@ -113,6 +116,38 @@ struct Side {
   std::optional<std::string> spoiled;
 };
 
+/// Of the route's time with one user at a time.
+struct RouteComparison {
+  std::string name;
+  std::optional<double> ratio;
+  std::optional<double> low;
+  std::optional<double> high;
+  Verdict verdict = Verdict::inconclusive;
+  Sentence text;
+};
+
+/// From best to worst.
+enum class GateOutcome { passed, undecided, failed };
+
+/// One thing that the gate looks at in one comparison: a ratio, or two shares of the requests.
+struct GateCheck {
+  enum class Kind { metric, errors, tail, route, replies };
+  Kind kind = Kind::metric;
+  std::string arm;
+  std::optional<std::string> route;
+  GateOutcome outcome = GateOutcome::passed;
+  std::size_t scenario = 0;
+  std::size_t point = 0;
+  std::optional<double> ratio;
+  std::optional<double> low;
+  std::optional<double> high;
+  std::optional<double> threshold;  ///< Absent where no valid ratio was held to one.
+  std::optional<double> share;
+  std::optional<double> baseline_share;
+  std::vector<ReplyCount> replies;  ///< The baseline's usual one, and the arm's that is unlike any.
+  Sentence sentence;
+};
+
 struct Comparison {
   std::string baseline;
   std::string arm;
@@ -128,7 +163,10 @@ struct Comparison {
   std::size_t rounds_without_ratio = 0;
   std::optional<std::size_t> rounds_needed;
   std::optional<std::string> fails_more;
-  std::vector<Side> sides;  ///< The baseline's, then the arm's.
+  std::optional<std::string> failing_route;
+  std::vector<RouteComparison> routes;
+  std::vector<GateCheck> checks;  ///< results.json has them in the gate.
+  std::vector<Side> sides;        ///< The baseline's, then the arm's.
   Sentence text;
   Sentence sentence;
   std::vector<Sentence> why;
@@ -141,10 +179,16 @@ struct Objective {
   Sentence sentence;
 };
 
+/// Why a point under `auto` got no more rounds.
+enum class Stop { settled, budget, no_prospect };
+
 struct PointResult {
   Params params;
   std::string label;
   std::optional<Objective> objective;
+  std::size_t rounds = 0;  ///< That have begun.
+  double seconds = 0;
+  std::optional<Stop> stopped;
   std::map<std::string, ArmFigures> arms;
   std::vector<Comparison> comparisons;  ///< In the order of the arms.
   std::vector<warning::Any> findings;
@@ -174,7 +218,7 @@ struct Crossover {
 
 /// What one sentence of the summary is about.
 struct Highlight {
-  enum class Topic { objective, figure, comparison, limit, messages, recovery, crossover };
+  enum class Topic { objective, figure, comparison, routes, limit, messages, recovery, crossover };
   Topic topic = Topic::objective;
   std::size_t index = 0;  ///< Of the point, or of the crossover.
   std::string arm;
@@ -190,6 +234,7 @@ struct ScenarioResult {
   std::string metric_key;
   double margin = 0;
   std::size_t rounds = 0;
+  std::optional<double> budget_s;
   std::string engine;
   std::vector<ArmPlan> arms;
   std::vector<Axis> axes;
@@ -208,20 +253,6 @@ struct TrialCounts {
   std::size_t finished = 0;
   std::size_t failed = 0;
   std::size_t skipped = 0;
-};
-
-/// From best to worst.
-enum class GateOutcome { passed, undecided, failed };
-
-/// The gate's ruling on one comparison.
-struct GateCheck {
-  enum class Kind { metric, errors };
-  Kind kind = Kind::metric;
-  std::string arm;
-  GateOutcome outcome = GateOutcome::passed;
-  std::size_t scenario = 0;
-  std::size_t point = 0;
-  std::optional<double> threshold;  ///< For the ratio. Absent where no valid one was held to it.
 };
 
 struct Gate {
@@ -249,5 +280,6 @@ struct Results {
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Bound bound);
 std::string_view name_of(GateOutcome outcome);
+std::string_view name_of(GateCheck::Kind kind);
 
 }  // namespace tandem::results

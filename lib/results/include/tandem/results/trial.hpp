@@ -44,10 +44,17 @@ struct Traffic {
   std::optional<double> error_rate() const;
 };
 
+/// A histogram: nanoseconds, and how often.
+using Buckets = std::vector<std::array<std::uint64_t, 2>>;
+
 struct RouteTraffic {
   std::string name;
   Traffic traffic;
   std::optional<ReplySample> sample;
+  std::optional<bool> background;
+  std::optional<std::vector<ReplyCount>> replies;
+  std::optional<Buckets> latency_buckets;  ///< In a mix, as is the next.
+  std::optional<double> alone_us;  ///< Its median with one user at a time, so with no queue.
 };
 
 /// One interval of the window.
@@ -152,8 +159,14 @@ struct Measurement {
   std::optional<HostUse> backend_host;
   std::optional<RanksUse> ranks;
   std::vector<Moment> timeline;
-  std::vector<std::array<std::uint64_t, 2>> latency_buckets;  ///< Nanoseconds, and how often.
+  Buckets latency_buckets;
+  std::optional<std::map<std::string, Buckets>> histograms;  ///< The others that metrics name.
   std::optional<MessageFigures> messages;
+  std::optional<double> warmup_s;
+  std::optional<bool> steady;               ///< Where the warm-up waited for that.
+  std::optional<std::size_t> turns;         ///< Where the runner chose the windows.
+  std::optional<std::size_t> turns_redone;  ///< Since the machine spoiled them.
+  std::optional<double> wave_error;         ///< The share by which waves may have upset its counts.
 
   /// With the routes that are left out of `traffic`, since the server works for those too.
   double all_goodput_rps() const;
@@ -187,6 +200,7 @@ struct Trial {
   bool resumed = false;  ///< The first trial after a `--resume`.
   Outcome outcome;
   std::optional<FileStamps> programs;
+  std::optional<double> seconds;  ///< Since the trial before it was saved.
 };
 
 /// Absent for a trial that is not in the plan.

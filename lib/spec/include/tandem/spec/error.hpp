@@ -15,6 +15,7 @@ namespace exit_status {
 inline constexpr int done = 0;
 inline constexpr int failed = 1;
 inline constexpr int cannot_start = 2;
+inline constexpr int undecided = 3;
 inline constexpr int interrupted = 130;
 }  // namespace exit_status
 

@@ -47,6 +47,7 @@ struct Arm {
   Duration ready_timeout = std::chrono::seconds(60);
   bool keep_running = false;       ///< One process serves all the rounds of a point.
   std::optional<Duration> warmup;  ///< Instead of the load's, whenever the server is fresh.
+  bool auto_warmup = false;        ///< A fresh server is loaded until it has stopped changing.
   /// When, from the window's start, a second process with the same consumers is killed.
   std::optional<Duration> kill_consumer;
 
@@ -78,6 +79,7 @@ struct Point {
   std::vector<Param> params;  ///< In the order of `[sweep]`; the last varies fastest.
   std::vector<Arm> arms;      ///< The same names at every point; the first is the baseline.
   LoadSpec load;              ///< With the routes as its mix, and no URL.
+  bool auto_window = false;   ///< The load names no window, so its `duration` is only a default.
   std::vector<GeneratedFile> files;
   Hosts hosts;
   bool needs_upstream = false;       ///< Some route has a `call` step.
@@ -91,8 +93,9 @@ struct Scenario {
   std::string name;  ///< The file's stem.
   std::string title;
   std::string question;
-  std::string metric = "goodput";  ///< The `name` of a row in the table of metrics.
-  std::size_t rounds = 6;
+  std::string metric = "goodput";              ///< The `name` of a row in the table of metrics.
+  std::optional<std::size_t> rounds;           ///< Absent: until each point is settled.
+  Duration budget = std::chrono::minutes(10);  ///< For one point, where `rounds` is absent.
   double margin = 0.1;
   std::vector<Point> points;     ///< At least one.
   std::filesystem::path folder;  ///< Where the arms' commands run: that of the file.
@@ -104,7 +107,7 @@ struct Scenario {
 };
 
 /// The time that all trials take if servers start and stop at once. A search for the capacity
-/// takes as many windows as it needs, so it has no estimate.
+/// takes as many windows as it needs, and `auto` as many rounds, so they have no estimate.
 std::optional<Duration> expected_time(const Scenario& scenario);
 
 }  // namespace tandem::spec

@@ -8,6 +8,11 @@ namespace tandem::runner {
 /// writes no sentence.
 Results analyse(const Plan& plan, std::span<const Trial> trials);
 
+/// One point of that, which says whether it needs another round.
+PointResult analyse_point(const Plan& plan, std::span<const Trial> trials, const Slot& slot);
+/// How many rounds the point will probably have had in the end.
+std::size_t rounds_expected(const ScenarioPlan& scenario, const PointResult& point);
+
 /// Why a run exits with status 1.
 struct RunFailure {
   enum class Kind { gate, trials, all_skipped, objective, no_goodput, invalid };

@@ -40,6 +40,10 @@ class Host {
   virtual ProcessOutput& output() = 0;
   enum class Signal { usr1, kill };
   virtual void signal(Signal which) = 0;
+  /// Keeps the program and all that it has started off the CPUs, or lets them run again.
+  virtual void set_paused(bool paused) = 0;
+  /// See process::compiling_seconds. Another machine does not tell.
+  virtual double compiling_seconds() = 0;
   /// How it ended, if it has. A program that leaves a daemon behind and succeeds has not ended.
   virtual std::optional<std::string> ending(process::Duration patience) = 0;
   /// Whether the connection has failed, so that nothing is known of the program.

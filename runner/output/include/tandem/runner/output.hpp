@@ -13,6 +13,10 @@ Results with_sentences(Results results, const Plan& plan);
 /// The tables and sentences for standard output.
 std::string to_text(const Results& results);
 std::string to_csv(const Results& results);
+/// One test case for each check of the gate, which `results` must have. An open one is skipped.
+std::string to_junit(const Results& results);
+/// Short enough for a pull request's comment.
+std::string to_markdown(const Results& results);
 
 /// Has the Python package draw a report, and returns the path of its report.html. Throws
 /// spec::UsageError with the package's own message.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -24,16 +25,17 @@ class Progress {
   };
   static Display standard_error();
 
-  /// `waiting` holds the trials that are still to run, in order.
-  Progress(const Plan& plan, std::vector<Slot> waiting, Display display);
+  /// `waiting` holds the trials that are still to run, in order, after `finished` others.
+  Progress(const Plan& plan, std::vector<Slot> waiting, std::size_t finished, Display display);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
   void redraw();
   void say(const std::string& message);
-  /// The first of the waiting trials has ended.
-  void finish_trial(const Outcome& outcome);
+  void finish_trial(const Slot& slot, const Outcome& outcome);
+  /// Under `auto`, after the round of this slot: shows the intervals, and guesses the rounds anew.
+  void finish_round(const Slot& slot, const PointResult& point);
   double seconds_left() const;
 
  private:
@@ -42,12 +44,12 @@ class Progress {
   void clear_line();
 
   const Plan& plan_;
-  std::vector<Slot> waiting_;
+  std::deque<Slot> waiting_;
   Display display_;
-  std::size_t next_ = 0;
-  std::size_t planned_;
+  std::size_t finished_;
   double trial_began_;
   std::map<Slot, double> last_took_;  ///< By the slot of the arm's first round.
+  std::string intervals_;
   std::string line_;
 };
 

@@ -28,7 +28,8 @@ class RunFolder {
   const Plan& plan() const { return plan_; }
   /// In the order of running. A trial takes the place of an earlier one that did not count.
   std::span<const Trial> trials() const { return trials_; }
-  /// The slots that have no trial that counts, in the order of running.
+  /// The slots that have no trial that counts, in the order of running. Under `auto`, as many
+  /// rounds as seem to be needed.
   std::vector<Slot> missing() const;
 
   Results results() const;
@@ -48,7 +49,10 @@ class RunFolder {
   std::string unsaved_;  ///< The end of the journal, which may start in the middle of a line.
 };
 
-/// Replaces results.json and results.csv, each at once.
+/// A reader, or a kill, finds the old file or the new one and never a part.
+void replace_file(const std::filesystem::path& file, std::string text);
+
+/// Replaces results.json, results.csv and summary.md.
 void write_results(const std::filesystem::path& folder, const Results& results);
 
 /// Writes a run's results from its plan and trials, where they are missing, damaged or behind. Any

@@ -20,6 +20,8 @@ struct RunOptions {
   std::optional<std::uint64_t> seed;
   bool resume = false;
   std::optional<double> fail_if_worse;
+  bool allow_undecided = false;
+  std::optional<std::string> junit;
   bool no_report = false;
 };
 

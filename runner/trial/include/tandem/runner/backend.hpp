@@ -5,6 +5,7 @@
 
 #include "tandem/runner/executor.hpp"
 #include "tandem/runner/server.hpp"
+#include "tandem/stats/histogram.hpp"
 
 namespace tandem::runner {
 
@@ -60,7 +61,8 @@ class Backend {
   virtual void on_window_end() {}
   /// Once the load has ended, for what is still under way and for figures of its own.
   virtual void after_load(const ActiveTrial&, Measurement&) {}
-  /// However the trial ended. Returns why it says nothing about the arm, if so.
+  /// However the trial ended, and for every backend after an interruption. Returns why it says
+  /// nothing about the arm, if so.
   virtual std::optional<std::string> finish() { return std::nullopt; }
 };
 
@@ -77,6 +79,9 @@ struct BackendRegistry {
   std::vector<std::function<std::unique_ptr<Backend>()>> factories;
   std::vector<Subcommand> commands;
 };
+
+/// As a measurement stores it.
+Buckets buckets_of(const stats::Histogram& histogram);
 
 /// For a fault that a scenario asks for: calls `action` after `delay`, unless it is destroyed
 /// first.

@@ -17,14 +17,15 @@ class TrialObserver {
   /// Called a few times a second. False ends the trial.
   virtual bool keep_going() = 0;
   virtual void say(const std::string& message) = 0;
+  virtual void save(const Slot& slot, const Outcome& outcome) = 0;
 };
 
 /// Runs trials. It is the one part that takes real time, so tests put their own in its place.
 class Executor {
  public:
   virtual ~Executor() = default;
-  /// Nothing where the observer ended the trial.
-  virtual std::optional<Outcome> run(const Slot& slot, TrialObserver& observer) = 0;
+  /// Runs these trials of one round, and has the observer save each unless it ends them first.
+  virtual void run(std::span<const Slot> round, TrialObserver& observer) = 0;
 };
 
 struct BackendRegistry;

@@ -32,7 +32,8 @@ class Ledger {
     bool stalled;   ///< Nothing was moving by then, so what is still open is lost.
   };
 
-  MessageFigures figures(const Span& span) const;
+  /// Puts the latencies from end to end into `buckets`, if it is given.
+  MessageFigures figures(const Span& span, Buckets* buckets = nullptr) const;
 
  private:
   struct Entry {

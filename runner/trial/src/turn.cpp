@@ -1,8 +1,9 @@
-#include "measure.hpp"
+#include "turn.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <utility>
 
 #include "tandem/net/address.hpp"
@@ -13,6 +14,10 @@ namespace tandem::runner {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr spec::Duration longest_hitch = 200ms;
+/// After this, a wrong reply is taken for the server's answer, which the trial will count.
+constexpr spec::Duration patience_for_good_reply = 5s;
 
 /// `path` added to the path that `url` may have. `/` stands for the URL itself.
 std::string path_below(const std::string& url, const std::string& path) {
@@ -50,12 +55,22 @@ load::Result ask_once(const ActiveTrial& trial, spec::RequestSpec request, spec:
 }
 
 /// A GET, so that asking changes nothing, with the headers that all requests share.
-spec::RequestSpec ready_request(const ActiveTrial& trial) {
+spec::RequestSpec plain_request(const ActiveTrial& trial) {
   const std::string& ready = trial.arm.ready;
   return {.method = "GET",
           .path = ready.empty() ? spec::requests_of(trial.load).front().path
                                 : path_below(trial.load.url, ready),
           .headers = trial.load.request.headers};
+}
+
+/// Those of the load's own requests that change nothing, unless the arm names a path.
+std::vector<spec::RequestSpec> ready_requests(const ActiveTrial& trial) {
+  std::vector<spec::RequestSpec> requests = spec::requests_of(trial.load);
+  std::erase_if(requests, [&](const spec::RequestSpec& one) {
+    return !trial.arm.ready.empty() || one.background ||
+           (one.method != "GET" && one.method != "HEAD");
+  });
+  return requests;
 }
 
 bool was_answered(const load::Result& result) {
@@ -82,7 +97,7 @@ void require_sign_of_life(const ActiveTrial& trial) {
   const spec::Duration patience = std::max<spec::Duration>(trial.load.timeout, 5s);
   server.ask_for_stats();
   const auto before = server.take_stats();
-  const load::Result result = ask_once(trial, ready_request(trial), patience);
+  const load::Result result = ask_once(trial, plain_request(trial), patience);
   if (was_answered(result) || server.ending(100ms)) return;
   server.ask_for_stats();
   const auto counters = counters_between(before, server.take_stats());
@@ -113,15 +128,32 @@ spec::LoadSpec aimed_at(const std::string& url, spec::LoadSpec load) {
   return load;
 }
 
-void await_ready(const ActiveTrial& trial) {
+spec::Duration await_ready(const ActiveTrial& trial) {
   const auto began = std::chrono::steady_clock::now();
-  const spec::RequestSpec request = ready_request(trial);
-  const std::string target = net::parse_url(trial.load.url).authority + request.path;
-  for (bool told = false;;) {
+  std::vector<spec::RequestSpec> requests = ready_requests(trial);
+  const bool is_stand_in = requests.empty() && trial.arm.ready.empty();
+  if (requests.empty()) requests.push_back(plain_request(trial));
+  std::optional<std::chrono::steady_clock::time_point> first_answer;
+  bool told = false;
+  for (std::size_t asked = 0;; ++asked) {
+    const spec::RequestSpec& request = requests[asked % requests.size()];
+    const std::string target = net::parse_url(trial.load.url).authority + request.path;
     const spec::Duration timeout = std::max<spec::Duration>(trial.load.timeout, 1s);
+    const auto sent = std::chrono::steady_clock::now();
     const load::Result result =
         ask_once(trial, request, std::min(timeout, trial.arm.ready_timeout));
-    if (trial.arm.ready.empty() ? was_answered(result) : result.requests.ok > 0) return;
+    const auto now = std::chrono::steady_clock::now();
+    const unsigned status = result.status.empty() ? 0 : result.status.begin()->first;
+    const bool is_unavailable = !was_answered(result) || (status >= 502 && status <= 504);
+    if (!is_unavailable && !first_answer) first_answer = now;
+    // A stream that outlasts the timeout has begun well, and a stand-in GET may rightly be refused.
+    const bool is_good = result.requests.ok > 0 ||
+                         (!result.first_byte.empty() && result.requests.timeout > 0) ||
+                         (is_stand_in && !is_unavailable && (status < 500 || status == 501));
+    if (is_good || (trial.arm.ready.empty() && !is_unavailable &&
+                    now - *first_answer > patience_for_good_reply)) {
+      return result.requests.ok > 0 ? now - sent : 0s;
+    }
     if (const auto how = trial.server.ending()) {
       throw trial.server.failure("did not start: it " + *how);
     }
@@ -143,12 +175,13 @@ void await_ready(const ActiveTrial& trial) {
   }
 }
 
-Measurement measure(const ActiveTrial& trial) {
+Turn take_turn(const ActiveTrial& trial, const spec::LoadSpec& load, bool is_short) {
+  const SuspensionWatch watch;
   std::optional<Window> window;
   Measurement latest;
   // A search opens a window for each rate, and reports the highest that met the objective.
   std::map<double, Measurement> met_at;
-  load::Control control;
+  load::Control control{.is_turn = is_short};
   control.on_window_start = [&] {
     window.emplace(trial);
     for (Backend* backend : trial.backends) backend->on_window_start(trial);
@@ -160,7 +193,8 @@ Measurement measure(const ActiveTrial& trial) {
   control.on_capacity_step = [&](const load::Capacity::Step& step) {
     if (step.met) met_at[step.rate] = latest;
   };
-  load::Result result = run_watched(trial, trial.load, control);
+  load::Result result = run_watched(trial, load, control);
+  const bool held_up = watch.was_suspended() || result.generator.stalled > 0s;
   if (window && window->out_of_threads() && met_at.empty()) {
     throw TrialEnded(Status::spoiled, out_of_threads_reason);
   }
@@ -168,7 +202,7 @@ Measurement measure(const ActiveTrial& trial) {
   if (result.generator.limit == load::Limit::lost_rank) {
     throw TrialEnded(Status::spoiled, result.obstacle);
   }
-  if (fell_silent(result, trial.load)) require_sign_of_life(trial);
+  if (fell_silent(result, load)) require_sign_of_life(trial);
   if (result.engine == spec::Engine::wrk) {
     // wrk shows no reply, so one more request finds out whether the arms answer alike.
     const auto request = spec::requests_of(trial.load).front();
@@ -176,10 +210,23 @@ Measurement measure(const ActiveTrial& trial) {
     static_cast<load::Figures&>(result.routes.at(0)) = result;
   }
   require_no_crash(trial);
-  Measurement measurement = met_at.empty() ? latest : met_at.rbegin()->second;
-  add_load_result(measurement, result, trial.redactor);
-  for (Backend* backend : trial.backends) backend->after_load(trial, measurement);
-  return measurement;
+  return {std::move(result), met_at.empty() ? latest : met_at.rbegin()->second, held_up};
+}
+
+SuspensionWatch::SuspensionWatch()
+    : last_awake_(std::chrono::steady_clock::now()), thread_([this](const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any pause;
+        while (!pause.wait_for(lock, stop, 50ms, [&] { return stop.stop_requested(); })) {
+          was_suspended_ = was_suspended();
+          last_awake_ = std::chrono::steady_clock::now();
+        }
+      }) {}
+
+bool SuspensionWatch::was_suspended() const {
+  const auto last_awake = last_awake_.load();
+  return was_suspended_ || std::chrono::steady_clock::now() - last_awake > longest_hitch;
 }
 
 }  // namespace tandem::runner
