@@ -15,8 +15,10 @@ CAVEAT = ("The built-in models are C++ and share their HTTP code, so they differ
           "wait. They carry none of a JVM's costs, such as garbage collection, warm-up and "
           "framework layers.")
 GLOSSARY: list[Text] = [
-    [strong("Rounds."), " A round runs every arm once, in shuffled order. A figure is the mean "
-     "over the rounds, and ± is its 95% interval. A dash is a figure that was not measured."],
+    [strong("Rounds."), " A round starts and measures every arm once. A percentile is that of all "
+     "the requests, any other figure is the mean over the rounds, and ± is its 95% interval. A "
+     "dash is a figure that was not measured."],
+    [strong("Time alone"), " is a route's median with one user at a time, so with no queue."],
     [strong("Ratios"), " are arm over baseline, with a 95% interval that is widened for the number "
      "of comparisons in the scenario."],
     [strong("Goodput"), " counts only good replies. Latency counts from the moment a request fell "
@@ -26,7 +28,7 @@ GLOSSARY: list[Text] = [
      "clearly more requests is worse, whatever the metric."],
     [badge("inconclusive"), " The rounds do not settle it. That does not mean equal."],
     [badge("invalid"), " The generator, the backend or other processes held back both arms, so "
-     "the ratio says nothing about the servers."],
+     "the ratio says nothing about the servers; or a route fails in both."],
     [badge("mixed"), " The verdict differs between the points of a sweep."],
 ]
 

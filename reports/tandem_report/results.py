@@ -85,6 +85,7 @@ class Traffic:
 
     name: str = ""
     estimates: dict[str, Estimate] = field(default_factory=dict)  # By the key of the metric.
+    alone_us: float | None = None
 
 
 @dataclass
@@ -92,6 +93,8 @@ class Figures(Traffic):
     rounds: int | None = None
     failures: list[Failure] = field(default_factory=list)
     skipped: str | None = None
+    warmup_s: float | None = None
+    steady: bool | None = None
     messages: Messages | None = None
     slow_clients: SlowClients | None = None
     recovery: Recovery | None = None
@@ -115,17 +118,23 @@ class Figures(Traffic):
 
 
 @dataclass
-class Comparison:
-    baseline: str
-    arm: str
+class Ratio:
     verdict: str
+    name: str = ""  # Of a route.
     basis: str = "ratio"
     ratio: float | None = None
     low: float | None = None
     high: float | None = None
     bound: str | None = None
     text: str = ""
+
+
+@dataclass(kw_only=True)
+class Comparison(Ratio):
+    baseline: str
+    arm: str
     sentence: str = ""
+    routes: list[Ratio] = field(default_factory=list)
 
 
 @dataclass
@@ -187,6 +196,7 @@ class Scenario:
     metric_key: str = "goodput_rps"
     margin: float | None = None
     rounds: int | None = None
+    budget_s: float | None = None
     engine: str = "native"
     arms: list[Arm] = field(default_factory=list)
     axes: list[Axis] = field(default_factory=list)

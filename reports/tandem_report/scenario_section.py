@@ -108,7 +108,8 @@ def as_it_ran(scenario: Scenario, styles: Styles) -> list[Block]:
         [tables.arm_name(arm.name, styles), ARM_KINDS.get(arm.kind, arm.kind),
          Span(arm.target, "code")] for arm in scenario.arms])]
     if scenario.rounds and scenario.margin is not None:
+        how = "planned" if scenario.budget_s is None else "at most, as each point needed"
         blocks.append(Paragraph(faint(
-            f"{units.several(scenario.rounds, 'round')} planned. "
+            f"{units.several(scenario.rounds, 'round')} {how}. "
             f"Arms within {units.share(scenario.margin)} of each other count as equivalent.")))
     return blocks + [Listing(scenario.resolved)] * bool(scenario.resolved)

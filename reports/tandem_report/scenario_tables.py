@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from . import sweeps, units
 from .document import BREAK, Block, Span, Table, Text, badge, below, faint
 from .metrics import Metric
-from .results import Comparison, Estimate, Figures, Point, Scenario, SlowClients, Traffic
+from .results import Estimate, Figures, Point, Ratio, Scenario, SlowClients, Traffic
 from .scenario_charts import Styles
 
 LIMITS = {"cpu": "CPU", "load": "none", "unknown": "unclear"}
@@ -74,7 +75,7 @@ def table(scenario: Scenario, styles: Styles, rows: Sequence[Row], words: Sequen
                   range(len(lead), len(lead) + len(numbers)))]
 
 
-def verdict_text(word: str, text: str, of: Comparison | None = None) -> list[str | Span]:
+def verdict_text(word: str, text: str, of: Ratio | None = None) -> list[str | Span]:
     """Sets a ratio beside its verdict, and its interval or any other words below."""
     if of and of.ratio and of.basis in ("ratio", "held_back"):
         ratio = f"{BOUNDS.get(of.bound or '', '')}{units.ratio(of.ratio)}×"
@@ -113,6 +114,20 @@ def limit(row: Row) -> Text | None:
     return LIMITS.get(found.kind, found.kind) if found else None
 
 
+def warmup(row: Row) -> Text | None:
+    if row.figures.steady is None or row.figures.warmup_s is None:
+        return None
+    seconds = units.seconds(row.figures.warmup_s)
+    return seconds if row.figures.steady else [seconds, below("not steady")]
+
+
+def route_verdict(row: Row) -> Text | None:
+    comparison = row.point.comparison(row.arm)
+    routes = comparison.routes if comparison else []
+    return next((verdict_text(each.verdict, each.text, each) for each in routes
+                 if each.name == row.traffic.name), None)
+
+
 def main_figures(scenario: Scenario, styles: Styles) -> list[Block]:
     numbers = []
     for metric in scenario.metrics_in("main"):
@@ -121,7 +136,7 @@ def main_figures(scenario: Scenario, styles: Styles) -> list[Block]:
     heading = f"Verdict on {scenario.metric.label}"
     return table(scenario, styles, arm_rows(scenario),
                  [Column("Objective", objective), Column(heading, verdict)], numbers,
-                 [Column("Limit", limit)])
+                 [Column("Warm-up", warmup), Column("Limit", limit)])
 
 
 def further_figures(scenario: Scenario, styles: Styles) -> list[Block]:
@@ -131,10 +146,18 @@ def further_figures(scenario: Scenario, styles: Styles) -> list[Block]:
 
 
 def route_figures(scenario: Scenario, styles: Styles) -> list[Block]:
-    rows = [Row(row.point, row.arm, row.figures, route)
-            for row in arm_rows(scenario) for route in row.figures.routes]
-    return table(scenario, styles, rows, [Column("Route", lambda row: row.traffic.name)],
-                 [column_of(metric) for metric in scenario.metrics.values()])
+    """Each route's arms stand together."""
+    rows = []
+    for point in scenario.points:
+        by_route = zip_longest(*(figures.routes for figures in point.arms.values()))
+        rows += [Row(point, name, figures, route) for routes in by_route
+                 for (name, figures), route in zip(point.arms.items(), routes) if route]
+    alone = Column("Time alone", lambda row: units.microseconds(row.traffic.alone_us)
+                   if row.traffic.alone_us else None)
+    words = [Column("Route", lambda row: row.traffic.name),
+             Column("Verdict on the time alone", route_verdict)]
+    return table(scenario, styles, rows, words,
+                 [alone, *map(column_of, scenario.metrics.values())])
 
 
 def message_figures(scenario: Scenario, styles: Styles) -> list[Block]:

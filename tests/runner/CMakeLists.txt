@@ -4,6 +4,7 @@ tandem_test(runner
     machine_test.cpp
     plan_test.cpp
     session_test.cpp
+    settling_test.cpp
     verdict_test.cpp
   LINK
     tandem::backends_runner

@@ -156,6 +156,16 @@ TEST_F(Session, AFinishedGateOnTheUsersServersIsNeverReplayed) {
   expect_refusal(RunFolder::Mode::resume, "it has finished");
 }
 
+TEST_F(Session, UnderAutoItResumesWhereItWas) {
+  plan_.scenarios[0].budget_s = 600;
+  EXPECT_FALSE(go(RunFolder::Mode::fresh, 3).complete);
+  const Results results = go(RunFolder::Mode::resume);
+  EXPECT_TRUE(results.complete);
+  EXPECT_EQ(results.trials.finished, ran_.size());
+  EXPECT_EQ(point_of(results).seconds, now_);
+  EXPECT_EQ(comparison_of(results).verdict, Verdict::worse);
+}
+
 TEST_F(Session, DamagedResultsAreMadeAgain) {
   const std::string whole = to_json(go(RunFolder::Mode::fresh));
   for (const std::string& damaged :

@@ -19,17 +19,17 @@ class Handler(BaseHTTPRequestHandler):
         global served
         served += 1
         status = 200
-        if FAULT == "gossips":
+        if FAULT in ("gossips", "logs"):
             print(self.path, self.headers, os.environ.get("TOKEN"), flush=True)
         if FAULT in ("crashes", "gossips") and served > 1:
             os.write(2, b"out of cheese \xff\x1b[0m\n")
             os._exit(3)
         if FAULT == "hangs" and served > 1:
             time.sleep(60)
-        if FAULT == "errs" or (FAULT == "warms-up" and served <= 3):
+        if (FAULT == "errs" and served > 1) or (FAULT == "warms-up" and served <= 3):
             status = 503
         else:
-            time.sleep(0.002)
+            time.sleep(int(FAULT[:-2]) / 1000 if FAULT.endswith("ms") else 0.002)
         body = b"other" if FAULT == "differs" else b"ok"
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))

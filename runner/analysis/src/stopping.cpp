@@ -24,11 +24,12 @@ bool is_settled(const PointContext& context, const Comparison& comparison) {
 
 /// Whether more rounds like these would change nothing.
 bool is_hopeless(const Comparison& comparison, std::size_t rounds) {
-  if (comparison.rounds < least_rounds || comparison.basis == Basis::failing_route) return true;
+  if (comparison.rounds == 0 || comparison.basis == Basis::failing_route) return true;
+  if (comparison.sides[1].lost_rounds > 0 || comparison.basis == Basis::skipped) return true;
+  // A round that was spoiled, or that the baseline lost, is made up for.
+  if (comparison.rounds < least_rounds) return false;
   const auto is_bound = [](const Side& side) { return side.held_back || side.at_timeout; };
   const bool is_stuck = comparison.verdict != Verdict::inconclusive || !comparison.rounds_needed;
-  if (comparison.basis == Basis::lost_rounds && comparison.verdict == Verdict::inconclusive)
-    return true;
   return rounds >= usual_rounds && is_stuck && std::ranges::any_of(comparison.sides, is_bound);
 }
 
@@ -46,9 +47,7 @@ std::optional<Stop> reason_to_stop(const PointContext& context, const PointResul
     const bool is_over = std::ranges::all_of(point.comparisons, [&](const Comparison& comparison) {
       if (is_settled(context, comparison)) return true;
       stop = Stop::no_prospect;
-      // A round that was spoiled is made up for, as long as others succeed.
-      const bool is_short = comparison.rounds > 0 && comparison.rounds < least_rounds;
-      return !(is_short && comparison.basis == Basis::ratio) && is_hopeless(comparison, rounds);
+      return is_hopeless(comparison, rounds);
     });
     if (is_over) return stop;
   }

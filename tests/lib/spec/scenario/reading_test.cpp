@@ -14,7 +14,8 @@ TEST(ScenarioReading, APathAloneGetsTheDefaults) {
   EXPECT_EQ(point.arms.at(0).server.model, Model::blocking);
   EXPECT_EQ(point.arms.at(1).server.model, Model::reactive);
   EXPECT_FALSE(point.needs_upstream);
-  EXPECT_EQ(expected_time(scenario), 6 * 2 * (1s + 2s));
+  EXPECT_EQ(scenario.rounds, std::nullopt);
+  EXPECT_TRUE(scenario.points.at(0).auto_window);
 }
 
 TEST(ScenarioReading, ArmsAreModelsCommandsOrUrls) {
