@@ -9,6 +9,7 @@ tandem_library(spec
     src/load_slo.cpp
     src/load_validate.cpp
     src/option.cpp
+    src/quantiles.cpp
     src/scenario/arms.cpp
     src/scenario/catalogue.cpp
     src/scenario/database_reader.cpp

@@ -82,6 +82,19 @@ def test_branches_run_at_once(server):
         assert fetch(server, "/parallel").status == 200
 
 
+def test_steps_are_repeated_with_times_from_quantiles(server, upstream):
+    before = upstream.stats()["requests"]
+    with taking(0.075):
+        assert fetch(server, "/repeat").status == 200
+    assert upstream.stats()["requests"] - before == 6
+    assert fetch(server, "/many").body == b"a"
+
+
+def test_the_backend_answers_with_the_size_that_a_call_asks_for(server):
+    reply = fetch(server, "/backend?status=201&size=200000")
+    assert (reply.status, reply.body) == (201, letters(200_000))
+
+
 def test_a_failing_call_is_retried_and_then_gives_502(server, upstream):
     before = upstream.stats()["requests"]
     assert fetch(server, "/retries").status == 502

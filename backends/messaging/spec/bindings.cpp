@@ -32,8 +32,9 @@ std::span<const Value> named_tables(const Value& root, std::string_view key) {
 }
 
 bool suits_consumer(const Step& step) {
-  static constexpr std::array keys = {step::Cpu::key, step::Wait::key, step::Block::key,
-                                      step::Use::key, step::Call::key, step::Parallel::key};
+  static constexpr std::array keys = {step::Cpu::key,   step::Wait::key, step::Block::key,
+                                      step::Use::key,   step::Call::key, step::Parallel::key,
+                                      step::Repeat::key};
   return std::ranges::count(keys, name_of(step)) != 0;
 }
 
@@ -67,7 +68,7 @@ void read_binding(Reader& reader, const Value& table, Service& service) {
   work.steps = read_steps(reader, *steps, service.resources);
   for_each_step(work.steps, [steps](const Step& step) {
     if (suits_consumer(step)) return;
-    steps->refuse("a binding's steps are cpu, wait, block, use, call and parallel");
+    steps->refuse("a binding's steps are cpu, wait, block, use, call, parallel and repeat");
   });
   if (binding.group.empty()) binding.group = binding.name;
   service.binding_work[binding.name] = std::move(work);

@@ -61,8 +61,9 @@ struct StepCost {
   }
   Cost operator()(const spec::step::Call& step) const {
     const double seconds = mean_seconds(step.time);
-    const bool may_time_out = step.timeout && (step.time.exponential || step.time.slow_share > 0 ||
-                                               *step.timeout <= step.time.mean);
+    const bool may_time_out =
+        step.timeout && (step.time.exponential || step.time.quantiles || step.time.slow_share > 0 ||
+                         *step.timeout <= step.time.mean);
     return {.path = seconds,
             .calling = seconds,
             .calls_at_once = 1,
@@ -85,6 +86,11 @@ struct StepCost {
     }
     total.path = longest;
     total.calls_at_once = calls;
+    return total;
+  }
+  Cost operator()(const spec::step::Repeat& step) const {
+    Cost total;
+    total.add(cost_of(step.steps), static_cast<double>(step.count));
     return total;
   }
   Cost operator()(const spec::step::Stream& step) const {

@@ -69,7 +69,12 @@ Reply bytes_reply(const Request& request) {
   return filler_reply(path_number(request, "n", most_bytes));
 }
 
-Reply Delayed::reply() const { return number_reply(number, status); }
+Reply Delayed::reply() const {
+  if (size == 0) return number_reply(number, status);
+  Reply sized = filler_reply(size);
+  sized.head.status = status;
+  return sized;
+}
 
 Delayed delay_of(const Request& request) {
   const std::uint64_t ms = path_number(request, "ms", longest_wait_ms);
@@ -80,7 +85,8 @@ Delayed upstream_delay_of(const Request& request) {
   const std::uint64_t us = query_number(request, "us", 0, longest_wait_ms * 1000);
   const std::uint64_t status = query_number(request, "status", 200, 599);
   if (status < 200) throw HttpError(400, "status must be from 200 to 599");
-  return {std::chrono::microseconds(us), us, static_cast<unsigned>(status)};
+  return {std::chrono::microseconds(us), us, static_cast<unsigned>(status),
+          query_number(request, "size", 0, most_bytes)};
 }
 
 spec::step::Stream stream_of(const Request& request) {

@@ -30,6 +30,7 @@ double Random::uniform(std::uint64_t purpose) const {
 
 spec::Duration Random::draw(const spec::Time& time) const {
   if (time.slow_share > 0 && uniform(0) < time.slow_share) return time.slow;
+  if (time.quantiles) return time.quantiles->at(uniform(1));
   if (!time.exponential) return time.mean;
   return std::chrono::round<spec::Duration>(time.mean * -std::log1p(-uniform(1)));
 }

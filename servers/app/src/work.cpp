@@ -112,8 +112,9 @@ web::Request UpstreamCall::next_request() {
   const bool is_running = call.poll && Clock::now() - started_ < call.done_after;
   const unsigned status = attempt.fails(step_.fail_share) ? 500 : is_running ? 202 : 200;
   const auto time = std::chrono::round<std::chrono::microseconds>(attempt.draw(call.time));
-  return {.path = fmt::format(FMT_COMPILE("/backend?us={}&status={}"), time.count(), status),
-          .read_timeout = call.timeout};
+  std::string path = fmt::format(FMT_COMPILE("/backend?us={}&status={}"), time.count(), status);
+  if (call.size > 0 && status == 200) path += fmt::format(FMT_COMPILE("&size={}"), call.size);
+  return {.path = std::move(path), .read_timeout = call.timeout};
 }
 
 HttpError UpstreamCall::failure(const std::exception_ptr& cause) {

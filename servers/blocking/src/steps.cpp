@@ -44,6 +44,11 @@ void Interpreter::run(wait::Context& context, const spec::Step& step, app::Rando
           run_all(own, parallel.branches[index], random.fork(index));
         });
       },
+      [&](const step::Repeat& repeat) {
+        for (std::uint64_t turn = 0; turn < repeat.count; ++turn) {
+          run_all(context, repeat.steps, random.fork(turn));
+        }
+      },
       [&](const step::Send& send) { send_(context, send); },
       [&](const step::Query& query) { query_(context, query, random); },
       [&](const step::Call&) { call(context, step, random); },

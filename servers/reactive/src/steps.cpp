@@ -98,6 +98,12 @@ Mono<> Interpreter::start(loop::Loop& loop, const spec::Step& step, app::Random 
         return indices(parallel.branches.size()) | flux::flat_map(branch, flux::unbounded) |
                flux::then();
       },
+      [&](const step::Repeat& repeat) -> Mono<> {
+        const auto once = [this, &loop, &repeat, random](std::uint64_t turn) {
+          return run_all(loop, repeat.steps, random.fork(turn));
+        };
+        return indices(repeat.count) | flux::concat_map(once) | flux::then();
+      },
       [&](const step::Send& send) { return send_(loop, send); },
       [&](const step::Query& query) { return query_(loop, query, random); },
       [&](const step::Call&) { return call(loop, step, random); },

@@ -50,10 +50,7 @@ Authorisation::User read_user(Reader& reader, const Value& table) {
 
 Authorisation read_authorisation(Reader& reader, const Value& auth) {
   Authorisation result;
-  Options options = time_options(result.lookup);
-  options.push_back({"lookup", "DURATION", "", set_step_duration(result.lookup.mean)});
-  reader.apply(auth, options, {"rules", "users"});
-  check_time(auth);
+  apply_with_time(reader, auth, "lookup", result.lookup, {}, {"rules", "users"});
   for (const Value& table : auth.require("rules").elements()) {
     Authorisation::Rule& rule = result.rules.emplace_back();
     reader.apply(table, {{"role", "ROLE", "", set_text(rule.role)}}, {"path"});

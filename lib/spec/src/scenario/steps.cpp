@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
@@ -14,10 +16,12 @@ constexpr std::uint64_t max_item_size = std::uint64_t{1} << 20;
 constexpr std::uint64_t max_message_size = std::uint64_t{16} << 20;
 constexpr std::uint64_t max_items = 1'000'000'000;
 constexpr std::uint64_t max_retries = 100;
+constexpr std::uint64_t max_repeats = 100'000;
+constexpr std::uint64_t max_call_size = std::uint64_t{64} << 20;
 
 Duration parse_step_duration(std::string_view text, Source source) {
   const Duration duration = parse_duration(text, source);
-  if (duration > std::chrono::hours(1)) throw UsageError("the limit is 1h");
+  if (duration > longest_step) throw UsageError("the limit is 1h");
   return duration;
 }
 
@@ -38,6 +42,43 @@ Option::Setter set_size_up_to(std::uint64_t& field, std::uint64_t most) {
 void require_together(const Value& table, std::string_view one, std::string_view other) {
   if (table.find(one)) table.require(other);
   if (table.find(other)) table.require(one);
+}
+
+/// `p50` is 0.5. Both `p999` and `"p99.9"` are 0.999.
+double share_of_quantile(const Value& entry) {
+  std::string digits = entry.key.starts_with('p') ? entry.key.substr(1) : "";
+  if (digits.starts_with("99") && digits.size() > 2 && digits[2] != '.') digits.insert(2, ".");
+  double percent = 0;
+  const char* last = digits.data() + digits.size();
+  const auto [end, error] = std::from_chars(digits.data(), last, percent, std::chars_format::fixed);
+  if (error != std::errc() || end != last || !(percent >= 0 && percent <= 99.9999)) {
+    entry.refuse("expected a quantile from p0 to p999999, such as p50, p99 or p999");
+  }
+  return std::round(percent * 1e4) / 1e6;
+}
+
+Quantiles read_quantiles(Reader& reader, const Value& table) {
+  std::map<double, Duration> given;
+  for (const Value& entry : table.entries()) {
+    if (!entry.is_scalar()) entry.refuse("expected a time; write p99.9 as p999");
+    const auto [at, is_new] = given.try_emplace(share_of_quantile(entry));
+    if (!is_new) entry.refuse("this quantile is given twice");
+    reader.apply({.items = {entry}}, {{entry.key, "DURATION", "", set_step_duration(at->second)}});
+  }
+  if (given.size() < 2) table.refuse("give at least two quantiles, such as p50 and p99");
+  if (!std::ranges::is_sorted(given, {}, [](const auto& each) { return each.second; })) {
+    table.refuse("a higher quantile cannot have a shorter time");
+  }
+  return Quantiles(given);
+}
+
+/// How often the innermost step runs.
+std::uint64_t most_repeats(const Steps& steps) {
+  std::uint64_t most = 1;
+  for (const step::Repeat* repeat : steps_of<step::Repeat>(steps)) {
+    most = std::max(most, repeat->count * most_repeats(repeat->steps));
+  }
+  return most;
 }
 
 bool answers(const Step& step) {
@@ -87,18 +128,19 @@ class StepReader {
 
   void apply(const Options& options, const std::string& own_key = "name") {
     reader_.apply(table_, options, {"name", own_key});
-    if (const Value* name = table_.find("name")) reader_.label(*name);
+    check_name();
   }
 
-  void timed(const std::string& key, Time& time, const Options& further = {},
+  void check_name() const {
+    if (const Value* name = table_.find("name")) Reader::label(*name);
+  }
+
+  void timed(const std::string& key, Time& time, Options further = {},
              const std::string& own_key = "name") {
-    Options options = time_options(time);
-    options.push_back({key, "DURATION", "", set_step_duration(time.mean)});
-    options.push_back({"fail", "SHARE", "", set_share(step_.fail_share)});
-    options.insert(options.end(), further.begin(), further.end());
-    apply(options, own_key);
+    further.push_back({"fail", "SHARE", "", set_share(step_.fail_share)});
+    apply_with_time(reader_, table_, key, time, std::move(further), {"name", own_key});
+    check_name();
     table_.require(key);
-    check_time(table_);
   }
 
   void read(step::Cpu& cpu) { timed(key_, cpu.time); }
@@ -124,6 +166,7 @@ class StepReader {
     timed(key_, call.time,
           {{"timeout", "DURATION", "", set_pause(call.timeout)},
            {"retries", "N", "", set_count(call.retries, 0, max_retries)},
+           {"size", "SIZE", "", set_size_up_to(call.size, max_call_size)},
            {"fallback", "", "", set_flag(call.fallback)},
            {"poll", "DURATION", "", set_pause(call.poll)},
            {"done-after", "DURATION", "", set_step_duration(call.done_after)}});
@@ -133,6 +176,7 @@ class StepReader {
   /// No SQL statement starts as a number does.
   void read(step::Query& query) {
     const Value& entry = table_.require(key_);
+    if (entry.kind == Value::Kind::table) return timed(key_, query.time);
     const std::string given(text::trim(reader_.text(entry)));
     if (given.empty()) entry.refuse("expected a time or one SQL statement");
     if (given.find_first_of("0123456789.") == 0) return timed(key_, query.time);
@@ -152,13 +196,25 @@ class StepReader {
       branches.refuse("expected a list of branches, each a list of steps");
     }
     for (const Value& branch : branches.items) {
-      Steps steps = read_steps(reader_, branch, resources_);
-      if (steps.empty()) branch.refuse("an empty branch");
-      if (answers(steps.back()) || std::ranges::any_of(steps, answers_in_part)) {
-        branch.refuse("a branch cannot answer; move reply, stream, write and flush after it");
-      }
-      parallel.branches.push_back(std::move(steps));
+      parallel.branches.push_back(read_inner(branch, "branch"));
     }
+  }
+
+  void read(step::Repeat& repeat) {
+    apply({{key_, "N", "", set_count(repeat.count, 1, max_repeats)}}, "steps");
+    repeat.steps = read_inner(table_.require("steps"), "repeat");
+    if (repeat.count * most_repeats(repeat.steps) > max_repeats) {
+      table_.refuse(fmt::format("a step would run more than the limit of {} times", max_repeats));
+    }
+  }
+
+  Steps read_inner(const Value& list, const std::string& holder) {
+    Steps steps = read_steps(reader_, list, resources_);
+    if (steps.empty()) list.refuse("an empty " + holder);
+    if (answers(steps.back()) || std::ranges::any_of(steps, answers_in_part)) {
+      list.refuse("a " + holder + " cannot answer; move reply, stream, write and flush after it");
+    }
+    return steps;
   }
 
   void read(step::Reply& reply) { sized(reply.size); }
@@ -211,17 +267,26 @@ Option::Setter set_message_size(std::uint64_t& field) {
   };
 }
 
-Options time_options(Time& time) {
+void apply_with_time(Reader& reader, const Value& table, const std::string& key, Time& time,
+                     Options options, std::vector<std::string> others) {
   static constexpr std::array<std::string_view, 2> spreads = {"fixed", "exponential"};
   const auto set_spread = [&time](std::string_view text, Source) {
     time.exponential = parse_choice(text, spreads) == 1;
   };
-  return {{"spread", "SPREAD", "", set_spread},
-          {"slow", "DURATION", "", set_step_duration(time.slow)},
-          {"slow-share", "SHARE", "", set_share(time.slow_share)}};
+  options.insert(options.end(), {{"spread", "SPREAD", "", set_spread},
+                                 {"slow", "DURATION", "", set_step_duration(time.slow)},
+                                 {"slow-share", "SHARE", "", set_share(time.slow_share)}});
+  const Value* entry = table.find(key);
+  if (entry && entry->kind == Value::Kind::table) {
+    if (const Value* spread = table.find("spread")) spread->refuse("cannot go with quantiles");
+    time.mean = time.quantiles.emplace(read_quantiles(reader, *entry)).mean();
+    others.push_back(key);
+  } else {
+    options.push_back({key, "DURATION", "", set_step_duration(time.mean)});
+  }
+  reader.apply(table, options, std::move(others));
+  require_together(table, "slow", "slow_share");
 }
-
-void check_time(const Value& table) { require_together(table, "slow", "slow_share"); }
 
 Steps read_steps(Reader& reader, const Value& list, const std::vector<Resource>& resources) {
   Steps steps;

@@ -95,6 +95,31 @@ TEST(ScenarioReading, EveryStepReachesTheServerThroughItsFile) {
   EXPECT_TRUE(stream.items == 1000 && stream.interval == 10ms && stream.size == 64);
 }
 
+TEST(ScenarioReading, QuantilesAndRepeatsReachTheServer) {
+  const Point point = parsed(R"(
+    [[route]]
+    path = "/a"
+    steps = [
+      { wait = { p999 = "300ms", p50 = "20ms", p90 = "45ms", "p97.5" = "80ms" } },
+      { repeat = 5, steps = [{ call = { p0 = "1ms", p50 = "2ms" }, size = "4KiB" }] }])")
+                          .points.at(0);
+  EXPECT_TRUE(point.needs_upstream);
+  const ServerSpec server = served(point.arms[0].server_file);
+  const Time& time = step_at<step::Wait>(server, 0).time;
+  const Quantiles& quantiles = time.quantiles.value();
+  EXPECT_EQ(quantiles.at(0.5), 20ms);
+  EXPECT_EQ(quantiles.at(0.975), 80ms);
+  EXPECT_EQ(quantiles.at(0.999), 300ms);
+  EXPECT_GT(quantiles.at(0.9999), 400ms);
+  EXPECT_EQ(std::chrono::round<std::chrono::milliseconds>(quantiles.at(0)), 9ms);
+  Duration sum{};
+  for (int i = 0; i < 100'000; ++i) sum += quantiles.at((i + 0.5) / 100'000);
+  EXPECT_LT(std::chrono::abs(sum / 100'000 - time.mean), 5us);
+  const auto& repeat = step_at<step::Repeat>(server, 1);
+  EXPECT_EQ(repeat.count, 5U);
+  EXPECT_EQ(std::get<step::Call>(repeat.steps.at(0).action).size, 4096U);
+}
+
 TEST(ScenarioReading, ARouteIsServedUnderTheMethodThatTheLoadUses) {
   const Point point = parsed("load.method = 'put'\n[[route]]\npath = '/a'\nsteps = []").points[0];
   EXPECT_EQ(requests_of(point.load)[0].method, "PUT");

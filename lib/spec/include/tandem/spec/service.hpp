@@ -11,6 +11,7 @@
 
 #include "tandem/spec/binding.hpp"
 #include "tandem/spec/load_request.hpp"
+#include "tandem/spec/quantiles.hpp"
 #include "tandem/spec/units.hpp"
 
 // A service, described once. Every server model interprets these same values.
@@ -22,6 +23,7 @@ struct Time {
   bool exponential = false;
   double slow_share = 0;  ///< This share of the draws takes `slow` instead.
   Duration slow{};
+  std::optional<Quantiles> quantiles;  ///< With these, `mean` is theirs.
 };
 
 struct Step;
@@ -62,6 +64,7 @@ struct Call {
   bool fallback = false;         ///< Go on, rather than fail, when the last attempt fails.
   std::optional<Duration> poll;  ///< Ask again after this pause until `done_after` has passed.
   Duration done_after{};
+  std::uint64_t size = 0;  ///< Of the upstream's reply. With 0 it is a few bytes.
 };
 
 /// One prepared statement in the database. Its rows are read and dropped.
@@ -82,6 +85,13 @@ struct Send {
 struct Parallel {
   static constexpr std::string_view key = "parallel";
   std::vector<Steps> branches;
+};
+
+/// Runs its steps so many times in turn, each time with new draws.
+struct Repeat {
+  static constexpr std::string_view key = "repeat";
+  std::uint64_t count = 1;
+  Steps steps;
 };
 
 struct Reply {
@@ -110,13 +120,14 @@ struct Flush {
 
 struct Step {
   std::variant<step::Cpu, step::Wait, step::Block, step::Use, step::Call, step::Parallel,
-               step::Reply, step::Stream, step::Write, step::Flush, step::Query, step::Send>
+               step::Reply, step::Stream, step::Write, step::Flush, step::Query, step::Send,
+               step::Repeat>
       action;
   double fail_share = 0;  ///< This share of the runs fails once its time has passed.
 };
 
 /// The reader guarantees: `reply` and `stream` come only last and never after `write` or `flush`,
-/// and no branch of `parallel` holds any of the four. With none, the reply is empty.
+/// and no `parallel` or `repeat` holds any of the four. With none, the reply is empty.
 struct ServedRoute {
   std::string method = "GET";
   std::string path;  ///< Without the query. A segment in braces matches any one segment.
@@ -166,12 +177,14 @@ inline std::string_view name_of(const Step& step) {
   return std::visit([](const auto& action) { return action.key; }, step.action);
 }
 
-/// Calls `visit` with each step in the order written, a `parallel` before those of its branches.
+/// Calls `visit` with each step in the order written, and each before those that it holds.
 void for_each_step(const Steps& steps, const auto& visit) {
   for (const Step& step : steps) {
     visit(step);
     if (const auto* parallel = std::get_if<step::Parallel>(&step.action)) {
       for (const Steps& branch : parallel->branches) for_each_step(branch, visit);
+    } else if (const auto* repeat = std::get_if<step::Repeat>(&step.action)) {
+      for_each_step(repeat->steps, visit);
     }
   }
 }

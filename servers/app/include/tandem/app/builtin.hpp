@@ -21,13 +21,14 @@ struct Delayed {
   Duration wait;
   std::uint64_t number;
   unsigned status;
+  std::uint64_t size = 0;  ///< Above 0, the body is so many bytes and not the number.
 
   Reply reply() const;
 };
 
 /// Of `/delay/{ms}`.
 Delayed delay_of(const Request& request);
-/// Of `/backend?us=&status=`.
+/// Of `/backend?us=&status=&size=`.
 Delayed upstream_delay_of(const Request& request);
 
 /// Of `/stream?items=&interval_ms=&size=`.

@@ -24,9 +24,9 @@ concept OneOf = (std::same_as<Kind, Kinds> || ...);
 
 /// A step that takes time, and needs a case where each interpreter runs steps.
 template <class Kind>
-concept WorkStep =
-    OneOf<Kind, spec::step::Cpu, spec::step::Wait, spec::step::Block, spec::step::Use,
-          spec::step::Call, spec::step::Parallel, spec::step::Query, spec::step::Send>;
+concept WorkStep = OneOf<Kind, spec::step::Cpu, spec::step::Wait, spec::step::Block,
+                         spec::step::Use, spec::step::Call, spec::step::Parallel, spec::step::Query,
+                         spec::step::Send, spec::step::Repeat>;
 
 /// A step that answers, and needs a case in `Phases` and where each interpreter writes.
 template <class Kind>

@@ -8,10 +8,10 @@
 
 namespace tandem::spec::document {
 
-/// `spread`, `slow` and `slow_share`, which any time may add.
-Options time_options(Time& time);
-/// Refuses half a pair of `slow` and `slow_share` in `table`.
-void check_time(const Value& table);
+/// Applies `table`, whose entry `key`, if any, is a duration or a table of quantiles. With it go
+/// `spread`, `slow` and `slow_share`. The last two arguments are as for `Reader::apply`.
+void apply_with_time(Reader& reader, const Value& table, const std::string& key, Time& time,
+                     Options options, std::vector<std::string> others);
 /// Sets a duration that a server waits or computes for, which is bounded.
 Option::Setter set_step_duration(Duration& field);
 /// The name of a destination or a group.
