@@ -3,6 +3,7 @@
 import bisect
 import heapq
 import itertools
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from . import units
@@ -38,7 +39,7 @@ def over_time(load: Load) -> Iterator[Chart]:
                       [Mark(each.t_s + each.duration_s / 2, value(each)) for each in load.series])
 
     def latency(name: str) -> Series:
-        return line(name, FIGURES[name], lambda each: getattr(each, f"{name}_us"))
+        return line(name, FIGURES[name], operator.attrgetter(f"{name}_us"))
 
     if load.latency_us.count:
         shown = {"p50", "p99", *(term.figure for term in load.terms)}
