@@ -221,6 +221,15 @@ TEST(Limits, AServerThatNeverSettledHasNoCapacity) {
   EXPECT_THAT(point.warnings, Contains(HasSubstr("arm.new.warmup")));
 }
 
+TEST(Warmup, TheDrawOfRoutesDoesNotMoveTheLatency) {
+  using Turn = std::vector<MixLatency::Route>;
+  MixLatency latency;
+  EXPECT_EQ(latency.after(Turn{{5, 190}, {5, 10}}), 100);
+  EXPECT_EQ(latency.after(Turn{{9, 190}, {1, 10}}), 100);
+  EXPECT_EQ(latency.after(Turn{{0, 0}, {0, 0}}), std::nullopt);
+  EXPECT_EQ(latency.after(Turn{{0, 0}, {7, 5}}), 50);
+}
+
 /// When a warm-up with a sample every 150 ms would end.
 double end_of_warmup(const std::function<WarmupSample(double)>& sample_at) {
   std::vector<WarmupSample> samples;

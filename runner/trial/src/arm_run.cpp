@@ -17,6 +17,8 @@ constexpr Duration long_window = 2s;
 /// A few requests that hang must not stretch every turn.
 constexpr Duration longest_tail = 2s;
 constexpr std::size_t most_tries = 3;
+/// Below a tenth of a core, the CPU time of a short turn tells of wake-ups more than of the work.
+constexpr double least_cpu_us_per_s = 100'000;
 
 Duration scaled(Duration time, double factor) {
   return std::chrono::duration_cast<Duration>(time * factor);
@@ -119,6 +121,7 @@ void ArmRun::warm_up() {
   const Duration slice = trial_.load.launcher.empty() ? shortest_closed_window : long_window;
   const auto began = std::chrono::steady_clock::now();
   std::vector<WarmupSample> samples;
+  MixLatency latency;
   do {
     Turn turn = take_turn(unobserved, next_load(sized(evened_out(trial_.load), slice)), true);
     warmup_ = std::chrono::steady_clock::now() - began;
@@ -128,11 +131,18 @@ void ArmRun::warm_up() {
     }
     learn_from(turn.load);
     if (!waits_for_steady) continue;
+    std::vector<MixLatency::Route> routes;
+    for (const load::RouteResult& route : turn.load.routes) {
+      routes.push_back(
+          {static_cast<double>(route.latency.count()), seconds_of(route.latency.mean()) * 1e6});
+    }
     const Measurement seen = measurement_of({std::move(turn)}, unobserved);
+    const auto cpu_us = metric_by_key("cpu_us_per_request")(seen);
+    const bool is_busy = cpu_us > 0 && *cpu_us * seen.traffic.goodput_rps > least_cpu_us_per_s;
     Host* host = trial_.server.host();
-    samples.push_back({seconds_of(warmup_), seen.traffic.mean_us,
-                       metric_by_key("cpu_us_per_request")(seen),
-                       host != nullptr ? host->compiling_seconds() : 0});
+    samples.push_back(
+        {seconds_of(warmup_), routes.size() > 1 ? latency.after(routes) : seen.traffic.mean_us,
+         is_busy ? cpu_us : std::nullopt, host != nullptr ? host->compiling_seconds() : 0});
     steady_ = is_steady(samples);
   } while (waits_for_steady ? steady_ != true && (warmup_ < longest_warmup_ || samples.size() == 1)
                             : warmup_ < trial_.load.warmup);

@@ -43,6 +43,24 @@ bool is_moving(std::span<const WarmupSample> samples,
 
 }  // namespace
 
+std::optional<double> MixLatency::after(std::span<const Route> turn) {
+  last_us_.resize(turn.size());
+  double replies = 0;
+  double time = 0;
+  double time_before = 0;  // What the same replies took when their routes were last seen.
+  for (std::size_t index = 0; index < turn.size(); ++index) {
+    const Route& route = turn[index];
+    if (route.replies == 0) continue;
+    replies += route.replies;
+    time += route.replies * route.mean_us;
+    time_before += route.replies * (last_us_[index] > 0 ? last_us_[index] : route.mean_us);
+    last_us_[index] = route.mean_us;
+  }
+  if (time <= 0) return std::nullopt;
+  latency_us_ = latency_us_ ? *latency_us_ * time / time_before : time / replies;
+  return latency_us_;
+}
+
 bool is_steady(std::span<const WarmupSample> samples) {
   if (samples.size() < 2) return false;
   const WarmupSample& last = samples.back();
