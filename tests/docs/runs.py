@@ -69,7 +69,8 @@ def replay(desk, words, recording):
 
 def run_briefly(desk, words, shortening):
     out = out_folder(desk, words)
-    printed = desk.run([*words, *shortening, "--rounds=1", "--no-report", f"--out={out}"], (0, 1))
+    statuses = (0, 1, 3) if "--fail-if-worse" in words else (0, 1)  # One round settles no gate.
+    printed = desk.run([*words, *shortening, "--rounds=1", "--no-report", f"--out={out}"], statuses)
     outcomes = [trial["outcome"] for trial in trials_in(out)]
     for outcome in outcomes:
         if outcome["status"] == "skipped" and "CI" not in os.environ:

@@ -1,6 +1,7 @@
 """Results are read as data: from every released format, and whatever their sentences say."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -45,8 +46,10 @@ def test_format_1_is_drawn_with_its_verdicts_and_figures_and_left_as_it_is(name,
 
 @pytest.mark.parametrize("name", ROWS)
 def test_the_trials_of_format_1_give_the_same_verdicts_again(name, tmp_path):
+    """All but the percentiles, which were then the means of the rounds'."""
     text = drawn(judged_again(name, tmp_path))
-    assert [row for row in ROWS[name] if row not in text] == []
+    parts = [part for row in ROWS[name] for part in re.split(r"[\d.]+ ms ±[\d.]+%", row)]
+    assert [part for part in parts if part not in text] == []
 
 
 def test_a_later_format_is_refused_and_not_overwritten(tmp_path):
