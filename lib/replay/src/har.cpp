@@ -104,6 +104,12 @@ bool copy_headers(const HarEntry& entry, bool is_own, Message& message) {
   return withheld;
 }
 
+/// Some recorders name no cache, and only say that no byte came.
+bool is_from_cache(const HarEntry& entry) {
+  return !entry.cache.empty() ||
+         (!entry.crossed_network && entry.method == "GET" && entry.status == 200);
+}
+
 bool is_sendable(const spec::Header& header) {
   return http::is_token(header.name) && http::is_field_value(header.value);
 }
@@ -112,7 +118,7 @@ void add_entry(Builder& builder, std::uint64_t number, const HarEntry& entry,
                const std::string& own) {
   const auto time = parse_iso_time(entry.started);
   if (!time) return builder.skip(number, "an entry without a valid startedDateTime");
-  if (!entry.cache.empty()) return builder.skip(number, "answered by the browser's cache");
+  if (is_from_cache(entry)) return builder.skip(number, "answered by the browser's cache");
   const std::string host = host_of(entry.url);
   if (!host.empty() && site_of(host) != site_of(own) && !page_host(entry).empty()) {
     return builder.skip(number, "fetched by the page from another site");

@@ -68,6 +68,7 @@ void read_entry(Json item, HarEntry& entry) {
     if (key != "response") return;
     for_members(value, [&](std::string_view name, Json member) {
       if (name == "status") entry.status = member.get_int64();
+      if (name == "_transferSize") entry.crossed_network = member.get_double().value() != 0;
     });
   });
 }

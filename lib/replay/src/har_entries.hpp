@@ -30,6 +30,7 @@ struct HarEntry {
   std::vector<spec::Header> headers;
   HarBody body;
   std::int64_t status = 0;
+  bool crossed_network = true;
   std::string cache;  ///< Chrome's name of the cache that answered instead of the server.
 };
 

@@ -12,6 +12,7 @@ namespace tandem::replay {
 namespace {
 
 constexpr std::size_t deepest = 10;
+constexpr std::size_t few_routes = 20;
 /// Among more words than this at one place, one is an id unless it has its share of the requests.
 constexpr std::size_t few_words = 30;
 /// Bounds the memory. A word that has its share turns up before so many others do.
@@ -131,10 +132,26 @@ class Grouper {
   std::vector<Group> groups_;
 };
 
+/// Makes `GET *.css` of all style sheets, and so on, or a site's files would crowd its pages out.
+std::vector<Group> with_files_joined(std::vector<Group> groups) {
+  std::map<std::string, Members> joined;
+  for (const auto& [name, members] : groups) {
+    const std::string_view ending = extension_of(name);
+    const bool is_file = !ending.empty() && ending != ".php" && ending != ".json" &&
+                         !ending.starts_with(".htm") && name.starts_with("GET ");
+    Members& all = joined[is_file ? "GET *" + std::string(ending) : name];
+    all.insert(all.end(), members.begin(), members.end());
+  }
+  groups.clear();
+  for (auto& [name, members] : joined) groups.push_back({name, std::move(members)});
+  return groups;
+}
+
 }  // namespace
 
 void assign_routes(Recording& recording) {
   std::vector<Group> groups = Grouper(recording).groups();
+  if (groups.size() > few_routes) groups = with_files_joined(std::move(groups));
   std::ranges::sort(groups, [](const Group& a, const Group& b) {
     if (a.members.size() != b.members.size()) return a.members.size() > b.members.size();
     return a.name < b.name;

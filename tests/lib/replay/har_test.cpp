@@ -76,12 +76,14 @@ TEST(Har, CountsTheEntriesThatCannotBeSent) {
   const Recording recording =
       har({entry("http://a.invalid/"), entry("data:text/plain,a"), "{}",
            entry("http://a.invalid/", {{"X", R"(a\r\nHost: b)"}}),
-           R"({"startedDateTime": "2027-01-04T12:00:00Z", "_fromCache": "disk"})"});
+           R"({"startedDateTime": "2027-01-04T12:00:00Z", "_fromCache": "disk"})",
+           R"({"startedDateTime": "2027-01-04T12:00:00Z", "request": {"method": "GET", "url": "/"},
+               "response": {"status": 200, "_transferSize": 0}})"});
   EXPECT_THAT(texts_of(recording.skipped),
               ElementsAre("1 from 2: not for a path or an http URL",
                           "1 from 3: an entry without a valid startedDateTime",
                           "1 from 4: a request with a malformed header",
-                          "1 from 5: answered by the browser's cache"));
+                          "2 from 5: answered by the browser's cache"));
 }
 
 TEST(Har, GivesBodiesAsTheyWereSent) {

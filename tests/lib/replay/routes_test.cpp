@@ -39,6 +39,12 @@ TEST(Routes, TakeManyRareWordsForIdsAndKeepTheFrequentOne) {
   EXPECT_THAT(recorded(text).routes, ElementsAre("GET /users/{id}/posts", "GET /users/me/posts"));
 }
 
+TEST(Routes, JoinFilesOfOneKindWhereThereAreManyRoutes) {
+  std::string text = "/cart.php\n/logo.png\n";
+  for (int i = 0; i < 20; ++i) text += "/css/" + word(i) + ".css\n";
+  EXPECT_THAT(recorded(text).routes, ElementsAre("GET *.css", "GET *.png", "GET /cart.php"));
+}
+
 TEST(Routes, AreBounded) {
   std::string text;
   for (int i = 0; i < 100; ++i) text += '/' + word(i / 10) + '/' + word(i % 10) + '\n';
