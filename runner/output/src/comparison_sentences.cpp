@@ -51,7 +51,7 @@ struct ComparisonWords {
       case Basis::ratio:
         break;
     }
-    const std::string said =
+    std::string said =
         verdict_on(fmt::format("it has {} the {}{}, {} against {}", ratio(), metric.label,
                                interval(), mean(of.arm), mean(of.baseline)));
     if (bounds().empty()) return said;

@@ -28,6 +28,7 @@ TEST(Routes, DifferByMethodAndPutTheBusiestFirst) {
   const Recording list = recorded("HEAD /items/1\n/items/2\n/items/new\n/items/3?x");
   EXPECT_THAT(list.routes, ElementsAre("GET /items/{id}", "GET /items/new", "HEAD /items/{id}"));
   std::vector<int> routes;
+  routes.reserve(list.requests.size());
   for (const Request& request : list.requests) routes.push_back(request.route);
   EXPECT_THAT(routes, ElementsAre(2, 0, 1, 0));
 }
