@@ -12,7 +12,7 @@ std::string reply_words(const ReplyCount& reply) {
 
 std::string held_to_threshold(const std::string& subject, const GateCheck& check) {
   const std::string threshold = words::number(*check.threshold) + "×";
-  const std::string fact = fmt::format("{} is {}", subject, ratio_words(check));
+  std::string fact = fmt::format("{} is {}", subject, ratio_words(check));
   if (check.outcome == GateOutcome::passed) return fact;
   return fact +
          (check.outcome == GateOutcome::failed ? ", wholly beyond "
