@@ -97,6 +97,12 @@ void add_sources() {
     });
   });
   add("defer", [](const auto& source, Number) { return defer([source] { return source; }); });
+  add("defer_contextual", [](const auto& source, Number) {
+    return defer_contextual([source](const Context&) { return source; });
+  });
+  add("using_when", [](const auto& source, Number) {
+    return using_when(just(0), [source](int) { return source; }, [](int) { return empty(); });
+  });
   add("interval",
       [](const auto&, Number n, Scheduler& clock) { return interval(1us, clock) | take(n); });
   // Sources of one item run once for each.
@@ -118,12 +124,20 @@ void add_transforms() {
   add("concat_map", concat_map([](Number x) { return just(x, x); }), twice);
   add("flat_map_iterable", flat_map_iterable([](Number x) { return std::array{x, x}; }), twice);
   add("distinct", distinct());
+  add("distinct_until_changed", distinct_until_changed());
   add("sort", sort(std::greater<>()));
   add("scan", scan([](Number a, Number b) { return std::max(a, b); }));
   add("take", [](const auto& source, Number n) { return source | take(n); });
   add("take_while", take_while(is_natural));
+  add("take_until", take_until(std::not_fn(is_natural)));
+  add("take_last", take_last(1), the_last);
+  add("start_with", start_with(0));
   add("skip", skip(1));
   add("buffer", as_number(buffer(64), size_of), the_count);
+  add("window", [](const auto& source, Number) {
+    return source | window(64) | concat_map([](auto part) { return part; });
+  });
+  add("context_write", context_write([](const Context& context) { return context.with(1); }));
   add("default_if_empty", default_if_empty(-1));
   add("switch_if_empty", switch_if_empty(just(Number{-1})));
   add("do_on_next", do_on_next(opaque));
@@ -146,6 +160,7 @@ void add_summaries() {
   add("then", then(just(Number{1})), just_one);
   add("all", as_number(all(is_natural), to_number), just_one);
   add("any", as_number(any(std::not_fn(is_natural)), to_number), just_zero);
+  add("collect", collect(Number{0}, [](Number& sum, Number x) { sum += x; }));
   add("collect_list", as_number(collect_list(), size_of), the_count);
   add("collect_map", as_number(collect_map(std::negate<>()), size_of), the_count);
 }
@@ -155,7 +170,15 @@ void add_combinations() {
   add("merge", [](const auto& source, Number) { return merge(source, source); }, twice);
   add("zip", [](const auto& source, Number) { return zip(std::plus<>(), source, source); }, twice);
   add("first", [](const auto& source, Number) { return first(source, source); });
+  add("combine_latest", [](const auto& source, Number) {
+    return combine_latest(std::plus<>(), just(Number{0}), source);
+  });
+  add("switch_map", switch_map([](Number x) { return just(x, x); }), twice);
+  add("flat_map_sequential", flat_map_sequential([](Number x) { return Flux<Number>(just(x, x)); }),
+      twice);
   add("share", share());
+  add("cache", cache());
+  add("replay", [](const auto& source, Number) { return (source | replay(64)).auto_connect(); });
   add("group_by", [](const auto& source, Number) {
     return source | group_by(is_even) | flat_map([](auto group) { return group; });
   });
@@ -197,6 +220,16 @@ void add_flow_control() {
   add("delay_elements", [](const auto& source, Number, Scheduler& clock) {
     return source | delay_elements(1us, clock);
   });
+  add(
+      "buffer_timeout",
+      [](const auto& source, Number, Scheduler& clock) {
+        return source | buffer_timeout(64, 1s, clock) | map(size_of);
+      },
+      the_count);
+  add(
+      "sample",
+      [](const auto& source, Number, Scheduler& clock) { return source | sample(1s, clock); },
+      the_last);
   add("on_backpressure_buffer", on_backpressure_buffer());
   add("on_backpressure_drop", on_backpressure_drop());
   add("on_backpressure_latest", on_backpressure_latest());

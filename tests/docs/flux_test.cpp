@@ -65,6 +65,20 @@ TEST(Manual, ACallThatAnswersOnceIsAMono) {
   EXPECT_FALSE(client.aborted);
 }
 
+struct TraceId {
+  int value;
+};
+
+flux::Mono<int> traced(int id) {
+  return flux::defer_contextual([](const flux::Context& context) {
+           return flux::just(context.get<TraceId>()->value);
+         }) |
+         flux::context_write(
+             [id](const flux::Context& context) { return context.with(TraceId{id}); });
+}
+
+TEST(Manual, ASourceReadsWhatIsWrittenAfterIt) { EXPECT_EQ(traced(7) | block(), 7); }
+
 using Row = int;
 
 struct Reader {

@@ -6,11 +6,13 @@ target_compile_options(flux_catalogue PRIVATE -O0)
 tandem_test(flux
   SOURCES
     combining_test.cpp
+    context_test.cpp
     contract_test.cpp
     coroutine_test.cpp
     flow_test.cpp
     model_test.cpp
     recovery_test.cpp
+    resources_test.cpp
     sources_test.cpp
     step_verifier_test.cpp
     subscribe_test.cpp
@@ -26,6 +28,11 @@ tandem_test(flux_threads CONCURRENT
   LINK flux_catalogue tandem::flux_asio)
 # GCC warns of the fences inside Asio, which ThreadSanitizer does not model.
 target_compile_options(flux_threads_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+
+# Plays the pipelines of reactor/test_reactor.py.
+add_executable(flux-player reactor/player.cpp)
+target_link_libraries(flux-player PRIVATE tandem::flux)
+target_compile_options(flux-player PRIVATE -O0)
 
 add_test(NAME flux_wrong_pipelines
   COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}

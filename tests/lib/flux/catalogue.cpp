@@ -141,6 +141,16 @@ std::vector<Entry> sources() {
           indices),
       source("submission_publisher", submitted),
       plain("defer", [](const Items& in, Scheduler&) { return defer([in] { return in; }); }),
+      plain("defer_contextual",
+            [](const Items& in, Scheduler&) {
+              return defer_contextual([in](const Context&) { return in; });
+            }),
+      plain("using_when",
+            [](const Items& in, Scheduler& s) {
+              return using_when(
+                  spaced(list_of({1}), s), [in](const Counted&) { return in; },
+                  [&s](const Counted&) { return spaced(list_of({1}), s); });
+            }),
       plain("processor", processed),
   };
 }
@@ -155,6 +165,7 @@ std::vector<Entry> transforms() {
              flat_map_iterable([](int x) { return std::vector<Counted>(x % 3, x); }),
              each([](int x) { return Ints(x % 3, x); })),
       fusing("distinct", distinct([](int x) { return x; }), firsts),
+      fusing("distinct_until_changed", distinct_until_changed(), changes),
       fusing("sort", sort(), in_order),
       fusing("scan", scan(add), running_sums),
       fusing("scan_seeded", scan(Counted(1), add),
@@ -165,10 +176,31 @@ std::vector<Entry> transforms() {
       recovering(fusing(
           "take_while", take_while(small),
           [](const Ints& v) { return Ints(v.begin(), std::ranges::find_if_not(v, small)); })),
+      recovering(fusing(
+          "take_until", take_until(odd),
+          [](const Ints& v) { return head(v, std::ranges::find_if(v, odd) - v.begin() + 1); })),
+      fusing("take_last", take_last(3), [](const Ints& v) { return tail(v, 3); }),
+      fusing("start_with", start_with(7), [](Ints v) { return v.insert(v.begin(), 7), v; }),
       fusing("skip", skip(2),
              [](const Ints& v) { return Ints(v.begin() + std::ssize(head(v, 2)), v.end()); }),
       fusing(
           "buffer", [](const auto& in) { return in | buffer(3) | map(sum); }, sums_of_three),
+      plain(
+          "buffer_timeout",
+          [](const Items& in, Scheduler& s) { return in | buffer_timeout(3, 1000h, s) | map(sum); },
+          sums_of_three),
+      plain("buffer_timeout_due",
+            [](const Items& in, Scheduler& s) {
+              return in | buffer_timeout(3, 1us, s) | flat_map_iterable(detail::Identity{});
+            }),
+      plain(
+          "window",
+          [](const Items& in, Scheduler&) {
+            return in | window(3) |
+                   concat_map([](Items part) -> Items { return std::move(part) | reduce(add); });
+          },
+          sums_of_three),
+      plain("context_write", context_write([](const Context& c) { return c.with(Counted(1)); })),
       fusing("default_if_empty", default_if_empty(7), or_seven),
       fusing("do_on_next", do_on_next([](int /*x*/) {}), same),
       plain("switch_if_empty", switch_if_empty(list_of({7})), or_seven),
@@ -187,6 +219,9 @@ std::vector<Entry> summaries() {
           [](const Ints& v) { return Ints{counted(v.size())}; }),
       fusing("min", min(), [](const Ints& v) { return head(in_order(v), 1); }),
       fusing("max", max(), [=](const Ints& v) { return last(in_order(v)); }),
+      fusing("collect", collect(Counted(0), [](Counted& all, int x) { all = add(all, x); }), total),
+      plain(
+          "sample", [](const Items& in, Scheduler& s) { return in | sample(1000h, s); }, last),
       fusing(
           "collect_list", [](const auto& in) { return in | collect_list() | map(sum); }, total),
       fusing(
@@ -236,6 +271,31 @@ std::vector<Entry> combinations() {
                                  return odd(x) ? ready : Mono<Counted>(ready | subscribe_on(s));
                                });
                       })),
+      plain("flat_map_sequential", flat_map_sequential(inner_on(nullptr), 2, 2), with_next),
+      plain(
+          "flat_map_sequential_async",
+          [](const Items& in, Scheduler& s) { return in | flat_map_sequential(inner_on(&s), 3); },
+          with_next),
+      // Which items a switch cuts off depends on timing, so only the last inner source has any.
+      plain("switch_map",
+            [](const Items& in, Scheduler& s) {
+              const std::function<Items(int)> inner = [in](int x) {
+                return x == 2 ? in : never<Counted>();
+              };
+              return spaced(list_of({0, 1, 2}), s) | switch_map(inner);
+            }),
+      plain(
+          "combine_latest",
+          [](const Items& in, Scheduler&) {
+            return combine_latest(std::vector{list_of({0}), in}) | map(sum);
+          },
+          each([](int x) { return Ints{add(0, x)}; })),
+      plain("cache", [](const Items& in,
+                        Scheduler&) { return defer([in]() -> Items { return in | cache(); }); }),
+      plain("replay",
+            [](const Items& in, Scheduler&) {
+              return defer([in]() -> Items { return (in | replay(2)).auto_connect(); });
+            }),
       plain("concat_map", concat_map(inner_on(nullptr)), with_next),
       plain(
           "concat_map_async",

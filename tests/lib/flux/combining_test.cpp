@@ -183,5 +183,36 @@ TEST(Share, KeepsThePaceOfTheSlowest) {
   EXPECT_EQ(fast->record().items.size(), 1000U);
 }
 
+TEST(Zip, SubscribesInOrderAndStopsAtASourceThatHasFailed) {
+  EXPECT_TRUE(
+      Probe::on(zip(std::plus<>(), failing(), Items()) | map([](int x) { return Counted(x); }))
+          ->record()
+          .failed_with<Boom>());
+  Watch second;
+  const Items throwing = naturals(2) | do_on_next([](int x) { x == 0 ? void() : throw Boom(); });
+  zip(throwing, second.over(naturals(2))) | subscribe({}, detail::Ignore{});
+  EXPECT_EQ(second.started, 0);
+}
+
+TEST(ConcatMap, AsksForNothingBeforeTheFirstDemand) {
+  Watch watch;
+  const auto probe =
+      Probe::on(watch.over(naturals(3)) | concat_map([](int) { return silent(); }), 0);
+  EXPECT_EQ(watch.requested, 0);
+  probe->request(5);
+  probe->request(5);
+  EXPECT_EQ(watch.requested, 1);
+  probe->cancel();
+}
+
+TEST(CombineLatest, CombinesSourcesOfDifferentTypes) {
+  const auto repeated = [](const std::unique_ptr<char>& letter, int n) {
+    return std::string(n, *letter);
+  };
+  EXPECT_EQ(items_of(combine_latest(repeated, just(std::make_unique<char>('a')), just(1, 2))),
+            (Log{"a", "aa"}));
+  EXPECT_TRUE(items_of(combine_latest(std::vector<Items>())).empty());
+}
+
 }  // namespace
 }  // namespace tandem::flux::test

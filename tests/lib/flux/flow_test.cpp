@@ -105,5 +105,41 @@ TEST(Schedulers, TimersRunByTimeAndThenByArrivalWhateverIsCancelled) {
   EXPECT_EQ(ran, expected);
 }
 
+TEST(BufferTimeout, ABatchWaitsForDemandAndTheSourceForBatches) {
+  VirtualTime clock;
+  Manual manual;
+  const auto size = [](const std::vector<Counted>& batch) {
+    return Counted(static_cast<int>(batch.size()));
+  };
+  const auto probe = Probe::on(manual.source() | buffer_timeout(3, 1s, clock) | map(size), 1);
+  for (int i = 0; i < 3; ++i) {
+    manual.sink->next(i);
+    clock.advance_by(1s);
+  }
+  EXPECT_EQ(probe->record().items, Ints{1});
+  EXPECT_EQ(manual.requested, 3);
+  probe->request(unbounded);
+  EXPECT_EQ(probe->record().items, (Ints{1, 1, 1}));
+  EXPECT_EQ(manual.requested, 3 + 4 * 3);
+  probe->cancel();
+}
+
+TEST(Skip, AsksAtOnceForWhatItDrops) {
+  Watch watch;
+  const auto probe = Probe::on(watch.over(naturals(9)) | skip(4), 0);
+  EXPECT_EQ(watch.requested, 4);
+  probe->request(2);
+  EXPECT_EQ(watch.requested, 6);
+  probe->cancel();
+}
+
+TEST(VirtualTime, RunsAPostedTaskBeforeATimerOfTheSameMoment) {
+  VirtualTime clock;
+  const auto at_one = [&](int x) -> Items { return delay(1s, clock) | then(just(Counted(x))); };
+  const auto probe = Probe::on(merge(Items(at_one(1) | publish_on(clock)), at_one(2)));
+  clock.advance_by(1s);
+  EXPECT_EQ(probe->record().items, (Ints{1, 2}));
+}
+
 }  // namespace
 }  // namespace tandem::flux::test

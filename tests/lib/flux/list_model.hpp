@@ -37,6 +37,9 @@ inline Ints with_next(Ints v) {
   return each([](int x) { return Ints{x, x + 1}; })(std::move(v));
 }
 inline Ints head(Ints v, std::size_t n) { return v.resize(std::min(v.size(), n)), v; }
+inline Ints tail(Ints v, std::size_t n) {
+  return v.erase(v.begin(), v.end() - std::ssize(head(v, n))), v;
+}
 inline Ints twice(Ints v) {
   return each([&](int) { return v; })({1, 2});
 }
@@ -66,6 +69,8 @@ inline Ints firsts(const Ints& v) {
   std::set<int> seen;
   return each([&](int x) { return seen.insert(x).second ? Ints{x} : Ints{}; })(v);
 }
+
+inline Ints changes(Ints v) { return v.erase(std::unique(v.begin(), v.end()), v.end()), v; }
 
 inline Ints sums_of_three(const Ints& v) {
   Ints out((v.size() + 2) / 3);

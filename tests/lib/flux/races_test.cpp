@@ -170,5 +170,81 @@ TEST_F(Races, SubscribersComeAndGoOnASharedSource) {
   race(visit, visit);
 }
 
+TEST_F(Races, ASwitchMeetsTheItemsOfTheInnerBefore) {
+  const Inners endless = [this](int x) -> Items {
+    if (x == race_rounds) return list_of({x});
+    return Items(generate([x] { return std::optional<Counted>(x); })) | subscribe_on(pool_);
+  };
+  Manual outer;
+  const auto probe = Probe::on(outer.source() | switch_map(endless), 1, one_more);
+  for (int x = 0; x <= race_rounds; ++x) {
+    outer.sink->next(x);
+    std::this_thread::sleep_for(20us);
+  }
+  outer.sink->complete();
+  const Probe::Record record = probe->await();
+  ASSERT_TRUE(record.completed()) << record.breach;
+  EXPECT_TRUE(std::ranges::is_sorted(record.items));
+  EXPECT_EQ(record.items.back(), race_rounds);
+}
+
+TEST_F(Races, CombineLatestGivesARowForEachItemOfTwoThreads) {
+  Manual a, b;
+  const auto probe =
+      Probe::on(combine_latest([](int x, int y) { return Counted(x + y); }, a.source(), b.source()),
+                1, one_more);
+  a.sink->next(0);
+  race([&] { feed(*a.sink), a.sink->complete(); },
+       [&] { b.sink->next(0), feed(*b.sink), b.sink->complete(); });
+  const Probe::Record record = probe->record();
+  ASSERT_TRUE(record.completed()) << record.breach;
+  EXPECT_GT(record.items.size(), 5000U);
+  EXPECT_TRUE(std::ranges::is_sorted(record.items));
+  EXPECT_EQ(record.items.back(), 2 * 4999);
+}
+
+TEST_F(Races, SampleKeepsTheOrderAndTheLastItem) {
+  const Probe::Record record =
+      Probe::on(list_of(first_numbers(5000)) | sample(20us, pool_))->await();
+  ASSERT_TRUE(record.completed()) << record.breach;
+  EXPECT_EQ(std::ranges::adjacent_find(record.items, std::greater_equal<>()), record.items.end());
+  EXPECT_EQ(record.items.back(), 4999);
+}
+
+TEST_F(Races, BufferTimeoutDeliversWhileItsSourceBlocks) {
+  std::atomic<int> delivered = 0;
+  const Items conversation = generate([&, sent = 0]() mutable -> std::optional<Counted> {
+    if (!eventually([&] { return delivered == sent; }) || sent == 3) return std::nullopt;
+    return sent++;
+  });
+  const Items batches = conversation | buffer_timeout(10, 1us, pool_) |
+                        map([](const auto& batch) { return batch.back(); });
+  EXPECT_EQ(Probe::on(batches, unbounded, [&](Probe&, int) { ++delivered; })->await().items,
+            first_numbers(3));
+}
+
+TEST_F(Races, EverySubscriberOfACacheGetsEveryItem) {
+  const Ints numbers = first_numbers(200);
+  for (int i = 0; i < 20; ++i) {
+    Watch watch;
+    const Items cached = Items(watch.over(list_of(numbers)) | publish_on(pool_, 4)) | cache();
+    const auto visit = [&] { EXPECT_EQ(Probe::on(cached, 1, one_more)->await().items, numbers); };
+    race(visit, visit);
+    ASSERT_EQ(watch.started, 1);
+  }
+}
+
+TEST_F(Races, AResourceIsReleasedOnceWhenItsArrivalMeetsCancel) {
+  for (int i = 0; i < race_rounds; ++i) {
+    Manual acquire;
+    std::atomic<int> held = 0;
+    const auto probe = Probe::on(using_when(
+        acquire.source(), [&](int x) { return ++held, list_of({x}); },
+        [&](int) { return --held, Items(); }));
+    race([&] { acquire.sink->next(1); }, [&] { probe->cancel(); });
+    ASSERT_EQ(held, 0);
+  }
+}
+
 }  // namespace
 }  // namespace tandem::flux::test

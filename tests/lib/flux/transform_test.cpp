@@ -100,5 +100,17 @@ TEST(Arguments, OutOfRangeAreRefusedAtOnce) {
   EXPECT_THROW(interval(0s, schedulers::immediate()), std::invalid_argument);
 }
 
+TEST(MoveOnlyItems, PassThroughTheOperatorsThatKeepThem) {
+  using Box = std::unique_ptr<int>;
+  VirtualTime clock;
+  const auto alone = [](Box box) { return Flux<Box>(just(std::move(box))); };
+  int last = 0;
+  range(1, 5) | map([](int x) { return std::make_unique<int>(x); }) | take_last(3) |
+      take_until([](const Box& box) { return *box == 4; }) | window(2) |
+      flat_map_sequential(detail::Identity{}) | switch_map(alone) | sample(1s, clock) |
+      buffer_timeout(2, 1s, clock) | subscribe([&](std::vector<Box> boxes) { last = *boxes[0]; });
+  EXPECT_EQ(last, 4);
+}
+
 }  // namespace
 }  // namespace tandem::flux::test

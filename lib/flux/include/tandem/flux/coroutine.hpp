@@ -55,10 +55,12 @@ class MonoAwaiter {
   template <class P>
   bool await_suspend(std::coroutine_handle<P> coroutine) {
     coroutine_ = coroutine;
+    Context context;
     if constexpr (requires { coroutine.promise().cancel_forwarder; }) {
       arbiter_ = coroutine.promise().cancel_forwarder.get();
+      context = coroutine.promise().context();
     }
-    launch(std::move(source_), Listener(*this));
+    launch(std::move(source_), Listener(*this, std::move(context)));
     if (!arrived_.exchange(true)) return true;
     if (ended_) return false;  // resuming by return keeps the stack flat
     coroutine.destroy();
@@ -74,11 +76,15 @@ class MonoAwaiter {
   /// Destroyed without a signal, it has been cancelled, and the coroutine with it.
   class Listener {
    public:
-    explicit Listener(MonoAwaiter& awaiter) : awaiter_(&awaiter) {}
-    Listener(Listener&& other) noexcept : awaiter_(std::exchange(other.awaiter_, nullptr)) {}
+    Listener(MonoAwaiter& awaiter, Context context)
+        : awaiter_(&awaiter), context_(std::move(context)) {}
+    Listener(Listener&& other) noexcept
+        : awaiter_(std::exchange(other.awaiter_, nullptr)), context_(std::move(other.context_)) {}
     ~Listener() {
       if (awaiter_ != nullptr && awaiter_->arrived_.exchange(true)) awaiter_->coroutine_.destroy();
     }
+
+    const Context& context() const { return context_; }
 
     void on_subscribe(const Subscription& subscription) {
       if (awaiter_->arbiter_ != nullptr) awaiter_->arbiter_->follow(subscription);
@@ -97,6 +103,7 @@ class MonoAwaiter {
 
    private:
     MonoAwaiter* awaiter_;
+    Context context_;
   };
 
   S source_;
@@ -149,6 +156,7 @@ class MonoPromise {
   void return_value(T value) { value_.emplace(std::move(value)); }
   void return_value(std::nullopt_t /*empty*/) {}
   void unhandled_exception() { error_ = std::current_exception(); }
+  Context context() const { return sink_.context(); }
 
   const std::shared_ptr<CancelForwarder> cancel_forwarder = std::make_shared<CancelForwarder>();
 

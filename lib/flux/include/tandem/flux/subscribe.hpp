@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -31,6 +32,12 @@ auto& pointee(Handle& handle) {
     return handle;
   }
 }
+
+/// A subscriber that starts its pipeline with a context.
+template <class S>
+concept HasContext = requires(S& subscriber) {
+  { subscriber.context() } -> std::same_as<const Context&>;
+};
 
 /// The one allocation of a subscription: the subscriber and the chain of operations.
 template <class S, class Handle>
@@ -94,6 +101,14 @@ class Root final : public Control, RefCount {
   void abort(Error error) {
     operation_->cancel();
     on_error(std::move(error));
+  }
+
+  const Context* context() noexcept override {
+    if constexpr (HasContext<decltype(subscriber())>) {
+      return &subscriber().context();
+    } else {
+      return nullptr;
+    }
   }
 
   void on_unused() noexcept override {

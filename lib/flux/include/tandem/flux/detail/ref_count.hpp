@@ -4,6 +4,10 @@
 #include <cstdint>
 #include <utility>
 
+namespace tandem::flux {
+class Context;
+}  // namespace tandem::flux
+
 namespace tandem::flux::detail {
 
 /// The reference count of one block of operations. Whoever calls into an operation holds a
@@ -26,6 +30,9 @@ class RefCount {
   void release() noexcept {
     if (count_.fetch_sub(1, std::memory_order_acq_rel) == 1) on_unused();
   }
+
+  /// The context of the block's operations, if they have one. Only while a reference is held.
+  virtual const Context* context() noexcept = 0;
 
  protected:
   explicit RefCount(std::uint32_t count) : count_(count) {}
@@ -60,6 +67,7 @@ class Ref {
   }
 
   explicit operator bool() const { return ref_count_ != nullptr; }
+  RefCount& operator*() const { return *ref_count_; }
 
  private:
   RefCount* ref_count_ = nullptr;

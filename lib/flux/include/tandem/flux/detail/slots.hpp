@@ -26,11 +26,18 @@ class Slot : public RefCount {
     if (open_.exchange(false)) release();
   }
 
+  void abandon() {
+    operation().cancel();
+    close();
+  }
+
  protected:
   Slot() : RefCount(0) {}
 
  private:
   friend class SlotPool<Inner>;
+
+  const Context* context() noexcept override { return (*parent_).context(); }
 
   void on_unused() noexcept override {
     const Ref parent = std::move(parent_);

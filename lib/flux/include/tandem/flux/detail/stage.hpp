@@ -20,6 +20,7 @@ struct Stage {
   static constexpr bool trails = false;  // has `bool has_last() const` and `Item last()`
 
   static Demand ratio() { return 1; }          // items to ask for, for each one asked of it
+  static Demand lead() { return 0; }           // items to ask for at the start, and drop
   static Demand limit() { return unbounded; }  // items to ask for in all
 };
 
@@ -79,7 +80,12 @@ class StageOperation {
         limit_(stage_.limit()),
         upstream_(detail::connect(std::move(source), *this)) {}
 
-  void start() { limit_ == 0 ? out_.on_complete() : upstream_.start(); }
+  void start() {
+    if (limit_ == 0) return out_.on_complete();
+    if (const Demand lead = stage_.lead()) upstream_.request(lead);
+    upstream_.start();
+  }
+
   bool pulls() const { return detail::pulls(upstream_); }
   RefCount& ref_count() { return out_.ref_count(); }
 

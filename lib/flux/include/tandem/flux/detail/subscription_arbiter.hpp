@@ -27,7 +27,7 @@ class SubscriptionArbiter {
     const Demand unmet = remaining(requested_.load(), emitted_);
     if (!cancelled) current_ = &inner;
     lock.unlock();
-    if (cancelled) return abandon(inner);
+    if (cancelled) return inner.abandon();
     if (unmet > 0) inner.operation().request(unmet);
     inner.operation().start();
   }
@@ -47,19 +47,22 @@ class SubscriptionArbiter {
     return true;
   }
 
-  void request(Demand n) {
+  /// Returns the total from before.
+  Demand request(Demand n) {
     std::unique_lock lock(mutex_);
-    requested_.store(plus(requested_.load(), n), std::memory_order_relaxed);
+    const Demand before = requested_.load();
+    requested_.store(plus(before, n), std::memory_order_relaxed);
     Inner* inner = current_;
-    if (inner == nullptr) return;
+    if (inner == nullptr) return before;
     const Ref ref(*inner);
     lock.unlock();
     inner->operation().request(n);
+    return before;
   }
 
   void cancel() {
     cancelled_.store(true);
-    if (Inner* inner = take_current()) abandon(*inner);
+    if (Inner* inner = take_current()) inner->abandon();
   }
 
   bool cancelled() const { return cancelled_.load(); }
@@ -89,11 +92,6 @@ class SubscriptionArbiter {
   Inner* take_current() {
     const std::lock_guard lock(mutex_);
     return std::exchange(current_, nullptr);
-  }
-
-  static void abandon(Inner& inner) {
-    inner.operation().cancel();
-    inner.close();
   }
 
   Owner& owner_;

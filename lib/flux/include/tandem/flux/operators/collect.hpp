@@ -31,7 +31,40 @@ struct MapCollectStage : FoldStage<std::map<ResultOf<KeyOf, const T&>, ResultOf<
   }
 };
 
+template <class T, class Result, class F>
+struct CollectStage : Summary<Result> {
+  Result result;
+  F add;
+  [[no_unique_address]] CopyableLike<Result> copyable = {};
+
+  Result last() { return std::move(result); }
+
+  template <class Emit>
+  bool next(T&& item, Emit&& /*emit*/) {
+    add(result, std::move(item));
+    return true;
+  }
+};
+
 }  // namespace detail
+
+/// One container, which starts as a copy of `seed` and which `add(container&, item)` fills in
+/// place. Fuses.
+///
+///     --a--b--|   collect("", append)   --------"ab"|
+template <class Result, class F>
+auto collect(Result seed, F add) {
+  return Operator{[seed = std::move(seed), add = std::move(add)]<class S>(S source) mutable {
+    if constexpr (std::is_invocable_v<F&, Result&, ItemOf<S>>) {
+      using St = detail::CollectStage<ItemOf<S>, Result, F>;
+      return detail::staged(std::move(source), St{{}, std::move(seed), std::move(add)});
+    } else {
+      static_assert(detail::never_true<S>,
+                    "flux: the function must take a reference to the container, and an item");
+      return detail::Invalid{};
+    }
+  }};
+}
 
 /// One std::vector of all the items. Fuses.
 ///

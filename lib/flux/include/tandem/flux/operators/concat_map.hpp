@@ -21,12 +21,11 @@ class ConcatMapOperation {
         arbiter_(*this),
         outer_(detail::connect(std::move(source), *this)) {}
 
-  void start() {
-    outer_.request(1);
-    outer_.start();
-  }
+  void start() { outer_.start(); }
 
-  void request(Demand n) { arbiter_.request(n); }
+  void request(Demand n) {
+    if (arbiter_.request(n) == 0) outer_.request(1);
+  }
 
   void cancel() {
     outer_.cancel();
@@ -90,9 +89,9 @@ class ConcatMapOperation {
 
 }  // namespace detail
 
-/// The items of the publishers that `expand(item)` returns, one publisher after another. It asks
-/// for one item at a time, and passes demand on to the inner publisher as it is. Fuses when the
-/// inner publishers are synchronous.
+/// The items of the publishers that `expand(item)` returns, one publisher after another. From the
+/// first demand on it asks for one item at a time, and passes demand on to the inner publisher as
+/// it is. Fuses when the inner publishers are synchronous.
 ///
 ///     --1--2--|   concat_map(--a--b|)   ----1a--1b--2a--2b|
 template <class F>

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tandem/flux/detail/erased.hpp"
+#include "tandem/flux/detail/first_error.hpp"
 #include "tandem/flux/detail/flatten.hpp"
 #include "tandem/flux/detail/merge_inner.hpp"
 
@@ -39,9 +40,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
 
   /// From the outer source or any inner one. The first error wins.
   void on_error(Error error) {
-    if (error_claimed_.exchange(true)) return;
-    error_ = std::move(error);
-    failed_.store(true);
+    if (!error_.set(std::move(error))) return;
     outer_.cancel();  // at once, since an endless source may be holding the drain lock
     this->signal();
   }
@@ -70,11 +69,11 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
   }
 
   void step() {
-    const bool failed = failed_.load();
+    const bool failed = static_cast<bool>(error_);
     const bool outer_ended = outer_ended_.load();
     if (this->can_emit()) serve_all(std::exchange(waiting_, {}).first);
     if (arrivals_.load() != nullptr) serve_all(reversed(arrivals_.exchange(nullptr)));
-    if (failed) return this->finish(std::move(error_));
+    if (failed) return this->finish(error_.take());
     if (outer_ended && closed_ == opened_) return this->finish();
     if (waiting_.first != nullptr && this->can_emit()) this->signal();
     if (!outer_ended && owed_ != 0 && !this->stopped()) outer_.request(std::exchange(owed_, 0));
@@ -103,7 +102,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
 
   bool way_is_clear() const {
     return this->credit() > 0 && waiting_.first == nullptr && !this->drain_lock_.contended() &&
-           !failed_.load(std::memory_order_relaxed);
+           !error_;
   }
 
   void open(InnerSource source) {
@@ -114,10 +113,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
     const Ref ref = Ref::adopt(inner);
     ++opened_;
     auto& operation = inner.operation();
-    if (this->stopped()) {
-      operation.cancel();
-      return inner.close();
-    }
+    if (this->stopped()) return inner.abandon();
     operation.request(prefetch());
     const auto start = [&] { return operation.start(), true; };
     if (!(detail::pulls(operation) && this->directly(start))) start();
@@ -180,9 +176,7 @@ class FlatMapOperation : public Actor<FlatMapOperation<S, How, R>, R> {
   Demand opened_ = 0;  // `step` reads it only once the outer source has ended
   std::atomic<Inner*> arrivals_{nullptr};
   std::atomic<bool> outer_ended_{false};
-  std::atomic<bool> error_claimed_{false};
-  std::atomic<bool> failed_{false};
-  Error error_;
+  FirstError error_;
   List waiting_;  // inners with items that there was no demand for
   Demand closed_ = 0;
   Demand owed_ = 0;

@@ -6,6 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include "tandem/flux/context.hpp"
+#include "tandem/flux/detail/group_feed.hpp"
 #include "tandem/flux/detail/keyed.hpp"
 #include "tandem/flux/detail/unicast_source.hpp"
 #include "tandem/flux/flux.hpp"
@@ -26,16 +28,6 @@ class GroupedFlux : public Flux<T> {
 };
 
 namespace detail {
-
-/// The source's subscription, which is cancelled once no channel is left that wants its items.
-struct GroupFeed {
-  Subscription upstream;
-  std::atomic<std::size_t> users{1};
-
-  void leave() {
-    if (users.fetch_sub(1) == 1) upstream.cancel();
-  }
-};
 
 /// Every item that enters is asked for again once it has been delivered or dropped.
 template <class T>
@@ -67,30 +59,20 @@ class GroupChannel final : public Channel<T> {
   std::atomic<Demand> held_{0};
 };
 
-template <class Group>
-class GroupListChannel final : public Channel<Group> {
- public:
-  /// The first of the two calls does nothing, so that the feed has its subscription by the second.
-  void leave_feed() {
-    if (leaving_.exchange(true)) feed->leave();
-  }
-
-  const std::shared_ptr<GroupFeed> feed = std::make_shared<GroupFeed>();
-
- private:
-  void on_stopped() override { leave_feed(); }
-
-  std::atomic<bool> leaving_{false};
-};
-
 template <class T, class KeyOf>
 class GroupSorter {
  public:
   using Key = ResultOf<KeyOf, const T&>;
   using Group = GroupedFlux<Key, T>;
 
-  GroupSorter(std::shared_ptr<GroupListChannel<Group>> list, KeyOf&& key_of, Demand prefetch)
-      : list_(std::move(list)), key_of_(std::move(key_of)), prefetch_(prefetch) {}
+  GroupSorter(std::shared_ptr<GroupListChannel<Group>> list, KeyOf&& key_of, Demand prefetch,
+              Context context)
+      : list_(std::move(list)),
+        key_of_(std::move(key_of)),
+        prefetch_(prefetch),
+        context_(std::move(context)) {}
+
+  const Context& context() const { return context_; }
 
   void on_subscribe(const Subscription& subscription) {
     list_->feed->upstream = subscription;
@@ -134,6 +116,7 @@ class GroupSorter {
   std::shared_ptr<GroupListChannel<Group>> list_;
   KeyOf key_of_;
   Demand prefetch_;
+  Context context_;
   KeyedBy<Key, std::shared_ptr<GroupChannel<T>>> groups_;
   std::size_t sweep_at_ = 64;
 };
@@ -147,7 +130,6 @@ struct Grouping {
 template <class S, class How>
 using SorterFor = GroupSorter<ItemOf<S>, decltype(How::key_of)>;
 
-/// Groups may outlive the subscription that they came through, so the source gets one of its own.
 template <class S, class How, class R>
 class GroupByOperation {
   using Group = typename SorterFor<S, How>::Group;
@@ -159,7 +141,8 @@ class GroupByOperation {
   void start() {
     list_->start(out_);
     Error error = attempt([this] {
-      launch(std::move(source_), SorterFor<S, How>(list_, std::move(how_.key_of), how_.prefetch));
+      launch(std::move(source_),
+             SorterFor<S, How>(list_, std::move(how_.key_of), how_.prefetch, context_of(out_)));
     });
     if (error) list_->close(std::move(error));
   }

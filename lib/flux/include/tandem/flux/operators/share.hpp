@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "tandem/flux/context.hpp"
 #include "tandem/flux/detail/channel.hpp"
 #include "tandem/flux/detail/subscriber_list.hpp"
 #include "tandem/flux/flux.hpp"
@@ -21,6 +22,10 @@ class ShareMember;
 template <class T>
 class Multicast {
  public:
+  explicit Multicast(Context context) : context_(std::move(context)) {}
+
+  const Context& context() const { return context_; }
+
   void on_subscribe(const Subscription& subscription) {
     upstream_ = subscription;
     subscribed_.store(true);
@@ -61,6 +66,7 @@ class Multicast {
   SubscriberList<ShareMember<T>> members;
 
  private:
+  Context context_;
   Subscription upstream_;
   std::atomic<bool> subscribed_{false};
   std::atomic<Demand> received_{0};
@@ -103,11 +109,12 @@ class ShareHub {
  public:
   explicit ShareHub(Flux<T> source) : source_(std::move(source)) {}
 
-  void join(const std::shared_ptr<ShareMember<T>>& member) {
+  void join(const std::shared_ptr<ShareMember<T>>& member, const Context& context) {
     std::unique_lock lock(mutex_);
     auto multicast = current_.lock();
     const bool first = !multicast || !multicast->members.join(member);
-    const auto ended = first ? std::exchange(multicast, std::make_shared<Multicast<T>>()) : nullptr;
+    const auto ended =
+        first ? std::exchange(multicast, std::make_shared<Multicast<T>>(context)) : nullptr;
     if (first) {
       multicast->members.join(member);
       current_ = multicast;
@@ -136,7 +143,7 @@ struct Shared : Source<T, Single> {
 
     void start() {
       Base::start();
-      if (Error error = attempt([this] { hub->join(this->channel_); }))
+      if (Error error = attempt([this] { hub->join(this->channel_, context_of(this->out_)); }))
         this->channel_->close(error);
     }
 

@@ -9,8 +9,9 @@ namespace detail {
 
 template <class T>
 struct SkipStage : Stage<T> {
-  static constexpr bool drops = true;
   Demand left;
+
+  Demand lead() const { return left; }
 
   template <class Emit>
   bool next(T&& item, Emit&& emit) {
@@ -25,7 +26,7 @@ struct SkipStage : Stage<T> {
 
 }  // namespace detail
 
-/// Drops the first `count` items. Fuses.
+/// Drops the first `count` items, which it asks for at once. Fuses.
 ///
 ///     --1--2--3--4--|   skip(2)   --------3--4--|
 inline auto skip(Demand count) {

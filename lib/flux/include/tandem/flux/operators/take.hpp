@@ -37,6 +37,21 @@ struct TakeWhileStage : Stage<T> {
   }
 };
 
+template <class T, class F>
+struct TakeUntilStage : Stage<T> {
+  F is_last;
+
+  /// The test has to come before the item is moved away, but its exception comes after the item.
+  template <class Emit>
+  bool next(T&& item, Emit&& emit) {
+    bool last = false;
+    const Error error = attempt([&] { last = is_last(std::as_const(item)); });
+    emit(std::move(item));
+    if (error) std::rethrow_exception(error);
+    return !last;
+  }
+};
+
 }  // namespace detail
 
 /// The first `count` items. It never asks for more, and for none it does not subscribe. Fuses.
@@ -58,6 +73,14 @@ inline auto next() {
 template <class F>
 auto take_while(F keep) {
   return detail::function_stage_operator<detail::TakeWhileStage>(std::move(keep));
+}
+
+/// The items up to and including the first for which `is_last(item)` is true. Fuses.
+///
+///     --1--2--3--4--|   take_until(even)   --1--2|
+template <class F>
+auto take_until(F is_last) {
+  return detail::function_stage_operator<detail::TakeUntilStage>(std::move(is_last));
 }
 
 }  // namespace tandem::flux

@@ -22,11 +22,16 @@ class ZipOperation : public Actor<ZipOperation<Upstreams, Sources, R>, R> {
   ZipOperation(Sources&& sources, R& out)
       : Actor<ZipOperation, R>(&out), upstreams_(std::move(sources), *this) {}
 
+  /// The sources start in order, and under the drain lock for as long as they pull.
   void start() {
     this->drain_lock_.claim();
-    upstreams_.for_each([](auto& upstream) { upstream.pulls() ? upstream.start() : void(); });
-    this->drain();
-    upstreams_.for_each([](auto& upstream) { upstream.pulls() ? void() : upstream.start(); });
+    bool locked = true;
+    upstreams_.for_each([&](auto& upstream) {
+      if (locked) finish_if_ended();
+      if (!upstream.pulls() && std::exchange(locked, false)) this->drain();
+      upstream.start();
+    });
+    if (locked) this->drain();
   }
 
   void step() {
@@ -35,14 +40,7 @@ class ZipOperation : public Actor<ZipOperation<Upstreams, Sources, R>, R> {
       this->emit(upstreams_.pop());
       upstreams_.for_each([](auto& upstream) { upstream.consumed(); });
     }
-    bool ended = upstreams_.size() == 0;
-    Error error;
-    upstreams_.for_each([&](auto& upstream) {
-      if (!upstream.ended()) return;
-      ended = ended || upstream.empty();
-      if (!error) error = upstream.take_error();
-    });
-    if (ended || error) this->finish(std::move(error));
+    finish_if_ended();
   }
 
   void cancel_upstream() {
@@ -54,6 +52,17 @@ class ZipOperation : public Actor<ZipOperation<Upstreams, Sources, R>, R> {
   }
 
  private:
+  void finish_if_ended() {
+    bool ended = upstreams_.size() == 0;
+    Error error;
+    upstreams_.for_each([&](auto& upstream) {
+      if (!upstream.ended()) return;
+      ended = ended || upstream.empty();
+      if (!error) error = upstream.take_error();
+    });
+    if (ended || error) this->finish(std::move(error));
+  }
+
   template <class Test>
   bool any(Test test) {
     bool found = false;

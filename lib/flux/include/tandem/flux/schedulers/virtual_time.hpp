@@ -8,8 +8,9 @@
 
 namespace tandem::flux {
 
-/// A clock that moves only when told to, for tests. Tasks run inside `advance_by` and `run_due`, in
-/// order of time and then of arrival. Any thread may post. Destroying it rejects what is left.
+/// A clock that moves only when told to, for tests. Tasks run inside `advance_by` and `run_due`:
+/// posted ones first, and timers in order of time and then of arrival. Any thread may post.
+/// Destroying it rejects what is left.
 class VirtualTime final : public Scheduler {
  public:
   ~VirtualTime() override {
@@ -18,7 +19,10 @@ class VirtualTime final : public Scheduler {
     }
   }
 
-  void post(Task& task) noexcept override { post_at(task, now()); }
+  void post(Task& task) noexcept override {
+    const std::lock_guard lock(mutex_);
+    tasks_.push(task, TimePoint::min());
+  }
 
   void post_at(Task& task, TimePoint due) noexcept override {
     const std::lock_guard lock(mutex_);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tandem/flux/context.hpp"
 #include "tandem/flux/detail/callback.hpp"
 #include "tandem/flux/detail/connect.hpp"
 #include "tandem/flux/detail/one_shot.hpp"
@@ -82,6 +83,9 @@ class MonoSink {
   bool cancelled() const { return promise_ != nullptr && promise_->hook.cancelled(); }
 
   /// Whether it has yet to be given a result.
+  /// The subscription's context, until there is a result.
+  Context context() const { return ref_ ? detail::context_in(*ref_) : Context(); }
+
   explicit operator bool() const { return promise_ != nullptr; }
 
  private:
