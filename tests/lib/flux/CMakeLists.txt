@@ -8,6 +8,7 @@ tandem_test(flux
     combining_test.cpp
     context_test.cpp
     contract_test.cpp
+    copies_test.cpp
     coroutine_test.cpp
     flow_test.cpp
     model_test.cpp

@@ -86,5 +86,15 @@ TEST(Parallel, RailsRunAtTheSameTime) {
   EXPECT_EQ(Probe::on(list_of({1, 2, 3}) | parallel(3, pool, meet))->await().items.size(), 3U);
 }
 
+TEST(SchedulerSizes, FollowTheCpusThatTheProcessMayUse) {
+  cpu_set_t before, one{};
+  ASSERT_EQ(sched_getaffinity(0, sizeof before, &before), 0);
+  CPU_SET(sched_getcpu(), &one);
+  ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+  EXPECT_EQ(schedulers::parallel_options().threads, 1U);
+  ASSERT_EQ(sched_setaffinity(0, sizeof before, &before), 0);
+  EXPECT_EQ(schedulers::cores(), static_cast<std::size_t>(CPU_COUNT(&before)));
+}
+
 }  // namespace
 }  // namespace tandem::flux::test

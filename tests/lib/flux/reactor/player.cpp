@@ -210,7 +210,7 @@ void play(std::istream& in, std::ostream& out) {
 }  // namespace
 
 int main() {
-  for (std::string line; std::getline(std::cin, line); std::cout << std::endl) {
+  for (std::string line; std::getline(std::cin, line); std::cout << '\n') {
     std::istringstream in(line);
     if (const Error error = detail::attempt([&] { play(in, std::cout); })) {
       std::cerr << line << ": " << message_of(error) << '\n';

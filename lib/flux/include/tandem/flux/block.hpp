@@ -41,6 +41,13 @@ class Waiter {
   Error error_;
 };
 
+template <class S>
+std::optional<ItemOf<S>> last_item(S source) {
+  std::optional<ItemOf<S>> last;
+  for_each_item(std::move(source), [&](ItemOf<S>&& item) { last.emplace(std::move(item)); });
+  return last;
+}
+
 }  // namespace detail
 
 /// Runs the pipeline, waits for its end, and gives its last item as a std::optional. Throws the
@@ -50,10 +57,11 @@ inline auto block() {
     using T = ItemOf<S>;
     detail::require_blocking_allowed("block() would stall this event-loop thread");
     if constexpr (S::synchronous) {
-      std::optional<T> last;
-      detail::for_each_item(std::move(source), [&](T&& item) { last.emplace(std::move(item)); });
-      return last;
+      return detail::last_item(std::move(source));
     } else {
+      if constexpr (detail::MayDrain<S>) {
+        if (source.drainable()) return detail::last_item(detail::OnePass<S>{{}, std::move(source)});
+      }
       detail::Waiter<T> waiter;
       detail::launch(std::move(source), &waiter);
       return waiter.wait();

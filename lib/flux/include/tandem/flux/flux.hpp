@@ -32,6 +32,17 @@ class Flux : public detail::Source<T, false> {
   Demand most_items() const { return source_.most_items(); }
   void emit_all(detail::SinkRef<T> sink) && { std::move(source_).emit_all(sink); }
 
+  bool drainable() const { return source_.drainable(); }
+
+  template <class Sink>
+  void drain_all(Sink& sink) && {
+    if constexpr (std::same_as<Sink, detail::SinkRef<T>>) {
+      std::move(source_).emit_all(sink);
+    } else {
+      std::move(source_).emit_all(detail::SinkRef<T>(&sink));
+    }
+  }
+
   template <class R>
   auto connect(R& out) && {
     return detail::ErasedOperation<T, R>(std::move(source_), out);

@@ -139,6 +139,14 @@ struct Callbacks {
   Complete on_complete;
 
   static void on_subscribe(const Subscription& subscription) { subscription.request(unbounded); }
+
+  /// A synchronous source needs no subscription.
+  template <class S>
+  Disposable run(S&& source) {
+    Error error = attempt([&] { for_each_item(std::forward<S>(source), on_next); });
+    attempt_or_report([&] { signal_end(*this, std::move(error)); });
+    return {};
+  }
 };
 
 struct ReportUnhandled {
@@ -164,7 +172,8 @@ auto subscribe_with(Handle subscriber) {
 }
 
 /// Starts the pipeline with unbounded demand, and gives a Disposable. Without `on_error`, an error
-/// is printed on standard error. A synchronous chain runs to its end here, and allocates nothing.
+/// is printed on standard error. A synchronous chain, erased or not, runs to its end here and
+/// allocates nothing.
 template <class Next = detail::Ignore, class Fail = detail::ReportUnhandled,
           class Complete = detail::Ignore>
 auto subscribe(Next on_next = {}, Fail on_error = {}, Complete on_complete = {}) {
@@ -173,11 +182,11 @@ auto subscribe(Next on_next = {}, Fail on_error = {}, Complete on_complete = {})
     detail::Callbacks<Next, Fail, Complete> callbacks{std::move(next), std::move(fail),
                                                       std::move(complete)};
     if constexpr (S::synchronous) {
-      Error error =
-          detail::attempt([&] { detail::for_each_item(std::move(source), callbacks.on_next); });
-      detail::attempt_or_report([&] { detail::signal_end(callbacks, std::move(error)); });
-      return Disposable();
+      return callbacks.run(std::move(source));
     } else {
+      if constexpr (detail::MayDrain<S>) {
+        if (source.drainable()) return callbacks.run(detail::OnePass<S>{{}, std::move(source)});
+      }
       return detail::launch(std::move(source), std::move(callbacks));
     }
   };

@@ -117,6 +117,8 @@ class AnySource {
 
   Demand most_items() const { return node_ != nullptr ? node_->most_items : 0; }
 
+  bool drainable() const { return node_ == nullptr || node_->drainable; }
+
   void emit_all(SinkRef<T> sink) && {
     if (node_ != nullptr) node_->emit_all(sink);
   }
@@ -129,6 +131,7 @@ class AnySource {
     bool unshared() const { return owners.load(std::memory_order_acquire) == 1; }
 
     std::atomic<unsigned> owners{1};
+    bool drainable = false;
     Demand most_items = unbounded;
   };
 
@@ -136,10 +139,13 @@ class AnySource {
   struct NodeFor final : Node {
     explicit NodeFor(S&& from) : source(std::move(from)) {
       if constexpr (Bounded<S>) this->most_items = source.most_items();
+      if constexpr (S::synchronous) this->drainable = true;
+      if constexpr (MayDrain<S>) this->drainable = source.drainable();
     }
 
     void emit_all([[maybe_unused]] SinkRef<T> sink) override {
-      if constexpr (Bounded<S>) take().cursor().drain(sink, NeverHalted{});
+      if constexpr (S::synchronous) take().cursor().drain(sink, NeverHalted{});
+      if constexpr (MayDrain<S>) take().drain_all(sink);
     }
 
     std::unique_ptr<AnyOperation> connect(Receiver<T>& out) override {

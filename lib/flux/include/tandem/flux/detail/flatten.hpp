@@ -34,12 +34,11 @@ class FlattenCursor {
   template <class Sink, class Halted>
   bool drain(Sink&& sink, const Halted& halted) {
     if (inner_ && !drain_inner(sink, halted)) return false;
-    return outer_.drain(
-        [&](ItemOf<S>&& item) {
-          inner_.fill([&] { return expand_(std::move(item)).cursor(); });
-          return drain_inner(sink, halted);
-        },
-        halted);
+    return outer_.drain(item_sink<ItemOf<S>, ReadsOnly<F, ItemOf<S>>>([&]<class U>(U&& item) {
+                          inner_.fill([&] { return expand_(std::forward<U>(item)).cursor(); });
+                          return drain_inner(sink, halted);
+                        }),
+                        halted);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tandem/flux/detail/actor.hpp"
+#include "tandem/flux/detail/borrow.hpp"
 #include "tandem/flux/publisher.hpp"
 
 // A synchronous publisher gives a cursor, which has no atomics and which the compiler can inline
@@ -29,16 +30,35 @@ struct NeverHalted {
   constexpr bool operator()() const { return false; }
 };
 
+/// A publisher that is known only at run time to be synchronous, since a part of it is erased. If
+/// `drainable()`, then `drain_all(sink)` passes its items to `sink`, once, and throws its error.
+template <class S>
+concept MayDrain = requires(const S& source) { source.drainable(); };
+
+/// Such a publisher as a cursor, which cannot go on once its sink has returned false.
+template <class S>
+struct OnePass : Source<ItemOf<S>, S::single, true> {
+  S source;
+
+  OnePass cursor() && { return std::move(*this); }
+
+  template <class Sink>
+  bool drain(Sink&& sink, const NeverHalted& /*halted*/) {
+    std::move(source).drain_all(sink);
+    return true;
+  }
+};
+
 /// Runs a synchronous publisher to its end on this thread.
 template <class S, class F>
 void for_each_item(S source, F&& consume) {
+  using T = ItemOf<S>;
   auto cursor = std::move(source).cursor();
-  cursor.drain(
-      [&consume](ItemOf<S>&& item) {
-        consume(std::move(item));
-        return true;
-      },
-      NeverHalted{});
+  cursor.drain(item_sink<T, ReadsOnly<std::remove_cvref_t<F>, T>>([&consume]<class U>(U&& item) {
+                 consume(std::forward<U>(item));
+                 return true;
+               }),
+               NeverHalted{});
 }
 
 /// Drives a cursor by demand.

@@ -15,9 +15,10 @@ namespace tandem::flux::detail {
 template <class T>
 struct Stage {
   using Item = T;
-  static constexpr bool single = false;  // gives at most one item, whatever its source
-  static constexpr bool drops = false;   // an item that gives nothing must be asked for again
-  static constexpr bool trails = false;  // has `bool has_last() const` and `Item last()`
+  static constexpr bool single = false;   // gives at most one item, whatever its source
+  static constexpr bool drops = false;    // an item that gives nothing must be asked for again
+  static constexpr bool borrows = false;  // `next` also takes a const item, and may emit it
+  static constexpr bool trails = false;   // has `bool has_last() const` and `Item last()`
 
   static Demand ratio() { return 1; }          // items to ask for, for each one asked of it
   static Demand lead() { return 0; }           // items to ask for at the start, and drop
@@ -49,17 +50,25 @@ class StageCursor {
   }
 
  private:
+  template <class Sink>
+  struct Emit {
+    Sink& sink;
+    bool& wanted;
+
+    void operator()(ItemOf<St>&& result) const { wanted = sink(std::move(result)); }
+    void operator()(const ItemOf<St>& result) const { wanted = lend(sink, result); }
+  };
+
   template <class Sink, class Halted>
   bool drain_upstream(Sink& sink, const Halted& halted) {
     bool wanted = true;
     bool open = true;
-    const bool exhausted = upstream_.drain(
-        [&](ItemOf<S>&& item) {
-          open = stage_.next(std::move(item),
-                             [&](ItemOf<St>&& result) { wanted = sink(std::move(result)); });
-          return open && wanted;
-        },
-        halted);
+    const bool exhausted =
+        upstream_.drain(item_sink<ItemOf<S>, St::borrows>([&]<class U>(U&& item) {
+                          open = stage_.next(std::forward<U>(item), Emit<Sink>{sink, wanted});
+                          return open && wanted;
+                        }),
+                        halted);
     ended_ = exhausted || !open;
     return ended_ && wanted;
   }
@@ -175,6 +184,18 @@ struct Staged : Source<ItemOf<St>, S::single || St::single, S::synchronous> {
     requires Bounded<S>
   {
     return plus(source.most_items(), St::trails ? 1 : 0);
+  }
+
+  bool drainable() const
+    requires(MayDrain<S> && !S::single)
+  {
+    return source.drainable();
+  }
+
+  template <class Sink>
+  void drain_all(Sink& sink) && {
+    StageCursor<OnePass<S>, St>({{}, std::move(source)}, std::move(stage))
+        .drain(sink, NeverHalted{});
   }
 
   auto cursor() && { return StageCursor<S, St>(std::move(source), std::move(stage)); }

@@ -10,13 +10,14 @@ namespace detail {
 /// Looks for an item whose test gives `Wanted`.
 template <bool Wanted, class T, class F>
 struct SearchStage : Summary<bool> {
+  static constexpr bool borrows = true;
   F test;
   bool found = false;
 
   bool last() const { return found == Wanted; }
 
-  template <class Emit>
-  bool next(T&& item, Emit&& /*emit*/) {
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& /*emit*/) {
     found = static_cast<bool>(test(std::as_const(item))) == Wanted;
     return !found;
   }

@@ -20,29 +20,32 @@ struct SeenKeys {
 
 template <class T, class KeyOf>
 struct DistinctStage : Stage<T> {
+  static constexpr bool borrows = true;
   static constexpr bool drops = true;
   KeyOf key_of;
   ResetOnCopy<SeenKeys<ResultOf<KeyOf, const T&>>> seen = {};
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
-    if (seen.value.keys.try_emplace(key_of(std::as_const(item))).second) emit(std::move(item));
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
+    if (seen.value.keys.try_emplace(key_of(std::as_const(item))).second)
+      emit(std::forward<U>(item));
     return true;
   }
 };
 
 template <class T, class KeyOf>
 struct ChangesStage : Stage<T> {
+  static constexpr bool borrows = true;
   static constexpr bool drops = true;
   KeyOf key_of;
   ResetOnCopy<std::optional<ResultOf<KeyOf, const T&>>> previous = {};
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
     auto&& key = key_of(std::as_const(item));
     if (previous.value && *previous.value == key) return true;
     previous.value.emplace(std::forward<decltype(key)>(key));
-    emit(std::move(item));
+    emit(std::forward<U>(item));
     return true;
   }
 };

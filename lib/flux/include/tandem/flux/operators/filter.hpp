@@ -9,12 +9,13 @@ namespace detail {
 
 template <class T, class F>
 struct FilterStage : Stage<T> {
+  static constexpr bool borrows = true;
   static constexpr bool drops = true;
   F keep;
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
-    if (keep(std::as_const(item))) emit(std::move(item));
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
+    if (keep(std::as_const(item))) emit(std::forward<U>(item));
     return true;
   }
 };

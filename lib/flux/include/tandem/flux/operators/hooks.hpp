@@ -15,12 +15,13 @@ namespace detail {
 
 template <class T, class F>
 struct PeekStage : Stage<T> {
+  static constexpr bool borrows = true;
   F observe;
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
     observe(std::as_const(item));
-    emit(std::move(item));
+    emit(std::forward<U>(item));
     return true;
   }
 };

@@ -10,6 +10,7 @@ namespace detail {
 
 template <class T>
 struct DefaultStage : Stage<T> {
+  static constexpr bool borrows = true;
   static constexpr bool trails = true;
   T fallback;
   bool empty = true;
@@ -18,10 +19,10 @@ struct DefaultStage : Stage<T> {
   bool has_last() const { return empty; }
   T last() { return std::move(fallback); }
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
     empty = false;
-    emit(std::move(item));
+    emit(std::forward<U>(item));
     return true;
   }
 };

@@ -9,11 +9,12 @@ namespace detail {
 
 template <class T, class F>
 struct MapStage : Stage<ResultOf<F, T>> {
+  static constexpr bool borrows = ReadsOnly<F, T>;
   F transform;
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
-    emit(call(transform, std::move(item)));
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
+    emit(call(transform, std::forward<U>(item)));
     return true;
   }
 };

@@ -80,6 +80,17 @@ struct ReduceStage : Summary<typename Sum::Value> {
   }
 };
 
+template <class T>
+struct CountStage : FoldStage<std::int64_t> {
+  static constexpr bool borrows = true;
+
+  template <class Emit>
+  bool next(const T& /*item*/, Emit&& /*emit*/) {
+    ++result.value;
+    return true;
+  }
+};
+
 }  // namespace detail
 
 /// One result: `seed`, replaced by `combine(result, item)` for each item. Fuses.
@@ -97,9 +108,7 @@ auto reduce(F combine) {
 }
 
 /// The number of items, as a std::int64_t.
-inline auto count() {
-  return reduce(std::int64_t{0}, [](std::int64_t n, const auto& /*item*/) { return n + 1; });
-}
+inline auto count() { return detail::stage_operator<detail::CountStage>(); }
 
 /// The first of the least items; empty for an empty source.
 template <class Less = std::less<>>

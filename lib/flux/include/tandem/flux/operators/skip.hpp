@@ -9,16 +9,17 @@ namespace detail {
 
 template <class T>
 struct SkipStage : Stage<T> {
+  static constexpr bool borrows = true;
   Demand left;
 
   Demand lead() const { return left; }
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
     if (left > 0) {
       --left;
     } else {
-      emit(std::move(item));
+      emit(std::forward<U>(item));
     }
     return true;
   }

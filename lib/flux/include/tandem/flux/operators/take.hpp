@@ -9,13 +9,14 @@ namespace detail {
 
 template <class T>
 struct TakeStage : Stage<T> {
+  static constexpr bool borrows = true;
   Demand left;
 
   Demand limit() const { return left; }
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
-    emit(std::move(item));
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
+    emit(std::forward<U>(item));
     return --left != 0;
   }
 };
@@ -27,26 +28,28 @@ struct NextStage : TakeStage<T> {
 
 template <class T, class F>
 struct TakeWhileStage : Stage<T> {
+  static constexpr bool borrows = true;
   F keep;
 
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
     if (!keep(std::as_const(item))) return false;
-    emit(std::move(item));
+    emit(std::forward<U>(item));
     return true;
   }
 };
 
 template <class T, class F>
 struct TakeUntilStage : Stage<T> {
+  static constexpr bool borrows = true;
   F is_last;
 
   /// The test has to come before the item is moved away, but its exception comes after the item.
-  template <class Emit>
-  bool next(T&& item, Emit&& emit) {
+  template <class U, class Emit>
+  bool next(U&& item, Emit&& emit) {
     bool last = false;
     const Error error = attempt([&] { last = is_last(std::as_const(item)); });
-    emit(std::move(item));
+    emit(std::forward<U>(item));
     if (error) std::rethrow_exception(error);
     return !last;
   }

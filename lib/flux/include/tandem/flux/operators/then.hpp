@@ -10,8 +10,10 @@ namespace detail {
 
 template <class T>
 struct ThenStage : FoldStage<Unit> {
-  template <class Emit>
-  static bool next(T&& /*item*/, Emit&& /*emit*/) {
+  static constexpr bool borrows = true;
+
+  template <class U, class Emit>
+  static bool next(U&& /*item*/, Emit&& /*emit*/) {
     return true;
   }
 };

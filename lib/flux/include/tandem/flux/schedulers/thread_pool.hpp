@@ -1,5 +1,10 @@
 #pragma once
 
+#ifdef __linux__
+#include <sched.h>
+#include <unistd.h>
+#endif
+
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -271,7 +276,14 @@ class ThreadPool : public Scheduler {
 
 namespace schedulers {
 
-inline std::size_t cores() { return std::max(1U, std::thread::hardware_concurrency()); }
+/// The CPUs that this process may run on.
+inline std::size_t cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
 
 /// For computing: a fixed number of threads that must not block.
 inline PoolOptions parallel_options(std::size_t threads = cores()) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tandem/flux/detail/borrow.hpp"
 #include "tandem/flux/detail/storage.hpp"
 #include "tandem/flux/publisher.hpp"
 
@@ -34,7 +35,7 @@ class ContainerCursor {
     bool wanted = true;
     for (; at != end; ++at) {
       if (halted()) break;
-      wanted = sink(take(at));
+      wanted = give(sink, at);
       if (!wanted) break;
     }
     // Stepping a lazy view runs user code, so that waits until the next item is wanted.
@@ -49,11 +50,15 @@ class ContainerCursor {
   static constexpr bool owns = !std::ranges::view<C>;
   static constexpr bool steps_freely = owns || std::ranges::random_access_range<C>;
 
-  static T take(std::ranges::iterator_t<C>& at) {
+  template <class Sink>
+  static bool give(Sink& sink, std::ranges::iterator_t<C>& at) {
+    using Reference = std::ranges::range_reference_t<C>;
     if constexpr (owns) {
-      return std::ranges::iter_move(at);
+      return sink(T(std::ranges::iter_move(at)));
+    } else if constexpr (std::is_same_v<Reference, T&> || std::is_same_v<Reference, const T&>) {
+      return lend<T>(sink, *at);
     } else {
-      return *at;
+      return sink(T(*at));
     }
   }
 
