@@ -10,15 +10,19 @@
 #include <utility>
 
 #include "commands.hpp"
+#include "tandem/backends/registry.hpp"
 #include "tandem/load/json.hpp"
 #include "tandem/load/rank.hpp"
 #include "tandem/load/summary.hpp"
 #include "tandem/net/address.hpp"
+#include "tandem/replay/recording.hpp"
 #include "tandem/results/json_text.hpp"
 #include "tandem/runner/interrupt.hpp"
+#include "tandem/runner/output.hpp"
 #include "tandem/spec/command_line.hpp"
 #include "tandem/spec/error.hpp"
 #include "tandem/spec/redactor.hpp"
+#include "tandem/spec/scenario_file.hpp"
 #include "tandem/wrk/run.hpp"
 
 namespace tandem::commands {
@@ -26,11 +30,15 @@ namespace {
 
 struct LoadArguments {
   spec::LoadSpec spec;
+  std::vector<std::pair<std::string, std::string>> typed;  ///< The load's options and their values.
+  std::string scenario;
   std::string json;
   std::string hdr;
+  std::string report;
   bool latency = false;
   spec::Redactor redactor;
 
+  std::string report_json() const { return report + "/load.json"; }
   bool prints_summary() const { return json != "-" && hdr != "-"; }
 };
 
@@ -39,13 +47,23 @@ spec::Command load_command(LoadArguments& given) {
     throw spec::UsageError(
         "wrk's scripts are not supported: see --method, --body, --route and --pipeline");
   };
+  // They are only noted, since they must come after a scenario's.
   spec::Options options = spec::load_options(given.spec);
+  for (spec::Option& option : options) {
+    option.set = [&given, name = option.name](std::string_view text, spec::Source) {
+      given.typed.emplace_back(name, text);
+    };
+  }
   options.insert(
       options.end(),
-      {{"json", "FILE", "Write the result as JSON; with -, that alone goes to standard output",
+      {{"scenario", "FILE", "Take the routes, journeys, data and [load] from this file",
+        spec::set_text(given.scenario)},
+       {"json", "FILE", "Write the result as JSON; with -, that alone goes to standard output",
         spec::set_text(given.json)},
        {"hdr", "FILE", "Write the latency as HdrHistogram's percentile text",
         spec::set_text(given.hdr)},
+       {"report", "DIR", "Also draw the run as a page, in this folder",
+        spec::set_text(given.report)},
        {"latency", "", "Print more percentiles", spec::set_flag(given.latency), 'L'},
        {"script", "FILE", "Not supported", refuse_script, 's'}});
   return {"tandem load",
@@ -56,6 +74,24 @@ spec::Command load_command(LoadArguments& given) {
           "tandem load http://localhost:8080/ -c 100 -d 30s\n"
           "tandem load http://localhost:8080/ -R 5k --slo 'p99<50ms' --json result.json\n"
           "tandem load http://localhost:8080/ --slo 'p99<50ms' --find-capacity"};
+}
+
+void apply_load_options(LoadArguments& given) {
+  if (!given.scenario.empty()) {
+    std::vector<std::string> names;
+    names.reserve(given.typed.size());
+    for (const auto& [name, text] : given.typed) names.push_back(name);
+    given.redactor = spec::read_load_scenario(
+        given.scenario, backends::registered<spec::BackendRegistry>(), names, given.spec);
+  }
+  const spec::Options options = spec::load_options(given.spec);
+  for (const auto& [name, text] : given.typed) {
+    try {
+      std::ranges::find(options, name, &spec::Option::name)->set(text, spec::Source::command_line);
+    } catch (const spec::UsageError& error) {
+      throw spec::UsageError(fmt::format("--{}: {}", name, error.what()));
+    }
+  }
 }
 
 void write_output(const std::string& path, std::string_view text,
@@ -74,8 +110,9 @@ void check_load_arguments(const LoadArguments& given) {
   net::parse_url(load.url);
   spec::validate(load);
   // A scenario may sweep its slow clients down to none, so this is for the command line alone.
-  if (load.slow_clients == 0 && (load.read_rate || load.send_rate ||
-                                 std::ranges::any_of(load.mix, &spec::RequestSpec::slow))) {
+  if (given.scenario.empty() && load.slow_clients == 0 &&
+      (load.read_rate || load.send_rate ||
+       std::ranges::any_of(load.mix, &spec::RequestSpec::slow))) {
     throw spec::UsageError("--read-rate, --send-rate and --slow-route need --slow-clients");
   }
   if (!given.json.empty() && given.json == given.hdr)
@@ -84,6 +121,10 @@ void check_load_arguments(const LoadArguments& given) {
   for (const std::string& path : {given.json, given.hdr}) {
     if (!path.empty()) write_output(path, "", std::ios::app);
   }
+  if (given.report.empty()) return;
+  std::error_code found_by_writing;
+  std::filesystem::create_directories(given.report, found_by_writing);
+  write_output(given.report_json(), "", std::ios::app);
 }
 
 std::string load_heading(const spec::LoadSpec& load, const spec::Redactor& redactor) {
@@ -91,10 +132,20 @@ std::string load_heading(const spec::LoadSpec& load, const spec::Redactor& redac
   const bool is_wrk = load.engine == spec::Engine::wrk;
   const std::size_t threads = is_wrk ? wrk::threads_of(load) : load::threads_of(load);
   const std::size_t connections = spec::connections_of(load);
-  std::string length = load.requests ? fmt::format("{}-request", *load.requests)
-                                     : spec::format_duration(*spec::window_of(load));
+  const std::optional<spec::Duration> window = spec::window_of(load);
+  const std::string length =
+      window ? spec::format_duration(*window)
+             : fmt::format("{}-request", load.recording ? load.recording->requests.size()
+                                                        : load.requests.value_or(0));
   std::string pace = is_wrk ? "closed load made by wrk" : "closed load";
-  if (load.rate) pace = fmt::format("open load at {} requests/s", *load.rate);
+  if (load.rate)
+    pace = fmt::format("open load at {} {}/s", *load.rate,
+                       load.journeys.empty() ? "requests" : "journeys");
+  if (!load.user_stages.empty()) pace = "closed load in stages";
+  if (load.recording && spec::is_open_load(load)) {
+    pace = fmt::format("replaying {} at speed {}",
+                       spec::format_duration(load.recording->requests.back().at), load.speed);
+  }
   if (!load.stages.empty()) pace = "open load in stages";
   if (load.find_capacity) pace = "searching for the highest rate that meets " + load.slo->text();
   const std::string streams =
@@ -163,6 +214,10 @@ load::Result make_load(const LoadArguments& given) {
 void mask_texts(load::Result& result, const spec::Redactor& redactor) {
   for (std::string& problem : result.problems) problem = redactor.prose(problem);
   result.obstacle = redactor.prose(result.obstacle);
+  for (auto& [kind, failure] : result.failures) {
+    failure.route = redactor.prose(failure.route);
+    failure.body = redactor(failure.body);
+  }
   for (load::RouteResult& route : result.routes) {
     route.name = redactor.prose(route.name);
     if (route.sample) route.sample->content_type = redactor.prose(route.sample->content_type);
@@ -171,10 +226,12 @@ void mask_texts(load::Result& result, const spec::Redactor& redactor) {
 
 /// Neither the result nor a refusal holds a secret.
 load::Result checked_load(LoadArguments& given) {
+  apply_load_options(given);
   given.redactor.learn(given.spec);
   spec::name_requests(given.redactor, given.spec);
   try {
     check_load_arguments(given);
+    given.spec = load::with_recording(given.spec);
     load::Result result = make_load(given);
     mask_texts(result, given.redactor);
     return result;
@@ -209,9 +266,15 @@ int load(Arguments arguments) {
   if (given.prints_summary()) fmt::print("{}", load::format_summary(result, given.latency));
   std::fflush(stdout);
   for (const std::string& problem : result.problems) fmt::print(stderr, "Note: {}\n", problem);
-  if (!given.json.empty())
-    write_output(given.json, results::format_json(load::to_json(result), 2) + '\n');
+  const std::string json = results::format_json(load::to_json(result), 2) + '\n';
+  if (!given.json.empty()) write_output(given.json, json);
   if (!given.hdr.empty()) write_output(given.hdr, stats::percentile_text(result.latency));
+  if (!given.report.empty()) {
+    write_output(given.report_json(), json);
+    const std::string page =
+        runner::draw_report({"--out=" + given.report, "--", given.report_json()});
+    fmt::print(given.prints_summary() ? stdout : stderr, "Report: {}\n", page);
+  }
   return load_exit_status(result);
 }
 

@@ -126,7 +126,7 @@ def load(desk, words):
     words = eased(words)
     if "--find-capacity" in words:
         words.append("--duration=100ms")
-    elif not {"-d", "-n", "--stages"} & set(words):
+    elif not {"-d", "-n", "--stages", "--user-stages"} & set(words):
         words.append("--requests=20")
     printed = desk.run([*words, "--json=load.json"], (0, 1))
     requests = json.loads((desk.folder / "load.json").read_text())["requests"]

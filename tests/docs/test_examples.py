@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from docs import manual, runs, shell
+from docs import manual, runs, shell, shop
 from docs.desk import Desk
 from harness import ROOT
 
@@ -38,7 +38,10 @@ def check_transcript(desk, block):
 def check_scenario(desk, block):
     name = block.file_name or "example.toml"
     (desk.folder / name).write_text(desk.redirect(block.text))
-    runs.run(desk, ["tandem", "run", name])
+    if "[[journey]]" in block.text:  # It is for the reader's own application.
+        shell.run(desk, f"tandem load http://localhost:8080 --scenario {name}")
+    else:
+        runs.run(desk, ["tandem", "run", name])
 
 
 def check_sql(_, block):
@@ -89,6 +92,8 @@ def check(desk, block):
 def desk(request, tmp_path_factory):
     """One for each page, so that a block finds what those before it have left."""
     with Desk(tmp_path_factory.mktemp(Path(request.param).stem)) as made:
+        if Path(request.param).stem == "journeys":
+            shop.furnish(made)
         yield made
 
 

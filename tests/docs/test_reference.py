@@ -70,7 +70,7 @@ def test_every_key_of_a_scenario_is_named():
     steps = (ROOT / "lib/spec/include/tandem/spec/service.hpp").read_text()
     keys += re.findall(r' key = "([a-z_]+)"', steps)
     assert {"slow-share", "users", "flush", "prefetch"} <= set(keys)
-    named = named_in("scenarios", "hosts", "messaging", "postgresql")
+    named = named_in("scenarios", "journeys", "hosts", "messaging", "postgresql")
     assert {key.replace("-", "_") for key in keys} - named == set()
 
 

@@ -40,6 +40,7 @@ bool ClientSocket::send_some() {
 
   if (state_ == State::connecting && transport_.has_sent()) {
     state_ = State::open;
+    opened_at_ = context_.clock.now();
     context_.dialer.on_success(attempt_);
     ++context_.opened;
     owner_.note_asked();

@@ -32,6 +32,8 @@ class ClientSocket {
   /// `open` from the first byte of HTTP on the wire.
   State state() const { return state_; }
   Transport& transport() { return transport_; }
+  /// When it last became `open`.
+  Time opened_at() const { return opened_at_; }
 
  protected:
   ~ClientSocket() = default;
@@ -70,6 +72,7 @@ class ClientSocket {
   Transport transport_;
   State state_ = State::closed;
   int send_error_ = 0;
+  Time opened_at_{};
   Dialer::Attempt attempt_;
   std::string unsent_text_;
   std::string_view unsent_body_;  ///< Follows the text. The request mix owns it.

@@ -3,7 +3,7 @@
 #include <queue>
 #include <utility>
 
-#include "pacer.hpp"
+#include "closed_rules.hpp"
 
 namespace tandem::load {
 namespace {
@@ -12,21 +12,11 @@ class ClosedPacer final : public Pacer {
  public:
   ClosedPacer(WorkerContext& context, Connections& connections, WorkerShare share,
               const ClosedLoad& load)
-      : context_(context),
-        load_(load),
-        random_(seeded(load.seed, Stream::think, share.index)),
-        reserved_(part_of(load.reserved, share.index, share.threads)) {
-    // Each stream is a client of its own, which starts and thinks apart from the others.
-    const std::size_t clients = context.http2 ? context.depth : 1;
-    const double step = static_cast<double>(load.spread.count()) /
-                        static_cast<double>(share.all_connections * clients);
+      : context_(context), rules_(context, share, load) {
     for (std::size_t i = share.index; i < share.all_connections; i += share.threads) {
       Connection& connection = *connections.emplace_back(make_connection(context));
-      for (std::size_t client = 0; client < clients; ++client) {
-        // Without a spread too, every connection has its first client before any has a second.
-        const auto turn = static_cast<double>(client * share.all_connections + i);
-        rest(connection, Time(static_cast<Time::rep>(step * turn + static_cast<double>(client))));
-      }
+      for (std::size_t client = 0; client < rules_.clients(); ++client)
+        rest(connection, rules_.start_of(i, client));
     }
   }
 
@@ -36,10 +26,7 @@ class ClosedPacer final : public Pacer {
       Connection& connection = *resting_.top().second;
       resting_.pop();
       --connection.listed;
-      if (reserved_ > 0) {
-        --reserved_;
-        connection.submit(now, 1);
-      }
+      if (rules_.take_reserved()) connection.submit(now, 1);
       fill(connection, now);
       now = context_.clock.now();
     }
@@ -47,14 +34,11 @@ class ClosedPacer final : public Pacer {
   }
 
   void on_room(Connection& connection, Time now) override {
-    if (load_.think == Duration::zero()) return fill(connection, now);
-    while (has_unoccupied_client(connection)) rest(connection, now + think_time());
+    if (rules_.mean_think_time() == Duration::zero()) return fill(connection, now);
+    while (has_unoccupied_client(connection)) rest(connection, now + rules_.think_time());
   }
 
-  bool finished(Time now) const override {
-    if (load_.budget == nullptr) return now >= context_.window.end;
-    return reserved_ == 0 && load_.budget->load() <= 0;
-  }
+  bool finished(Time now) const override { return rules_.finished(now); }
 
  private:
   using Rest = std::pair<Time, Connection*>;
@@ -68,36 +52,18 @@ class ClosedPacer final : public Pacer {
 
   /// One that neither waits for a reply nor rests.
   bool has_unoccupied_client(const Connection& connection) const {
-    return connection.under_way() + connection.listed < (context_.http2 ? context_.depth : 1);
-  }
-
-  Duration think_time() {
-    if (!load_.random_think) return load_.think;
-    return std::chrono::duration_cast<Duration>(load_.think *
-                                                std::exponential_distribution<double>()(random_));
-  }
-
-  /// How many of `wanted` requests may fall due now.
-  std::size_t claim(std::size_t wanted, Time now) const {
-    if (load_.budget == nullptr || now < context_.window.start)
-      return now < context_.window.end ? wanted : 0;
-    const auto asked = static_cast<std::int64_t>(wanted);
-    return std::clamp<std::int64_t>(load_.budget->fetch_sub(asked, std::memory_order_relaxed), 0,
-                                    asked);
+    return connection.under_way() + connection.listed < rules_.clients();
   }
 
   void fill(Connection& connection, Time now) {
-    connection.submit(now, claim(connection.room() - connection.listed, now));
+    connection.submit(now, rules_.claim(connection.room() - connection.listed, now));
     connection.flush();
-    // A port that refuses at once would otherwise be asked as fast as the CPU allows.
-    constexpr Duration pause = std::chrono::milliseconds(1);
-    while (has_unoccupied_client(connection)) rest(connection, now + std::max(load_.think, pause));
+    while (has_unoccupied_client(connection))
+      rest(connection, now + std::max(rules_.mean_think_time(), ClosedRules::pause_after_refusal));
   }
 
   WorkerContext& context_;
-  ClosedLoad load_;
-  std::mt19937_64 random_;
-  std::size_t reserved_;
+  ClosedRules rules_;
   std::priority_queue<Rest, std::vector<Rest>, std::greater<>> resting_;
 };
 

@@ -13,6 +13,7 @@
 #include "recorder.hpp"
 #include "reply_reader.hpp"
 #include "request_mix.hpp"
+#include "users/user.hpp"
 
 namespace tandem::load {
 
@@ -41,6 +42,7 @@ struct WorkerContext {
   Dialer dialer;
   RequestBuilder builder;
   Recorder recorder;
+  std::unique_ptr<UserContext> users;  ///< Null where the clients keep nothing.
   std::vector<std::unique_ptr<ReplyReader>> spare_readers;
   std::vector<char> input = std::vector<char>(std::size_t{256} << 10);
   std::string output;
@@ -68,6 +70,8 @@ class Connection {
 
   /// Queues requests that fell due at `due`. There must be room.
   virtual void submit(Time due, std::size_t requests) = 0;
+  /// The same for one request of a user.
+  virtual void submit(const Request& request) = 0;
   /// Sends what is queued, as far as the transport takes it. Requests may fail in this call.
   virtual void flush() = 0;
   /// Handles the poller's events. Returns the time of the last thing that happened.
@@ -76,6 +80,8 @@ class Connection {
   virtual Time deadline() const = 0;
   virtual void expire(Time now) = 0;
   virtual void abandon() = 0;
+  /// Closes it. No request may be under way.
+  virtual void hang_up() = 0;
   virtual void set_quota(ByteQuota quota) = 0;
   virtual bool is_open() const = 0;
 

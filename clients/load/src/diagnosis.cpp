@@ -14,6 +14,12 @@ class Diagnosis {
 
   void check_generator() {
     check_shortages();
+    if (result_.without_row > 0) {
+      spoil(Limit::none,
+            fmt::format("A data file ran out of unique rows, so {} users sent nothing: "
+                        "add rows.",
+                        result_.without_row));
+    }
     if (diagnostics_.throttled > result_.duration / 100) report_throttling();
     if (diagnostics_.usage.stalled > 0s) report_stall();
     if (spec::is_open_load(spec_)) {
@@ -90,8 +96,8 @@ class Diagnosis {
     }
     if (diagnostics_.encoded_bad_bodies > 0 && result_.requests.bad_body > 0) {
       note(
-          "Replies that lack the text of --expect-body came compressed (Content-Encoding), and "
-          "bodies are not decompressed: leave out the Accept-Encoding header, or --expect-body.");
+          "Replies whose text a check or a capture needs could not be decoded (Content-Encoding): "
+          "in an Accept-Encoding header, ask only for gzip, deflate, br or zstd.");
     }
   }
 

@@ -15,6 +15,8 @@ class Http1Connection final : public Connection, private ClientSocket {
         depth_(context.depth) {}
 
   void submit(Time due, std::size_t requests) override;
+  void submit(const Request& request) override;
+  void hang_up() override { close(); }
   void flush() override { send(); }
   Time on_ready(std::uint32_t events, Time now) override { return exchange(events, now); }
   Time deadline() const override;
@@ -79,13 +81,20 @@ void Http1Connection::submit(Time due, std::size_t requests) {
   }
 }
 
+void Http1Connection::submit(const Request& request) {
+  context().recorder.open(queued(under_way()) = request);
+  add_under_way(1);
+}
+
 std::string_view Http1Connection::write(std::string& out) {
   WorkerContext& shared = context();
+  const Time now = shared.recorder.times_sending() ? shared.clock.now() : never;
   for (Request* request = &queued(written_); written_ < under_way() && out.size() < bytes_per_send;
        request = next_in_ring(request)) {
     ++written_;
-    const std::string_view body = shared.builder.write(*request, out);
-    shared.recorder.note_sent(*request);
+    const std::string_view body =
+        request->user ? request->user->outgoing().write(out) : shared.builder.write(*request, out);
+    shared.recorder.note_sent(*request, now);
     if (!body.empty()) return body;
   }
   return {};
@@ -139,7 +148,8 @@ std::size_t Http1Connection::take_copies(std::string_view reply, std::string_vie
 /// Returns whether the connection stays open.
 bool Http1Connection::finish_reply(Time now, std::size_t copies) {
   const bool cut_request_short = written_ == 1 + copies && has_unsent();
-  const Request request = pop(1 + copies);
+  Request request = pop(1 + copies);
+  request.sent = std::max(request.sent, opened_at());
   const auto [outcome, keep_alive] = reader_->finish(request, copies);
   context().recorder.settle(request, outcome, now, 1 + copies);
   is_reused_ = true;
@@ -164,7 +174,7 @@ void Http1Connection::resend_idempotent(Time now) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < under_way(); ++i) {
     const Request request = queued(i);
-    if (i < written_ && !context().builder.mix().route(request.route).is_idempotent) {
+    if (i < written_ && !is_idempotent(context().builder.mix(), request)) {
       context().recorder.fail(request, unsafe_to_resend, now);
     } else {
       queued(kept++) = request;

@@ -21,6 +21,13 @@ class Http2Connection final : public Connection {
     }
   }
 
+  void submit(const Request& request) override {
+    add_under_way(1);
+    context().recorder.open(queue_.ready().emplace_back(request));
+  }
+
+  void hang_up() override { sessions_.clear(); }
+
   void flush() override {
     for (const auto& session : sessions_) session->send();
     update_sessions();

@@ -21,7 +21,8 @@ Http2Session::Exchange::Exchange(Http2Session& session)
 bool Http2Session::Exchange::begin(Request request) {
   const auto [fields, body] = session_.context_.builder.message(request, own_body_);
   if (!session_.multiplexer_.request(*this, fields, !body.empty())) return false;
-  session_.context_.recorder.note_sent(request);
+  Recorder& recorder = session_.context_.recorder;
+  recorder.note_sent(request, recorder.times_sending() ? session_.context_.clock.now() : never);
   request_ = request;
   stream_id_ = id();
   unsent_body_ = body;
@@ -42,6 +43,8 @@ void Http2Session::Exchange::on_field(std::string_view name, std::string_view va
   } else if (name == "content-encoding") {
     checker_.set_content_encoding(trimmed(value));
   }
+  if (request_.user != nullptr && is_pending_ && status_ >= 200)
+    request_.user->on_field(name, trimmed(value));
 }
 
 void Http2Session::Exchange::on_head(bool /*has_body*/) {
@@ -57,6 +60,7 @@ void Http2Session::Exchange::on_data(std::string_view bytes) {
 
 void Http2Session::Exchange::on_end() {
   if (!is_pending_) return;
+  request_.sent = std::max(request_.sent, session_.opened_at());
   session_.context_.recorder.settle(request_, checker_.finish(request_), session_.now_);
   session_.is_reused_ = true;
   conclude();
@@ -95,8 +99,7 @@ void Http2Session::Exchange::on_refused(Time now) {
 
 void Http2Session::Exchange::resend_if_safe(Time now) {
   if (!is_pending_ || first_byte_ != never) return;
-  if (!session_.context_.builder.mix().route(request_.route).is_idempotent)
-    return fail(unsafe_to_resend, now);
+  if (!is_idempotent(session_.context_.builder.mix(), request_)) return fail(unsafe_to_resend, now);
   if (!std::exchange(request_.was_lost, true) && session_.queue_.put_back(request_, now))
     conclude();
 }

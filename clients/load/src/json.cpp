@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "clock.hpp"
+#include "tandem/load/merge.hpp"
 
 namespace tandem::load {
 namespace {
@@ -142,6 +143,47 @@ json::value describe_route(const RouteResult& route) {
       .add("sample", route.sample ? describe(*route.sample) : nullptr);
 }
 
+ObjectBuilder with_passes(ObjectBuilder members, const JourneyResult& journey) {
+  return std::move(members)
+      .add("started", journey.started)
+      .add("finished", journey.finished)
+      .add("failed", journey.failed)
+      .add("unfinished", journey.started - journey.finished - journey.failed)
+      .add("latency_us", summary_of(journey.latency))
+      .add("duration_us", summary_of(journey.duration));
+}
+
+json::value describe(const std::vector<JourneyResult>& journeys) {
+  JourneyResult all;
+  for (const JourneyResult& journey : journeys) merge(all, journey);
+  return with_passes({}, all).add("each", list_of(journeys, [](const auto& one) -> json::value {
+                                    return with_passes(
+                                        ObjectBuilder().add("name", json::string(one.name)), one);
+                                  }));
+}
+
+json::value describe(const Failure& failure) {
+  return ObjectBuilder()
+      .add("route", json::string(failure.route))
+      .add("outcome", failure.is_bad_body ? "bad_body" : "bad_status")
+      .add("status", failure.status)
+      .add("cause", null_unless(!failure.cause.empty(), json::string(failure.cause)))
+      .add("body", json::string(failure.body));
+}
+
+json::value describe(const Replay& replay) {
+  const auto tally = [](const Replay::Tally& some) -> json::value {
+    return ObjectBuilder()
+        .add("reason", json::string(some.reason))
+        .add("count", some.count)
+        .add("first", some.first);
+  };
+  return ObjectBuilder()
+      .add("requests", replay.requests)
+      .add("skipped", list_of(replay.skipped, tally))
+      .add("altered", list_of(replay.altered, tally));
+}
+
 json::value describe_interval(const Interval& interval) {
   const auto figure = [&interval](Duration value) {
     return null_unless(interval.max > Duration::zero(), in_microseconds(value));
@@ -202,6 +244,10 @@ json::object to_json(const Result& result) {
                            .add("duration_s", in_seconds(result.duration));
   json::value all =
       with_figures(std::move(head), result, native)
+          .add("from_send_us", null_unless(!result.from_send.empty(), summary_of(result.from_send)))
+          .add("failures",
+               null_unless(native, list_of(result.failures,
+                                           [](const auto& kind) { return describe(kind.second); })))
           .add("status", null_unless(native, counts_by_name(result.status)))
           .add("io_errors", counts_by_name(result.io_errors))
           .add("connections", ObjectBuilder()
@@ -217,6 +263,8 @@ json::object to_json(const Result& result) {
           .add("unfinished", null_unless(native, result.unfinished))
           .add("generator", describe_generator(result.generator, native));
   json::object& object = all.get_object();
+  if (!result.journeys.empty()) object["journeys"] = describe(result.journeys);
+  if (result.replay) object["replay"] = describe(*result.replay);
   if (result.slo) object["slo"] = describe(*result.slo);
   if (result.capacity) {
     object["capacity_rps"] = rounded(result.capacity->rps, 1000);

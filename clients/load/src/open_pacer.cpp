@@ -4,6 +4,7 @@
 
 #include "pacer.hpp"
 #include "pool_growth.hpp"
+#include "users/arrivals.hpp"
 
 namespace tandem::load {
 namespace {
@@ -19,10 +20,13 @@ class OpenPacer final : public Pacer {
         handshakes_(context.dialer.tls_state().handshakes),
         growth_(handshakes_),
         limits_handshakes_(context.dialer.tls_state().target.tls &&
-                           context.builder.mix().keeps_alive()) {}
+                           context.builder.mix().keeps_alive() && !load.holds_connections) {
+    if (context.users) arrivals_.emplace(*context.users, context.recorder);
+  }
 
   Time dispatch(Time now) override {
     give_up_overdue(now);
+    if (arrivals_) arrivals_->review(now - patience(), now);
     if (std::exchange(hold_.is_on, false)) hold_.until = now;
     // In batches: the replies that are read in between free connections, which saves opening more.
     for (int effort = 0; effort < 64 && has_room();) {
@@ -36,10 +40,12 @@ class OpenPacer final : public Pacer {
       send(connection, *due, now);
       now = context_.clock.now();
     }
+    if (arrivals_) arrivals_->review(now - patience(), now);
     ask_for_help(!has_room());
     if (hold_.is_on) return hold_.next_try;
-    if (has_room()) return next_lane().due;
-    return std::max(own_.due.load() + patience(), now + std::chrono::milliseconds(1));
+    if (has_room()) return next_due();
+    return std::max(std::min(own_.due.load(), users_due()) + patience(),
+                    now + std::chrono::milliseconds(1));
   }
 
   void on_room(Connection& connection, Time now) override {
@@ -51,7 +57,8 @@ class OpenPacer final : public Pacer {
 
   bool finished(Time now) const override {
     const auto spent = [](const Lane& lane) { return lane.due.load() == never; };
-    return spent(own_) && (now >= context_.window.end || context_.window.end == never) &&
+    return spent(own_) && users_due() == never &&
+           (now >= context_.window.end || context_.window.end == never) &&
            std::ranges::all_of(load_.lanes, spent);
   }
 
@@ -88,6 +95,7 @@ class OpenPacer final : public Pacer {
       if (count != 0) {
         context_.recorder.open(request, count);
         context_.recorder.settle(request, Outcome::unsent, now, count);
+        if (context_.users) context_.users->note_missed(request.route, count);
       }
       ++request.route;
     }
@@ -103,12 +111,31 @@ class OpenPacer final : public Pacer {
     return *first;
   }
 
+  Time users_due() const { return arrivals_ ? arrivals_->due() : never; }
+  Time next_due() { return std::min(next_lane().due.load(), users_due()); }
+
+  /// A user's request is left in `taken_`. Users who are under way go before new ones.
   std::optional<Time> take_due(Time now) {
+    if (!arrivals_) return take_scheduled(now);
+    for (taken_.reset(); !taken_;) {
+      if (arrivals_->due() <= now) {
+        taken_ = arrivals_->take(now);
+      } else if (const std::optional<Time> due = take_scheduled(now)) {
+        arrivals_->add(*due, position_);
+      } else {
+        return std::nullopt;
+      }
+    }
+    return taken_->due;
+  }
+
+  std::optional<Time> take_scheduled(Time now) {
     Lane& lane = next_lane();
     if (lane.due.load() > now) return std::nullopt;
     const std::lock_guard lock(lane.mutex);
     const Time due = lane.schedule.due();
     if (due > now) return std::nullopt;
+    position_ = lane.schedule.position();
     lane.schedule.advance();
     lane.due.store(lane.schedule.due(), std::memory_order_release);
     return due;
@@ -139,7 +166,7 @@ class OpenPacer final : public Pacer {
 
   /// Whether a request is due that would need a handshake, and had better wait.
   bool holds_back(Time now) {
-    const Time due = next_lane().due;
+    const Time due = next_due();
     if (due > now) {
       growth_.on_caught_up(now);
       return false;
@@ -171,13 +198,23 @@ class OpenPacer final : public Pacer {
   }
 
   /// By preference: the one that was free last, a new one, one that has room in its pipeline.
+  /// To hold them all: a new one, the one that was free first, one that has room.
   Connection& free_connection() {
-    set_closed_aside();
-    if (auto& stack = idle_.empty() ? closed_ : idle_; !stack.empty()) {
-      Connection& connection = *stack.back();
-      stack.pop_back();
-      connection.listed = 0;
-      return connection;
+    const auto unlist = [](Connection* connection) -> Connection& {
+      connection->listed = 0;
+      return *connection;
+    };
+    if (!load_.holds_connections) {
+      set_closed_aside();
+      if (auto& stack = idle_.empty() ? closed_ : idle_; !stack.empty()) {
+        Connection* const last = stack.back();
+        stack.pop_back();
+        return unlist(last);
+      }
+    } else if (connections_.size() == most_ && !idle_.empty()) {
+      Connection* const first = idle_.front();
+      idle_.pop_front();
+      return unlist(first);
     }
     if (connections_.size() < most_) return *connections_.emplace_back(make_connection(context_));
     do {
@@ -192,7 +229,7 @@ class OpenPacer final : public Pacer {
       return pipelines ? connection.has_room() : connection.is_free();
     };
     for (std::optional<Time> next = due; next; next = takes_more() ? take_due(now) : std::nullopt) {
-      connection.submit(*next, 1);
+      taken_ ? connection.submit(*taken_) : connection.submit(*next, 1);
       if (*next >= context_.window.start) note_lateness(*next, now);
     }
     connection.flush();
@@ -208,8 +245,11 @@ class OpenPacer final : public Pacer {
   const HandshakeLimiter& handshakes_;
   PoolGrowth growth_;
   bool limits_handshakes_;  ///< Waiting is of use only where connections come free.
-  std::vector<Connection*> idle_;
-  std::vector<Connection*> closed_;
+  std::deque<Connection*> idle_;
+  std::deque<Connection*> closed_;
+  std::optional<Arrivals> arrivals_;
+  std::optional<Request> taken_;
+  double position_ = 0;  ///< In the schedule, of the request that was taken last.
   std::size_t turn_ = 0;
 
   bool full_ = false;

@@ -42,7 +42,7 @@ struct WorkerShare {
 /// Closed load: a connection sends when it has room.
 struct ClosedLoad {
   Duration spread{};  ///< Over which the connections start.
-  Duration think{};
+  spec::Pause think;
   bool random_think = false;
   std::uint64_t seed = 0;
   std::atomic<std::int64_t>* budget = nullptr;  ///< Requests left for the window, on all threads.
@@ -53,6 +53,10 @@ struct ClosedLoad {
 
 std::unique_ptr<Pacer> make_closed_pacer(WorkerContext& context, Connections& connections,
                                          WorkerShare share, const ClosedLoad& load);
+
+/// The same for a context that has users.
+std::unique_ptr<Pacer> make_user_pacer(WorkerContext& context, Connections& connections,
+                                       WorkerShare share, const ClosedLoad& load);
 
 /// Open load: each thread has a lane of the schedule. While all of a thread's connections are
 /// busy the others serve its lane too, so a request takes any free connection.
@@ -67,6 +71,7 @@ struct OpenLoad {
     Poller& poller;
   };
 
+  bool holds_connections = false;  ///< All are used in turn, rather than as few as will do.
   std::deque<Lane> lanes;
   std::atomic<std::size_t> lanes_wanting_help = 0;
 };

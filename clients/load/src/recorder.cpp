@@ -1,10 +1,14 @@
 #include "recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "tandem/load/merge.hpp"
+#include "tandem/spec/redactor.hpp"
+#include "users/user.hpp"
 
 namespace tandem::load {
 namespace {
@@ -24,6 +28,8 @@ Recorder::Recorder(const Rules& rules, std::vector<RouteResult> routes, Timeline
 void Recorder::settle(const Request& request, Outcome outcome, Time now, std::uint64_t times) {
   under_way_ -= times;
   if (now - request.due > rules_.timeout && outcome != Outcome::unsent) outcome = Outcome::timeout;
+  if (request.user != nullptr) [[unlikely]]
+    answered_.push_back({request.user, outcome, now});
   const bool ok = outcome == Outcome::ok;
   const bool has_latency = ok || outcome == Outcome::timeout || outcome == Outcome::unsent;
   const Duration latency = ok ? now - request.due : rules_.timeout;
@@ -34,6 +40,8 @@ void Recorder::settle(const Request& request, Outcome outcome, Time now, std::ui
     if (request.due < rules_.window.start) route.requests.scheduled += times;
     route.requests.*outcome_counters[static_cast<std::size_t>(outcome)] += times;
     if (has_latency) route.latency.record(latency, times);
+    if (rules_.times_sending && ok && !route.background)
+      from_send_.record(std::max(now - request.sent, Duration::zero()), times);
     last_outcome_ = now;
   }
   if (!rules_.window.holds(now)) return;
@@ -84,6 +92,24 @@ void Recorder::note_reply(const Request& request, unsigned status, std::string_v
     kinds.push_back({status, std::string(type), bits, times, size * times});
 }
 
+bool Recorder::lacks_failure(const Request& request, unsigned status) const {
+  constexpr std::size_t most_kinds = 20;
+  return request.due >= rules_.window.start && failures_.size() < most_kinds &&
+         std::ranges::none_of(
+             failures_,
+             [&](const RawFailure& known) {
+               return known.route == request.route && known.failure.status == status;
+             });
+}
+
+void Recorder::note_failure(const Request& request, Failure failure, bool may_hold_new_secrets) {
+  if (!lacks_failure(request, failure.status)) return;
+  failure.route = routes_[request.route].name;
+  failures_.push_back({request.route, std::move(failure),
+                       request.user ? request.user->secrets() : spec::Redactor(),
+                       may_hold_new_secrets});
+}
+
 void Recorder::note_event(const Request& request, Time previous, Time now) {
   if (now < rules_.window.start) return;
   RouteResult& route = routes_[request.route];
@@ -127,6 +153,13 @@ void Recorder::add_to(Result& result) const {
   for (const auto& [cause, count] : causes_) result.io_errors[cause] += count;
   if (quickest_ < result.quickest.value_or(never)) result.quickest = quickest_;
   result.unfinished += abandoned_;
+  result.from_send.merge(from_send_);
+  for (const auto& [route, raw, redactor, may_hold_new_secrets] : failures_) {
+    Failure failure = raw;
+    failure.body =
+        redactor(may_hold_new_secrets ? redactor.shown(spec::Form::body, raw.body) : raw.body);
+    result.failures[fmt::format("{:05} {}", route, raw.status)].merge(failure);
+  }
 }
 
 }  // namespace tandem::load

@@ -13,11 +13,10 @@
 #include "clock.hpp"
 #include "request.hpp"
 #include "tandem/load/result.hpp"
+#include "tandem/spec/redactor.hpp"
 #include "timeline.hpp"
 
 namespace tandem::load {
-
-enum class Outcome : std::uint8_t { ok, bad_status, bad_body, io_error, timeout, unsent };
 
 /// One thread's record of outcomes. Every request is opened once and then settled or abandoned
 /// once; which of them count, and where, is decided here alone.
@@ -29,6 +28,13 @@ class Recorder {
     /// Closed load sends nothing more on a connection that hangs. So a request of the warm-up
     /// that outlasts the whole window counts, or such a connection would leave no trace.
     bool adopts_stragglers = false;
+    bool times_sending = false;  ///< Requests may go out well after they fell due.
+  };
+  /// The outcome of a user's request.
+  struct Answer {
+    User* user;
+    Outcome outcome;
+    Time at;
   };
 
   /// `routes` gives the names. Without a `timeline` it keeps no series.
@@ -46,11 +52,18 @@ class Recorder {
   void abandon(const Request& request);
 
   /// The request has been turned into bytes, perhaps not for the first time.
-  void note_sent(Request& request) {
+  /// `now` is `never` unless it `times_sending`.
+  void note_sent(Request& request, Time now) {
+    request.sent = now;
     if (std::exchange(request.was_sent, true) && request.due >= rules_.window.start)
       ++routes_[request.route].resent;
   }
-  /// A body that lacks the expected text came compressed.
+  bool times_sending() const { return rules_.times_sending; }
+  /// Whether such a reply, should it fail, would be the first of its kind that counts.
+  bool lacks_failure(const Request& request, unsigned status) const;
+  /// With `may_hold_new_secrets`, only the harmless values of its body are kept.
+  void note_failure(const Request& request, Failure failure, bool may_hold_new_secrets);
+  /// A body whose text is needed could not be decoded.
   void note_encoded_bad_body() { ++encoded_bad_bodies_; }
   void note_head(const Request& request, unsigned status, bool expected, Time first_byte,
                  std::uint64_t times);
@@ -76,6 +89,8 @@ class Recorder {
   }
   void close();
 
+  /// The pacer empties it.
+  std::vector<Answer>& answered() { return answered_; }
   std::uint64_t under_way() const { return under_way_; }
   std::uint64_t ok_so_far() const { return ok_so_far_; }
   std::uint64_t errors_so_far() const { return errors_so_far_; }
@@ -91,6 +106,14 @@ class Recorder {
     bool is_claimed = false;
   };
 
+  /// It is masked after the run, since that takes time.
+  struct RawFailure {
+    std::uint32_t route;
+    Failure failure;
+    spec::Redactor secrets;
+    bool may_hold_new_secrets;
+  };
+
   bool counts(const Request& request, Time now) const {
     return request.due >= rules_.window.start ||
            (rules_.adopts_stragglers && now >= rules_.window.end);
@@ -102,6 +125,9 @@ class Recorder {
   std::vector<Sampling> sampling_ = std::vector<Sampling>(routes_.size());
   std::array<std::uint64_t, 1000> statuses_{};
   std::map<std::string, std::uint64_t, std::less<>> causes_;
+  std::vector<RawFailure> failures_;
+  std::vector<Answer> answered_;
+  stats::Histogram from_send_;
   std::uint64_t under_way_ = 0;
   std::uint64_t abandoned_ = 0;
   std::uint64_t encoded_bad_bodies_ = 0;

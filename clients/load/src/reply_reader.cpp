@@ -1,5 +1,7 @@
 #include "reply_reader.hpp"
 
+#include "users/user.hpp"
+
 namespace tandem::load {
 namespace {
 
@@ -35,13 +37,17 @@ void ReplyReader::on_head(const Request& request) {
   const http::Head& head = parser_.head();
   if (parser_.head_changed()) {
     checker_.set_content_type(head.find("Content-Type").value_or(""));
-    if (mix_.expects_text())
-      checker_.set_content_encoding(head.find("Content-Encoding").value_or(""));
+    knows_coding_ = false;
   }
   if (head.status < 200 && head.status != switching_protocols) return;
   stage_ = Stage::body;
-  if (mix_.route(request.route).is_head) parser_.skip_body();
+  if (is_head(mix_, request)) parser_.skip_body();
+  if (request.user != nullptr) {
+    for (const auto& [name, value] : head.fields) request.user->on_field(name, value);
+  }
   checker_.on_head(request, head.status, first_byte_);
+  if (checker_.reads_text() && !std::exchange(knows_coding_, true))
+    checker_.set_content_encoding(head.find("Content-Encoding").value_or(""));
 }
 
 std::uint64_t ReplyReader::unwanted_bytes() const {
@@ -61,7 +67,7 @@ bool ReplyReader::keeps_alive(const Request& request) const {
   if (head.framing != http::Framing::until_close) return head.keep_alive;
   // The parser expects a close to end the body, but a reply to HEAD has none.
   const std::string_view connection = head.find("Connection").value_or("keep-alive");
-  return route.is_head && head.version == 11 &&
+  return is_head(mix_, request) && head.version == 11 &&
          http::equals_ignoring_case(connection, "keep-alive");
 }
 

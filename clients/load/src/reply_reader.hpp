@@ -26,7 +26,7 @@ class ReplyReader {
   Progress read_end();
   /// After `whole`: whether the same bytes again would only repeat the verdict and the figures.
   bool can_repeat(const Request& request) const {
-    return !checker_.is_event_stream() && keeps_alive(request);
+    return !checker_.is_event_stream() && request.user == nullptr && keeps_alive(request);
   }
   /// After `whole`. `copies` of the reply came with it, for requests just like this one.
   Verdict finish(const Request& request, std::size_t copies = 0);
@@ -50,6 +50,7 @@ class ReplyReader {
   ReplyChecker checker_;
   http::Parser parser_{http::Parser::Kind::response};
   Stage stage_ = Stage::none;
+  bool knows_coding_ = false;  ///< Of the parser's head. It is looked up only where it matters.
   Time first_byte_{};
 };
 

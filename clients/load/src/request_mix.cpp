@@ -8,24 +8,10 @@
 
 #include "tandem/http/multiplexer.hpp"
 #include "tandem/http/writer.hpp"
+#include "users/user.hpp"
 
 namespace tandem::load {
 namespace {
-
-/// Escapes what a request line cannot hold, and leaves the rest as it was typed.
-std::string escape_target(std::string_view target) {
-  std::string escaped;
-  for (const char c : target) {
-    const auto byte = static_cast<unsigned char>(c);
-    escaped += byte > ' ' && byte < 0x7f ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return escaped;
-}
-
-void append_number(std::string& out, std::uint64_t number) {
-  const fmt::format_int digits(number);
-  out.append(digits.data(), digits.size());
-}
 
 bool has_sequence(const std::vector<spec::TextPart>& parts) {
   return std::ranges::any_of(
@@ -90,13 +76,15 @@ void compose(Route& route, const spec::RequestSpec& request, const Target& targe
       route.closes || http::equals_ignoring_case(given.find("Connection").value_or(""), "close");
 
   route.body = request.body;
-  const std::string_view body = request.body ? request.body->bytes() : std::string_view();
-  if (request.body && !request.body->verbatim()) route.varying_body = spec::split_variables(body);
-  if (route.varying_body.size() == 1) route.varying_body.clear();
+  if (request.body && !request.body->verbatim())
+    route.varying_body = spec::split_variables(request.body->bytes());
+  if (route.varying_body.size() == 1) {
+    route.body = spec::Body(std::move(route.varying_body[0].literal));
+    route.varying_body.clear();
+  }
+  const std::string_view body = route.body ? route.body->bytes() : std::string_view();
   const bool varies = !route.varying_body.empty();
-  // Many servers answer 411 to these methods unless a length is given, even of nothing.
-  const bool has_body = request.body || request.method == "POST" || request.method == "PUT" ||
-                        request.method == "PATCH";
+  const bool has_body = request.body || always_has_length(request.method);
 
   const std::string path = escape_target(request.path.empty() ? url.target : request.path);
   const http::Framing framing = has_body && !varies ? http::Framing::length : http::Framing::none;
@@ -109,9 +97,23 @@ void compose(Route& route, const spec::RequestSpec& request, const Target& targe
 
 }  // namespace
 
+std::string escape_target(std::string_view target) {
+  std::string escaped;
+  for (const char c : target) {
+    const auto byte = static_cast<unsigned char>(c);
+    escaped += byte > ' ' && byte < 0x7f ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return escaped;
+}
+
+void append_number(std::string& out, std::uint64_t number) {
+  const fmt::format_int digits(number);
+  out.append(digits.data(), digits.size());
+}
+
 RequestMix::RequestMix(const std::vector<spec::RequestSpec>& requests, const Target& target,
                        bool no_keepalive)
-    : routes_(requests.size()) {
+    : routes_(requests.size()), is_secure_(target.url.secure) {
   for (const spec::RequestSpec& request : requests) {
     Route& route = routes_[weights_.size()];
     weights_.push_back(request.weight);
@@ -127,7 +129,6 @@ RequestMix::RequestMix(const std::vector<spec::RequestSpec>& requests, const Tar
       for (unsigned status = least; status <= most; ++status) route.expected_status.set(status);
     }
     compose(route, request, target);
-    expects_text_ = expects_text_ || !route.expected_text.empty();
     keeps_alive_ = keeps_alive_ || !route.closes;
   }
 }
@@ -165,13 +166,17 @@ RequestBuilder::RequestBuilder(const RequestMix& mix, const std::mt19937_64& ran
 const std::vector<std::uint64_t>& RequestBuilder::share_out(std::uint64_t requests) {
   const std::vector<double>& weights = mix_.weights();
   double remaining = std::accumulate(weights.begin(), weights.end(), 0.0);
-  for (std::size_t i = 0; i + 1 < weights.size(); ++i) {
+  // A journey's later requests have no weight.
+  std::size_t last = weights.size() - 1;
+  while (last > 0 && weights[last] == 0) --last;
+  for (std::size_t i = 0; i < last; ++i) {
+    if (weights[i] == 0) continue;
     const double chance = weights[i] / std::max(remaining, weights[i]);
     shares_[i] = std::binomial_distribution<std::uint64_t>(requests, chance)(random_);
     requests -= shares_[i];
     remaining -= weights[i];
   }
-  shares_.back() = requests;
+  shares_[last] = requests;
   return shares_;
 }
 
@@ -184,13 +189,7 @@ class RequestBuilder::Values {
     for (const auto& [literal, variable] : parts) {
       out += literal;
       if (!variable) return;
-      const auto [random, least, most] = *variable;
-      if (random) {
-        append_number(out, std::uniform_int_distribution(least, most)(random_));
-      } else {
-        const std::uint64_t span = most - least;
-        append_number(out, least + (sequence_ <= span ? sequence_ : sequence_ % (span + 1)));
-      }
+      append_value(out, *variable, sequence_, random_);
     }
   }
 
@@ -210,6 +209,11 @@ RequestBuilder::Values RequestBuilder::values_of(Request& request) {
 }
 
 RequestBuilder::Message RequestBuilder::message(Request& request, std::string& store) {
+  if (request.user != nullptr) {
+    const std::string_view body =
+        request.user->outgoing().list(mix_.is_secure(), fields_, body_, store);
+    return {fields_, body};
+  }
   const Route& route = mix_.route(request.route);
   Values values = values_of(request);
   fields_.resize(route.fields.size());

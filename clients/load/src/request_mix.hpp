@@ -18,6 +18,25 @@
 
 namespace tandem::load {
 
+/// Escapes what a request line cannot hold, and leaves the rest as it was typed.
+std::string escape_target(std::string_view target);
+
+/// Many servers answer 411 to these methods unless a length is given, even of nothing.
+inline bool always_has_length(std::string_view method) {
+  return method == "POST" || method == "PUT" || method == "PATCH";
+}
+
+void append_number(std::string& out, std::uint64_t number);
+
+/// For the request that is number `sequence` of its route, counted from 0.
+void append_value(std::string& out, const spec::Variable& variable, std::uint64_t sequence,
+                  auto& generator) {
+  const auto [random, least, most] = variable;
+  if (random) return append_number(out, std::uniform_int_distribution(least, most)(generator));
+  const std::uint64_t span = most - least;
+  append_number(out, least + (sequence <= span ? sequence : sequence % (span + 1)));
+}
+
 /// A kind of request, made ready to send, and what its replies must be like.
 struct Route {
   std::string name;
@@ -60,17 +79,16 @@ class RequestMix {
 
   const Route& route(std::size_t index) const { return routes_[index]; }
   const std::vector<double>& weights() const { return weights_; }
-  /// Whether any route does.
-  bool expects_text() const { return expects_text_; }
   /// Whether any route leaves its connection open.
   bool keeps_alive() const { return keeps_alive_; }
+  bool is_secure() const { return is_secure_; }
   std::vector<RouteResult> blank_results() const;
 
  private:
   std::vector<Route> routes_;
+  bool is_secure_;
   std::uint64_t first_number_ = 0;
   std::vector<double> weights_;
-  bool expects_text_ = false;
   bool keeps_alive_ = false;
 };
 

@@ -8,7 +8,9 @@
 
 #include "capacity.hpp"
 #include "diagnosis.hpp"
+#include "failures.hpp"
 #include "ranks/coordinator.hpp"
+#include "recording.hpp"
 #include "tandem/load/merge.hpp"
 #include "tandem/net/limits.hpp"
 #include "tandem/net/quota.hpp"
@@ -28,7 +30,7 @@ class LoadRun {
         control_(control),
         coordinator_(coordinator),
         target_(target_of(spec)),
-        window_{spec.warmup, spec.requests ? never : spec.warmup + *spec::window_of(spec)},
+        window_(window_in(spec)),
         threads_(threads_of(spec, control.cpus.size())),
         timeline_(spec::interval_of(spec), threads_),
         budget_(static_cast<std::int64_t>(spec.requests.value_or(0) - reserved())),
@@ -50,9 +52,11 @@ class LoadRun {
       diagnostics.throttled = throttled_so_far() - throttled_before;
     }
     wait_until(never);
+    ended_at_ = clock_.now();
     Result result = normal_.finish(diagnostics);
-    const Time end = std::min(
-        window_.end, stopped_at_.value_or(spec_.requests ? diagnostics.last_outcome : never));
+    const Time end =
+        std::min(window_.end,
+                 stopped_at_.value_or(runs_out(diagnostics) ? diagnostics.last_outcome : never));
     result.duration = std::max(end - window_.start, Duration::zero());
     complete(result, diagnostics);
     if (coordinator_) coordinator_->finish(result, diagnostics);
@@ -60,6 +64,12 @@ class LoadRun {
   }
 
  private:
+  /// Whether it was the requests that came to an end, rather than the time.
+  bool runs_out(const Diagnostics& diagnostics) const {
+    return window_.end == never ||
+           (spec_.recording && ended_at_ < window_.end && diagnostics.last_outcome > window_.start);
+  }
+
   /// Closed load that starts all at once would come in waves.
   Duration spread() const { return std::clamp(spec_.think, spec_.warmup / 2, spec_.warmup); }
 
@@ -70,14 +80,15 @@ class LoadRun {
 
   ClientGroup normal_clients() {
     const bool open = spec::is_open_load(spec_);
-    const ClosedLoad closed{spread(),
-                            spec_.think,
-                            spec_.arrival == spec::Arrival::poisson,
-                            spec_.seed,
-                            spec_.requests ? &budget_ : nullptr,
-                            reserved()};
-    return {.mix = RequestMix(spec::requests_of(spec_), target_, spec_.no_keepalive),
-            .rules = {window_, spec_.timeout, !open},
+    const ClosedLoad closed{
+        spread(),   {spec_.think, spec_.think_spread},   spec_.arrival == spec::Arrival::poisson,
+        spec_.seed, spec_.requests ? &budget_ : nullptr, reserved()};
+    const auto script =
+        spec::has_users(spec_) ? std::make_shared<const Script>(spec_, target_.url) : nullptr;
+    return {.script = script,
+            .mix = RequestMix(script ? script->requests() : spec::requests_of(spec_), target_,
+                              spec_.no_keepalive),
+            .rules = {window_, spec_.timeout, !open, open},
             .connections = spec::connections_of(spec_),
             .threads = threads_,
             .depth = spec::depth_of(spec_),
@@ -99,7 +110,7 @@ class LoadRun {
     return {.mix = RequestMix(spec::requests_of(spec_), target_, false),
             .rules = {window_, never},
             .connections = spec_.idle_connections,
-            .closed = ClosedLoad{spec_.warmup / 2, never},
+            .closed = ClosedLoad{spec_.warmup / 2, {never}},
             .seed = spec_.seed + 2};
   }
 
@@ -140,6 +151,7 @@ class LoadRun {
     result.generator.cpu_share = diagnostics.usage.cpu_share;
     result.generator.stalled = diagnostics.usage.stalled;
     add_slow_and_idle(result, diagnostics.shortages);
+    make_failures_fit_to_show(spec_, result);
     set_goodputs(result);
     if (spec_.slo) result.slo = check_slo(*spec_.slo, result);
     diagnose(spec_, diagnostics, result);
@@ -173,6 +185,7 @@ class LoadRun {
   Timeline timeline_;
   std::atomic<std::int64_t> budget_;
   std::optional<Time> stopped_at_;
+  Time ended_at_{};
   WorkerPool normal_;
   std::optional<WorkerPool> slow_;
   std::optional<WorkerPool> idle_;
@@ -199,12 +212,14 @@ void run_coordinated(const spec::LoadSpec& part, const Control& control, Coordin
   run_once(part, control, &coordinator);
 }
 
-Result run(const spec::LoadSpec& spec, const Control& control) {
-  spec::validate(spec);
+Result run(const spec::LoadSpec& given, const Control& control) {
+  spec::validate(given);
+  const spec::LoadSpec spec = with_recording(given);
   const auto once = [&control](const spec::LoadSpec& one) { return run_once(one, control); };
   Result result = !spec.launcher.empty() ? run_on_ranks(spec, control)
                   : spec.find_capacity   ? find_capacity(spec, control, once)
                                          : once(spec);
+  note_recording(spec, result);
   if (!control.is_turn) note_short_window(result);
   return result;
 }
@@ -222,9 +237,13 @@ std::size_t threads_of(const spec::LoadSpec& spec, std::size_t own_cpus) {
   // The other half of a shared machine is for the server.
   std::size_t threads =
       own_cpus > 0 ? own_cpus : std::clamp<std::size_t>(net::allowed_cpus().size() / 2, 1, 8);
-  if (spec.rate || !spec.stages.empty()) {
-    threads =
-        std::min(threads, static_cast<std::size_t>(std::ceil(RateCurve(spec).peak() / 25'000)));
+  if (spec.rate || !spec.stages.empty() || (spec.recording && spec::is_open_load(spec))) {
+    // Each arrival may be a whole journey.
+    std::size_t steps = 1;
+    for (const spec::Journey& journey : spec.journeys)
+      steps = std::max(steps, journey.steps.size());
+    const double peak = RateCurve(spec).peak() * static_cast<double>(steps);
+    threads = std::min(threads, static_cast<std::size_t>(std::ceil(peak / 25'000)));
   }
   return std::min(spec.threads.value_or(threads), spec::connections_of(spec));
 }

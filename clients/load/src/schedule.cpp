@@ -5,12 +5,34 @@
 
 namespace tandem::load {
 
+double mean_rate_of(const spec::LoadSpec& spec) {
+  const std::vector<replay::Request>& requests = spec.recording->requests;
+  return static_cast<double>(requests.size()) * spec.speed /
+         std::max(in_seconds(requests.back().at), 1.0);
+}
+
+double rehearsals_of(const spec::LoadSpec& spec) {
+  return std::floor(mean_rate_of(spec) * in_seconds(spec.warmup));
+}
+
 double RateCurve::Segment::count_by(Time time) const {
   const double elapsed = in_seconds(std::min(time, end) - start);
   return count_at_start + (rate + slope * elapsed / 2) * elapsed;
 }
 
 RateCurve::RateCurve(const spec::LoadSpec& spec) {
+  if (spec.recording) {
+    recording_ = spec.recording.get();
+    speed_ = spec.speed;
+    mean_rate_ = mean_rate_of(spec);
+    rehearsals_ = rehearsals_of(spec);
+    window_ = window_in(spec);
+    if (rehearsals_ > 0) {
+      const double rate = rehearsals_ / in_seconds(spec.warmup);
+      append({spec.warmup, rate, rate});
+    }
+    return;
+  }
   std::vector<spec::Stage> stages = spec.stages;
   if (stages.empty())
     stages = {{spec::window_of(spec).value_or(never / 2), *spec.rate, *spec.rate}};
@@ -27,12 +49,28 @@ void RateCurve::append(const spec::Stage& stage) {
   segments_.push_back(segment);
 }
 
+Time RateCurve::time_of(const replay::Request& request) const {
+  return window_.start + std::chrono::duration_cast<Duration>(request.at / speed_);
+}
+
 double RateCurve::count_by(Time time) const {
+  if (recording_ && (time >= window_.start || segments_.empty())) {
+    // A request's count is its number, so the first is at 0, as on any curve.
+    const auto after = std::ranges::upper_bound(
+        recording_->requests, time, {}, [this](const auto& request) { return time_of(request); });
+    return rehearsals_ + static_cast<double>(after - recording_->requests.begin()) - 1;
+  }
   const auto segment = std::ranges::upper_bound(segments_, time, {}, &Segment::end);
   return segment == segments_.end() ? segments_.back().count_at_end : segment->count_by(time);
 }
 
 Time RateCurve::time_of(double count) const {
+  if (recording_ && count >= rehearsals_) {
+    const auto index = static_cast<std::size_t>(count - rehearsals_);
+    if (index >= recording_->requests.size()) return never;
+    const Time time = time_of(recording_->requests[index]);
+    return time < end() ? time : never;
+  }
   const auto segment = std::ranges::upper_bound(segments_, count, {}, &Segment::count_at_end);
   if (segment == segments_.end()) return never;
   const double within = count - segment->count_at_start;
@@ -46,6 +84,8 @@ Time RateCurve::time_of(double count) const {
 }
 
 double RateCurve::peak() const {
+  // Real traffic comes in bursts.
+  if (recording_) return 2 * mean_rate_;
   double highest = 0;
   for (const Segment& segment : segments_) {
     const double last = segment.rate + segment.slope * in_seconds(segment.end - segment.start);

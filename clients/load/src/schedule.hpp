@@ -5,9 +5,20 @@
 #include <vector>
 
 #include "clock.hpp"
+#include "tandem/replay/recording.hpp"
 #include "tandem/spec/load.hpp"
 
 namespace tandem::load {
+
+inline Window window_in(const spec::LoadSpec& spec) {
+  const std::optional<Duration> length = spec::window_of(spec);
+  return {spec.warmup, length ? spec.warmup + *length : never};
+}
+
+/// For a replay at its own times.
+double mean_rate_of(const spec::LoadSpec& spec);
+/// How many requests its warm-up has, at that rate.
+double rehearsals_of(const spec::LoadSpec& spec);
 
 /// How many requests have fallen due by each moment of an open load, and the reverse.
 class RateCurve {
@@ -18,7 +29,7 @@ class RateCurve {
   double count_by(Time time) const;
   /// `never` beyond the curve's end.
   Time time_of(double count) const;
-  Time end() const { return segments_.back().end; }
+  Time end() const { return recording_ ? window_.end : segments_.back().end; }
   double peak() const;
 
  private:
@@ -34,8 +45,14 @@ class RateCurve {
   };
 
   void append(const spec::Stage& stage);
+  Time time_of(const replay::Request& request) const;
 
-  std::vector<Segment> segments_;
+  std::vector<Segment> segments_;  ///< With a recording, those of the warm-up alone.
+  const replay::Recording* recording_ = nullptr;
+  double speed_ = 1;
+  double mean_rate_ = 0;
+  double rehearsals_ = 0;
+  Window window_;
 };
 
 /// One of several equal shares of an open load's requests. It holds only the next one's time, so a
@@ -46,6 +63,8 @@ class Schedule {
 
   /// `never` after the last request.
   Time due() const { return due_; }
+  /// Of that request. With even gaps, it is its number among all the shares.
+  double position() const { return position_; }
   void advance() { pass(1, position_ + gap()); }
   /// Passes over the requests due before `time`, in constant time. Returns how many of them
   /// belonged to the window.
@@ -67,8 +86,14 @@ class Schedule {
 };
 
 /// Unrelated streams of numbers from one seed.
-enum class Stream : std::uint8_t { arrivals, requests, think };
+enum class Stream : std::uint8_t { arrivals, requests, think, users };
 std::mt19937_64 seeded(std::uint64_t seed, Stream stream, std::size_t thread);
+
+inline Duration draw_pause(const spec::Pause& pause, std::mt19937_64& random) {
+  const Duration::rep spread = pause.spread.count();
+  if (spread == 0) return pause.mean;
+  return pause.mean + Duration(std::uniform_int_distribution(-spread, spread)(random));
+}
 
 /// The `share`th of `shares` nearly equal parts of `total`.
 inline std::uint64_t part_of(std::uint64_t total, std::size_t share, std::size_t shares) {

@@ -27,6 +27,7 @@ std::string time_table(const Result& result) {
   std::string text = fmt::format("  {:<11}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "", "Avg", "50%",
                                  "90%", "99%", "99.9%", "Max");
   text += time_row("Latency", result.latency);
+  if (!result.from_send.empty()) text += time_row("From send", result.from_send);
   if (!result.first_byte.empty()) text += time_row("First byte", result.first_byte);
   if (!result.event_gap.empty()) text += time_row("Event gap", result.event_gap);
   if (result.tls && !result.tls->handshake.empty())
@@ -106,6 +107,37 @@ std::string route_table(const std::vector<RouteResult>& routes) {
   return text;
 }
 
+std::string journey_table(const std::vector<JourneyResult>& journeys) {
+  constexpr std::string_view row = "  {:>12}{:>10}{:>10}{:>10}{:>10}  {}\n";
+  std::string text = fmt::format(row, "Started", "Finished", "Failed", "50%", "99%", "Journey");
+  for (const JourneyResult& journey : journeys) {
+    text += fmt::format(row, journey.started, journey.finished, journey.failed,
+                        cell_at(journey.latency, 50), cell_at(journey.latency, 99), journey.name);
+  }
+  return text;
+}
+
+std::string replay_lines(const Replay& replay) {
+  std::string text = fmt::format("  Recording:   {} requests\n", replay.requests);
+  const auto add = [&text](std::string_view label, const std::vector<Replay::Tally>& tallies) {
+    for (const auto& [reason, count, first] : tallies)
+      text += fmt::format("  {:<13}{}: {} (the first is number {})\n", label, count, reason, first);
+  };
+  add("Skipped:", replay.skipped);
+  add("Altered:", replay.altered);
+  return text;
+}
+
+std::string failure_lines(const Result& result) {
+  std::string text = "  The first failing reply of each kind\n";
+  for (const auto& [kind, failure] : result.failures) {
+    text += fmt::format("    {}: status {}{}{}\n", failure.route, failure.status,
+                        failure.cause.empty() ? "" : ", ", failure.cause);
+    if (!failure.body.empty()) text += fmt::format("      {}\n", failure.body);
+  }
+  return text;
+}
+
 std::string measured_text(const SloOutcome::Term& checked) {
   if (!checked.measured) return "no sample";
   if (checked.term.figure == spec::SloTerm::Figure::errors)
@@ -128,7 +160,10 @@ std::string format_summary(const Result& result, bool detailed) {
   std::string text = time_table(result);
   if (detailed) text += distribution(result.latency);
   if (result.routes.size() > 1) text += route_table(result.routes);
+  if (!result.journeys.empty()) text += journey_table(result.journeys);
   text += count_lines(result);
+  if (result.replay) text += replay_lines(*result.replay);
+  if (!result.failures.empty()) text += failure_lines(result);
   const double seconds = in_seconds(result.duration);
   const double transfer = seconds > 0 ? static_cast<double>(result.read_bytes) / seconds : 0;
   text += fmt::format("Requests/sec: {:>12.2f}{}\nTransfer/sec: {:>12}\n", result.goodput_rps,

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <utility>
 
+#include "tandem/http/head.hpp"
 #include "tandem/spec/error.hpp"
 
 namespace tandem::load {
@@ -25,13 +26,27 @@ iovec span_of(std::string_view bytes) { return {const_cast<char*>(bytes.data()),
 
 }  // namespace
 
+Endpoint endpoint_of(const spec::LoadSpec& spec, const net::Url& url) {
+  for (const auto& [host, port, to_host, to_port] : spec.connect_to) {
+    if ((host.empty() || http::equals_ignoring_case(host, url.host)) &&
+        (port == 0 || port == url.port))
+      return {to_host.empty() ? url.host : to_host, to_port == 0 ? url.port : to_port};
+  }
+  return {url.host, url.port};
+}
+
 Target target_of(const spec::LoadSpec& spec) {
   try {
     Target target{.url = net::parse_url(spec.url), .http2 = spec.http2};
-    target.addresses = net::resolve(target.url.host, target.url.port);
+    const auto [host, port] = endpoint_of(spec, target.url);
+    target.addresses = spec.unix_socket.empty() ? net::resolve(host, port)
+                                                : std::vector{net::unix_address(spec.unix_socket)};
     if (target.url.secure) {
-      target.tls = tls::Context::client(
-          {spec.cacert, spec.insecure, {spec.http2 ? tls::http2 : tls::http1}});
+      target.tls = tls::Context::client({spec.cacert,
+                                         spec.insecure,
+                                         {spec.http2 ? tls::http2 : tls::http1},
+                                         spec.cert,
+                                         spec.key.empty() ? spec.cert : spec.key});
       // OpenSSL loads its algorithms for the first hello, which no request should wait for.
       const tls::Engine first(*target.tls, target.url.host);
     }

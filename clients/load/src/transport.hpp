@@ -27,6 +27,14 @@ struct Target {
   bool http2 = false;
 };
 
+struct Endpoint {
+  std::string host;
+  std::uint16_t port = 0;
+};
+
+/// Where the connections for `url` go: the first `--connect-to` that matches decides.
+Endpoint endpoint_of(const spec::LoadSpec& spec, const net::Url& url);
+
 /// Throws UsageError for a bad URL, an unknown host or a CA file that cannot be read.
 Target target_of(const spec::LoadSpec& spec);
 

@@ -27,7 +27,12 @@ Worker::Worker(const ClientGroup& group, std::size_t index, OpenLoad& open_load,
                Recorder(group.rules, group.mix.blank_results(), group.timeline, index)},
       throttle_(group.throttle) {
   const WorkerShare share{index, group.threads, group.connections};
-  pacer_ = group.closed ? make_closed_pacer(context_, connections_, share, *group.closed)
+  if (group.script) {
+    context_.users = std::make_unique<UserContext>(*group.script, group.mix, group.rules.window,
+                                                   seeded(group.seed, Stream::users, index));
+  }
+  const auto make_closed = group.script ? make_user_pacer : make_closed_pacer;
+  pacer_ = group.closed ? make_closed(context_, connections_, share, *group.closed)
                         : make_open_pacer(context_, connections_, share, open_load);
   // An event may be a handshake, and hundreds of those in one turn would pass for a stall.
   if (target.tls) poller.limit_batches(32);
@@ -121,6 +126,7 @@ void Worker::grant_quotas(Time now) {
 void Worker::add_to(Result& result, Diagnostics& diagnostics) const {
   context_.recorder.add_to(result);
   pacer_->add_to(result.generator);
+  if (context_.users) context_.users->add_to(result);
   result.connections_opened += context_.opened;
   result.read_bytes += read_in_window_;
   result.sent_bytes += sent_in_window_;

@@ -12,6 +12,7 @@ namespace tandem::load {
 
 /// Clients that behave alike: the normal ones, the slow ones or the idle ones.
 struct ClientGroup {
+  std::shared_ptr<const Script> script;  ///< Null where the clients are no users.
   RequestMix mix;
   Recorder::Rules rules;
   std::size_t connections = 0;

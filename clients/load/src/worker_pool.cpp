@@ -10,6 +10,7 @@ WorkerPool::WorkerPool(ClientGroup group, const spec::LoadSpec& spec, const Targ
                        const Clock& clock)
     : group_(std::move(group)), pollers_(group_.threads) {
   group_.rank = spec.rank;
+  open_load_.holds_connections = spec.hold_connections;
   group_.mix.take_turns(spec.first_number + spec.rank, spec.ranks);
   for (std::size_t i = 0; !group_.closed && i < group_.threads; ++i) {
     const Schedule lane(spec, i * spec.ranks + spec.rank, group_.threads * spec.ranks);
@@ -55,6 +56,8 @@ Result WorkerPool::finish(Diagnostics& diagnostics) {
   Result result;
   for (const auto& worker : workers_) worker->add_to(result, diagnostics);
   result.numbers_used = group_.mix.numbers_used();
+  if (group_.script)
+    result.numbers_used = std::max(result.numbers_used, group_.script->numbers_used());
   return result;
 }
 

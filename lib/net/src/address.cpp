@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <sys/un.h>
 
 #include <array>
 #include <boost/beast/core/detail/base64.hpp>
@@ -89,6 +90,18 @@ std::string Address::to_string() const {
   ::getnameinfo(get(), size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
   return family() == AF_INET6 ? fmt::format("[{}]:{}", host.data(), port())
                               : fmt::format("{}:{}", host.data(), port());
+}
+
+Address unix_address(std::string_view path) {
+  Address address{.size = sizeof(sockaddr_un)};
+  auto& own = reinterpret_cast<sockaddr_un&>(address.storage);
+  if (path.size() >= sizeof own.sun_path) {
+    throw std::invalid_argument(
+        fmt::format("a Unix socket's path may have at most {} bytes", sizeof own.sun_path - 1));
+  }
+  own.sun_family = AF_UNIX;
+  path.copy(own.sun_path, path.size());
+  return address;
 }
 
 std::vector<Address> resolve(const std::string& host, std::uint16_t port) {

@@ -1,6 +1,7 @@
 #include "tandem/spec/load.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tandem/http/head.hpp"
 
@@ -33,10 +34,19 @@ RequestSpec completed(RequestSpec request, const RequestSpec& base) {
   return request;
 }
 
+RequestSpec completed_for(const LoadSpec& spec, RequestSpec request, const RequestSpec& base) {
+  request = completed(std::move(request), base);
+  if (spec.compressed)
+    inherit_headers(request, {.headers = {{"Accept-Encoding", "gzip, br, zstd"}}});
+  return request;
+}
+
+double seconds_in(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
 std::vector<RequestSpec> completed_mix(const LoadSpec& spec, bool slow) {
   std::vector<RequestSpec> requests;
   for (const RequestSpec& entry : spec.mix) {
-    if (entry.slow == slow) requests.push_back(completed(entry, spec.request));
+    if (entry.slow == slow) requests.push_back(completed_for(spec, entry, spec.request));
   }
   return requests;
 }
@@ -44,21 +54,43 @@ std::vector<RequestSpec> completed_mix(const LoadSpec& spec, bool slow) {
 }  // namespace
 
 bool is_open_load(const LoadSpec& spec) {
-  return spec.rate || !spec.stages.empty() || spec.find_capacity;
+  return spec.rate || !spec.stages.empty() || spec.find_capacity ||
+         (!spec.replay.empty() && spec.speed != LoadSpec::max_speed);
 }
 
 std::size_t connections_of(const LoadSpec& spec) {
-  return spec.connections.value_or(is_open_load(spec) ? 10'000 : 10);
+  if (spec.connections) return *spec.connections;
+  if (!spec.user_stages.empty()) return (users_of(spec) + spec.streams - 1) / spec.streams;
+  return is_open_load(spec) ? 10'000 : 10;
+}
+
+std::size_t users_of(const LoadSpec& spec) {
+  if (spec.user_stages.empty()) return spec.connections.value_or(10) * spec.streams;
+  double peak = 0;
+  for (const Stage& stage : spec.user_stages) peak = std::max({peak, stage.from, stage.to});
+  return static_cast<std::size_t>(std::ceil(std::min(peak, 1e12)));
+}
+
+double arrivals_of(const LoadSpec& spec) {
+  const double first_rate = spec.stages.empty() ? spec.rate.value_or(0) : spec.stages[0].from;
+  double count = first_rate * seconds_in(spec.warmup);
+  if (spec.requests) return count + static_cast<double>(*spec.requests);
+  if (spec.stages.empty()) count += first_rate * seconds_in(window_of(spec).value_or(Duration{}));
+  for (const auto& [duration, from, to] : spec.stages)
+    count += (from + to) / 2 * seconds_in(duration);
+  return count;
 }
 
 std::size_t depth_of(const LoadSpec& spec) { return spec.http2 ? spec.streams : spec.pipeline; }
 
 std::optional<Duration> window_of(const LoadSpec& spec) {
   if (spec.requests) return std::nullopt;
-  if (spec.stages.empty())
+  if (!spec.replay.empty()) return spec.duration;
+  const std::vector<Stage>& stages = spec.stages.empty() ? spec.user_stages : spec.stages;
+  if (stages.empty())
     return spec.duration.value_or(std::chrono::seconds(spec.find_capacity ? 2 : 10));
   Duration total{};
-  for (const Stage& stage : spec.stages) total += stage.duration;
+  for (const Stage& stage : stages) total += stage.duration;
   return total;
 }
 
@@ -73,7 +105,7 @@ Duration interval_of(const LoadSpec& spec) {
 std::vector<RequestSpec> requests_of(const LoadSpec& spec) {
   std::vector<RequestSpec> requests = completed_mix(spec, false);
   if (std::ranges::all_of(requests, &RequestSpec::background)) {
-    requests.insert(requests.begin(), completed(spec.request, {}));
+    requests.insert(requests.begin(), completed_for(spec, spec.request, {}));
   }
   return requests;
 }
@@ -81,6 +113,60 @@ std::vector<RequestSpec> requests_of(const LoadSpec& spec) {
 std::vector<RequestSpec> slow_requests_of(const LoadSpec& spec) {
   std::vector<RequestSpec> requests = completed_mix(spec, true);
   return requests.empty() ? requests_of(spec) : requests;
+}
+
+bool has_named_values(const RequestSpec& request, std::string_view url) {
+  std::vector<std::string_view> texts = templates_of(request);
+  if (request.path.empty()) texts.push_back(url);
+  return std::ranges::any_of(texts, [](std::string_view text) {
+    return std::ranges::any_of(split_template(text),
+                               [](const TemplatePart& part) { return !part.name.empty(); });
+  });
+}
+
+bool has_users(const LoadSpec& spec) {
+  return !spec.journeys.empty() || !spec.user_stages.empty() || !spec.replay.empty() ||
+         spec.cookies || spec.follow_redirects ||
+         std::ranges::any_of(requests_of(spec), [&](const auto& request) {
+           return has_named_values(request, spec.url);
+         });
+}
+
+bool needs_whole_window(const LoadSpec& spec) {
+  return !spec.journeys.empty() || !spec.user_stages.empty() || !spec.replay.empty() ||
+         spec.cookies || uses_up_rows(spec);
+}
+
+bool uses_up_rows(const LoadSpec& spec) {
+  return is_open_load(spec) &&
+         std::ranges::count(spec.data, DataFile::Order::unique, &DataFile::order) != 0;
+}
+
+Duration pauses_of(const LoadSpec& spec) {
+  Duration longest{};
+  for (const Journey& journey : spec.journeys) {
+    Duration sum{};
+    for (const JourneyStep& step : journey.steps) sum += step.think ? step.think->mean : spec.think;
+    longest = std::max(longest, sum);
+  }
+  return longest;
+}
+
+std::vector<Journey> journeys_of(const LoadSpec& spec) {
+  std::vector<Journey> journeys;
+  for (RequestSpec& route :
+       spec.journeys.empty() ? requests_of(spec) : completed_mix(spec, false)) {
+    Journey& journey =
+        journeys.emplace_back(Journey{.weight = route.weight, .cookies = spec.cookies});
+    journey.steps.push_back(
+        {.request = std::move(route), .follow_redirects = spec.follow_redirects});
+  }
+  for (const Journey& given : spec.journeys) {
+    for (JourneyStep& step : journeys.emplace_back(given).steps) {
+      if (!step.think) step.request = completed_for(spec, step.request, spec.request);
+    }
+  }
+  return journeys;
 }
 
 }  // namespace tandem::spec

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <re2/re2.h>
+
 #include <array>
 #include <utility>
 
@@ -34,6 +36,28 @@ Option::Setter set_either(Enum& field, std::array<std::string_view, 2> names) {
   };
 }
 
+Option::Setter set_think(LoadSpec& spec) {
+  return [&spec](std::string_view text, Source from) {
+    const Pause pause = parse_pause(text, from);
+    spec.think = pause.mean;
+    spec.think_spread = pause.spread;
+  };
+}
+
+ConnectTo parse_connect_to(std::string_view text) {
+  const std::string half = R"((?:\[([^\]]+)\]|([^:\[\]]*)):(\d*))";
+  std::array<std::string, 6> parts;
+  auto& [host6, host, port, to_host6, to_host, to_port] = parts;
+  if (!RE2::FullMatch(std::string(text), half + ':' + half, &host6, &host, &port, &to_host6,
+                      &to_host, &to_port)) {
+    throw UsageError("expected HOST:PORT:TO_HOST:TO_PORT, of which any may be empty");
+  }
+  const auto number = [](const std::string& digits) {
+    return static_cast<std::uint16_t>(digits.empty() ? 0 : parse_count_between(digits, 1, 65535));
+  };
+  return {host6 + host, number(port), to_host6 + to_host, number(to_port)};
+}
+
 Options pace_options(LoadSpec& spec) {
   return {
       {"connections", "N", "Connections (10; with a rate, as many as needed up to 10,000)",
@@ -47,9 +71,16 @@ Options pace_options(LoadSpec& spec) {
        [&spec](std::string_view text, Source) { spec.rate = parse_rate(text); }, 'R'},
       {"stages", "LIST", "Open load in steps and ramps, as in 5s:1k,1s:10k,10s:1k..5k",
        [&spec](std::string_view text, Source from) { spec.stages = parse_stages(text, from); }},
+      {"user-stages", "LIST", "Closed load whose number of users changes, as in 30s:0..5k,1m:5k",
+       [&spec](std::string_view text, Source from) {
+         spec.user_stages = parse_stages(text, from);
+       }},
+      {"hold-connections", "", "With a rate: use all the --connections in turn, and keep them open",
+       set_flag(spec.hold_connections)},
       {"arrival", "uniform|poisson", "How the gaps between requests vary (uniform)",
        set_either(spec.arrival, {"uniform", "poisson"})},
-      {"think", "DURATION", "Closed load: pause after each reply", set_duration(spec.think)},
+      {"think", "DURATION", "Closed load: pause after each reply, as in 2s or 1s..3s",
+       set_think(spec)},
       {"warmup", "DURATION", "Load that is not measured, before the window (0)",
        set_duration(spec.warmup)},
       {"timeout", "DURATION", "Give a request up this long after it fell due (10s)",
@@ -69,6 +100,19 @@ Options protocol_options(LoadSpec& spec) {
        set_text(spec.cacert)},
       {"insecure", "", "Check neither the certificate nor the host name", set_flag(spec.insecure),
        'k'},
+      {"cert", "FILE", "The client's PEM certificate", set_text(spec.cert)},
+      {"key", "FILE", "Its PEM key, unless that is in the same file", set_text(spec.key)},
+      {"connect-to", "HOST:PORT:TO_HOST:TO_PORT",
+       "Connect there instead; the URL still names the host",
+       [&spec](std::string_view text, Source) {
+         spec.connect_to.push_back(parse_connect_to(text));
+       },
+       '\0', true},
+      {"unix-socket", "FILE", "Connect to this Unix socket instead", set_text(spec.unix_socket)},
+      {"cookies", "", "Each user keeps the cookies that it is given", set_flag(spec.cookies)},
+      {"follow-redirects", "", "Follow redirects within the URL's origin",
+       set_flag(spec.follow_redirects)},
+      {"compressed", "", "Ask for gzip, Brotli or zstd", set_flag(spec.compressed)},
   };
 }
 
@@ -88,6 +132,20 @@ Options crowd_options(LoadSpec& spec) {
        set_byte_rate(spec.send_rate)},
       {"slow-route", "ROUTE", "What the slow clients ask for (the same as the others)",
        add_route(spec, &RequestSpec::slow), '\0', true},
+  };
+}
+
+Options replay_options(LoadSpec& spec) {
+  const auto set_speed = [&spec](std::string_view text, Source) {
+    if (text.ends_with('x') && text != "max") text.remove_suffix(1);
+    spec.speed = text == "max" ? LoadSpec::max_speed : parse_rate(text);
+  };
+  return {
+      {"replay", "FILE", "Send the requests of an access log, a HAR file or a list of paths",
+       set_text(spec.replay)},
+      {"speed", "N|max", "Replay so many times as fast, or as closed load (1)", set_speed},
+      {"replay-writes", "", "Also replay the methods that change things",
+       set_flag(spec.replay_writes)},
   };
 }
 
@@ -130,7 +188,7 @@ std::vector<Stage> parse_stages(std::string_view text, Source source) {
 Options load_options(LoadSpec& spec) {
   Options all = pace_options(spec);
   for (const Options& more : {protocol_options(spec), request_options(spec.request),
-                              crowd_options(spec), judging_options(spec)}) {
+                              crowd_options(spec), replay_options(spec), judging_options(spec)}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

@@ -20,32 +20,14 @@ namespace {
 
 constexpr std::uint64_t largest_request_body = std::uint64_t{256} << 20;
 
-void check_body_size(std::uint64_t size) {
-  if (size > largest_request_body) throw UsageError("a request's body may be at most 256 MiB");
+void check_body_size(std::uint64_t size, std::string_view what) {
+  if (size > largest_request_body) throw UsageError(fmt::format("{} may be at most 256 MiB", what));
 }
 
-Body read_body_file(std::string_view path) {
-  std::ifstream file(std::string(path), std::ios::binary);
-  std::string bytes;
-  std::error_code unknown;  // As for a pipe.
-  if (const std::uint64_t size = std::filesystem::file_size(path, unknown); !unknown) {
-    check_body_size(size);
-    bytes.reserve(size);
-  }
-  std::array<char, 1 << 16> block{};
-  while (file.read(block.data(), block.size()).gcount() > 0) {
-    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    check_body_size(bytes.size());
-  }
-  if (!file.eof()) {
-    throw UsageError(
-        fmt::format("cannot read '{}': {}", path, std::generic_category().message(errno)));
-  }
-  return Body(std::move(bytes), true);
-}
+Body read_body_file(std::string_view path) { return read_whole_file(path, "a request's body"); }
 
 Body filler_body(std::uint64_t size) {
-  check_body_size(size);
+  check_body_size(size, "a request's body");
   return Body(std::string(size, 'x'), true);
 }
 
@@ -69,20 +51,27 @@ StatusRange parse_status_range(std::string_view text) {
   return {status(least), status(most)};
 }
 
-/// `inside` is what stands between two braces.
-std::optional<Variable> parse_variable(std::string_view inside) {
-  const std::string_view name = inside.substr(0, inside.find(':'));
-  if (name != "seq" && name != "random") return std::nullopt;
-  if (inside == "seq") return Variable{};
-  const auto range = load_text::cut(inside.substr(std::min(name.size() + 1, inside.size())), "..");
-  if (!range || parse_count(range->first) > parse_count(range->second)) {
-    throw UsageError(
-        fmt::format("'{{{}}}' needs a rising range, as in {{{}:1..1000}}", inside, name));
-  }
-  return Variable{name == "random", parse_count(range->first), parse_count(range->second)};
-}
-
 }  // namespace
+
+Body read_whole_file(std::string_view path, std::string_view what) {
+  std::ifstream file(std::string(path), std::ios::binary);
+  std::string bytes;
+  std::error_code unknown;  // As for a pipe.
+  if (const std::uint64_t size = std::filesystem::file_size(path, unknown); !unknown) {
+    check_body_size(size, what);
+    bytes.reserve(size);
+  }
+  std::array<char, 1 << 16> block{};
+  while (file.read(block.data(), block.size()).gcount() > 0) {
+    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    check_body_size(bytes.size(), what);
+  }
+  if (!file.eof()) {
+    throw UsageError(
+        fmt::format("cannot read '{}': {}", path, std::generic_category().message(errno)));
+  }
+  return Body(std::move(bytes), true);
+}
 
 Header parse_header(std::string_view text) {
   // The messages leave the value out: it may be a secret.
@@ -126,30 +115,6 @@ RequestSpec parse_route(std::string_view text) {
     route.body = Body{std::string(rest)};
   }
   return route;
-}
-
-std::vector<TextPart> split_variables(std::string_view text) {
-  std::vector<TextPart> parts;
-  std::size_t taken = 0;
-  for (std::size_t open = text.find('{'); open != std::string_view::npos;
-       open = text.find('{', open + 1)) {
-    const std::size_t close = text.find_first_of("{}", open + 1);
-    if (close == std::string_view::npos || text[close] != '}') continue;
-    if (const auto variable = parse_variable(text.substr(open + 1, close - open - 1))) {
-      parts.push_back({std::string(text.substr(taken, open - taken)), variable});
-      taken = close + 1;
-    }
-  }
-  parts.push_back({std::string(text.substr(taken))});
-  return parts;
-}
-
-bool has_variables(const RequestSpec& request) {
-  std::size_t found = split_variables(request.path).size() - 1;
-  for (const Header& header : request.headers) found += split_variables(header.value).size() - 1;
-  if (request.body && !request.body->verbatim())
-    found += split_variables(request.body->bytes()).size() - 1;
-  return found != 0;
 }
 
 Options request_options(RequestSpec& request) {

@@ -21,6 +21,20 @@ int choose_protocol(SSL*, const unsigned char** chosen, unsigned char* chosen_si
   return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_NOACK;
 }
 
+void use_certificate(SSL_CTX* native, const std::string& certificate_file,
+                     const std::string& key_file) {
+  // The default would ask on the terminal.
+  ::SSL_CTX_set_default_passwd_cb(native, [](char*, int, int, void*) { return -1; });
+  require(::SSL_CTX_use_PrivateKey_file(native, key_file.c_str(), SSL_FILETYPE_PEM) == 1,
+          "cannot read a PEM key with no passphrase from " + key_file);
+  require(::SSL_CTX_use_certificate_chain_file(native, certificate_file.c_str()) == 1,
+          "cannot read a PEM certificate from " + certificate_file);
+  if (::SSL_CTX_check_private_key(native) != 1) {
+    std::ignore = take_error();
+    throw std::runtime_error(key_file + " is not the key of " + certificate_file);
+  }
+}
+
 }  // namespace
 
 struct Context::Shared {
@@ -62,22 +76,15 @@ Context Context::client(const ClientOptions& options) {
     require(::SSL_CTX_set_default_verify_paths(native) == 1,
             "cannot read the system's certificates");
   }
+  if (!options.certificate_file.empty())
+    use_certificate(native, options.certificate_file, options.key_file);
   return context;
 }
 
 Context Context::server(const ServerOptions& options) {
   Context context(true, options.protocols);
   SSL_CTX* native = context.native();
-  // The default would ask on the terminal.
-  ::SSL_CTX_set_default_passwd_cb(native, [](char*, int, int, void*) { return -1; });
-  require(::SSL_CTX_use_PrivateKey_file(native, options.key_file.c_str(), SSL_FILETYPE_PEM) == 1,
-          "cannot read a PEM key with no passphrase from " + options.key_file);
-  require(::SSL_CTX_use_certificate_chain_file(native, options.certificate_file.c_str()) == 1,
-          "cannot read a PEM certificate from " + options.certificate_file);
-  if (::SSL_CTX_check_private_key(native) != 1) {
-    std::ignore = take_error();
-    throw std::runtime_error(options.key_file + " is not the key of " + options.certificate_file);
-  }
+  use_certificate(native, options.certificate_file, options.key_file);
   // For TLS 1.2, only those that HTTP/2 allows.
   require(::SSL_CTX_set_cipher_list(native, "ECDHE+AESGCM:ECDHE+CHACHA20") == 1,
           "cannot choose ciphers");

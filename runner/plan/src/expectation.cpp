@@ -166,7 +166,8 @@ struct Lowest {
 
 std::optional<Expectation> expectation_of(const spec::Point& point, const spec::Arm& arm,
                                           const LoadPlan& load, std::size_t cpus) {
-  if (arm.kind != spec::Arm::Kind::model) return std::nullopt;
+  if (arm.kind != spec::Arm::Kind::model || spec::needs_whole_window(point.load))
+    return std::nullopt;
   const spec::ServerSpec& server = arm.server;
   const Cost cost = cost_of_mix(point.load, server.service);
   if (!cost.known || cost.path <= 0) return std::nullopt;

@@ -64,6 +64,12 @@ void require_means_for(const spec::Arm& arm, const spec::Scenario& scenario) {
 
 }  // namespace
 
+void read_recordings(std::span<spec::Scenario> scenarios) {
+  for (spec::Scenario& scenario : scenarios) {
+    for (spec::Point& point : scenario.points) point.load = load::with_recording(point.load);
+  }
+}
+
 std::vector<std::string> fit_open_files(std::span<spec::Scenario> scenarios, std::uint64_t limit) {
   std::vector<std::string> messages;
   for (spec::Scenario& scenario : scenarios) {
@@ -84,7 +90,12 @@ void require_means(std::span<const spec::Scenario> scenarios) {
       if (point.load.engine == spec::Engine::wrk && !process::find_program("wrk")) {
         throw spec::UsageError(scenario.name + " needs wrk, which is not on PATH");
       }
-      if (!point.load.cacert.empty()) tls::Context::client({point.load.cacert});  // Or throws.
+      if (const spec::LoadSpec& load = point.load; !load.cacert.empty() || !load.cert.empty()) {
+        // It throws for a bad file.
+        tls::Context::client({.ca_file = load.cacert,
+                              .certificate_file = load.cert,
+                              .key_file = load.key.empty() ? load.cert : load.key});
+      }
       for (const spec::Arm& arm : point.arms) require_means_for(arm, scenario);
     }
   }

@@ -152,6 +152,7 @@ int run_scenarios(std::vector<spec::Scenario> scenarios, const std::string& name
   }
   Machine machine = describe_machine();
   require_means(scenarios);
+  read_recordings(scenarios);
   reach_hosts(scenarios);
   for (const std::string& message : fit_open_files(scenarios, machine.open_files)) {
     fmt::print(stderr, "{}\n", message);

@@ -1,8 +1,10 @@
 #include "arm_run.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "tandem/load/run.hpp"
 #include "tandem/runner/steadiness.hpp"
 
 namespace tandem::runner {
@@ -28,11 +30,19 @@ double seconds_of(Duration time) { return std::chrono::duration<double>(time).co
 
 /// The load at an even pace, with nothing beside it, from the engine that can time short windows.
 spec::LoadSpec evened_out(spec::LoadSpec load) {
-  if (!load.stages.empty()) {
+  const auto first_level = [](const std::vector<spec::Stage>& stages) {
     const auto first =
-        std::ranges::find_if(load.stages, [](auto& one) { return one.from + one.to > 0; });
-    load.rate = first->from > 0 ? first->from : first->to;
+        std::ranges::find_if(stages, [](auto& one) { return one.from + one.to > 0; });
+    return first->from > 0 ? first->from : first->to;
+  };
+  if (!load.stages.empty()) load.rate = first_level(load.stages);
+  if (!load.user_stages.empty()) {
+    load.connections = static_cast<std::size_t>(
+        std::ceil(first_level(load.user_stages) / static_cast<double>(load.streams)));
   }
+  if (load.recording) load = load::rehearsal_of(std::move(load));
+  load.user_stages.clear();
+  load.hold_connections = false;
   if (load.find_capacity) {
     load.rate.reset();
     load.arrival = spec::Arrival::uniform;
@@ -113,17 +123,23 @@ void ArmRun::warm_up() {
   const spec::Arm& arm = trial_.arm;
   const bool is_cold = !std::exchange(history_.is_warm, true);
   if (is_cold && arm.warmup) trial_.load.warmup = *arm.warmup;
-  const bool waits_for_steady = is_cold && arm.auto_warmup;
+  const bool waits_for_steady = is_cold && arm.auto_warmup && !spec::uses_up_rows(trial_.load);
   if (windows_ == Windows::given && !waits_for_steady) return;
 
   ActiveTrial unobserved = trial_;
   unobserved.backends.clear();
-  const Duration slice = trial_.load.launcher.empty() ? shortest_closed_window : long_window;
+  const spec::LoadSpec even = evened_out(trial_.load);
+  // A recording of writes alone leaves nothing to warm up with.
+  if (trial_.load.recording && even.mix.empty()) return;
+  // Users log in anew in each slice, and must get through their journeys.
+  const Duration slice = trial_.load.launcher.empty() && !spec::needs_whole_window(even)
+                             ? shortest_closed_window
+                             : std::max(long_window, 2 * spec::pauses_of(even));
   const auto began = std::chrono::steady_clock::now();
   std::vector<WarmupSample> samples;
   MixLatency latency;
   do {
-    Turn turn = take_turn(unobserved, next_load(sized(evened_out(trial_.load), slice)), true);
+    Turn turn = take_turn(unobserved, next_load(sized(even, slice)), true);
     warmup_ = std::chrono::steady_clock::now() - began;
     if (turn.held_up) {
       history_.next_number += turn.load.numbers_used;
@@ -177,6 +193,16 @@ void ArmRun::measure_routes_alone() {
   spec::LoadSpec load = evened_out(trial_.load);
   std::erase_if(load.mix, [](const spec::RequestSpec& request) { return request.background; });
   for (spec::RequestSpec& request : load.mix) request.weight = 1;
+  std::size_t routes = load.mix.size();
+  for (spec::Journey& journey : load.journeys) {
+    std::erase_if(journey.steps,
+                  [](const spec::JourneyStep& step) { return step.think.has_value(); });
+    for (spec::JourneyStep& step : journey.steps) step.once = step.once && !load.rate;
+    journey.weight = 1;
+    routes += journey.steps.size();
+  }
+  if (routes == 0) return;
+  load.think_spread = {};
   // The one user never asks faster than the load itself would.
   load.think = load.rate ? scaled(1s, 1 / *load.rate)
                          : load.think / static_cast<Duration::rep>(spec::connections_of(load));
@@ -187,8 +213,7 @@ void ArmRun::measure_routes_alone() {
   load.warmup = {};
   load.launcher.clear();
   const auto in_window = mean_alone_ > 0s ? shortest_closed_window / (mean_alone_ + load.think) : 0;
-  load.requests =
-      std::max<std::uint64_t>(in_window, std::min<std::size_t>(4 * load.mix.size(), 400));
+  load.requests = std::max<std::uint64_t>(in_window, std::min<std::size_t>(4 * routes, 400));
   const Turn turn = take_turn(trial_, next_load(load), true);
   history_.next_number += turn.load.numbers_used;
   if (turn.held_up) return;

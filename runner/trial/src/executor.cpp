@@ -1,4 +1,5 @@
 #include "tandem/runner/executor.hpp"
+#include "tandem/replay/recording.hpp"
 
 #include <algorithm>
 #include <condition_variable>
@@ -212,8 +213,12 @@ class PointExecutor {
   /// A load that names its window is made just as it says, unless a gate has to judge its routes.
   bool judges_routes() const {
     const auto is_timed = [](const spec::RequestSpec& one) { return !one.slow && !one.background; };
-    return (point_.auto_window || plan_.fail_if_worse) && point_.arms.size() > 1 &&
-           std::ranges::count_if(point_.load.mix, is_timed) > 1;
+    auto routes = std::ranges::count_if(point_.load.mix, is_timed);
+    for (const spec::Journey& journey : point_.load.journeys)
+      routes += std::ranges::count_if(journey.steps, [](const auto& step) { return !step.think; });
+    if (point_.load.recording) routes = std::ssize(point_.load.recording->routes);
+    return (point_.auto_window || plan_.fail_if_worse) && point_.arms.size() > 1 && routes > 1 &&
+           !spec::uses_up_rows(point_.load);
   }
 
   /// Short turns need a generator and meters that start at once.

@@ -49,6 +49,10 @@ load::Result ask_once(const ActiveTrial& trial, spec::RequestSpec request, spec:
                             .http2 = trial.load.http2,
                             .cacert = trial.load.cacert,
                             .insecure = trial.load.insecure,
+                            .cert = trial.load.cert,
+                            .key = trial.load.key,
+                            .connect_to = trial.load.connect_to,
+                            .unix_socket = trial.load.unix_socket,
                             .requests = 1,
                             .timeout = timeout};
   return run_watched(trial, once, {});
@@ -57,18 +61,24 @@ load::Result ask_once(const ActiveTrial& trial, spec::RequestSpec request, spec:
 /// A GET, so that asking changes nothing, with the headers that all requests share.
 spec::RequestSpec plain_request(const ActiveTrial& trial) {
   const std::string& ready = trial.arm.ready;
-  return {.method = "GET",
-          .path = ready.empty() ? spec::requests_of(trial.load).front().path
-                                : path_below(trial.load.url, ready),
-          .headers = trial.load.request.headers};
+  spec::RequestSpec request{.method = "GET",
+                            .path = ready.empty() ? spec::requests_of(trial.load).front().path
+                                                  : path_below(trial.load.url, ready),
+                            .headers = trial.load.request.headers};
+  // Only a user has captures and rows.
+  if (spec::has_named_values({.path = request.path}, "")) request.path.clear();
+  std::erase_if(request.headers, [](const spec::Header& header) {
+    return spec::has_named_values({.headers = {header}}, "");
+  });
+  return request;
 }
 
 /// Those of the load's own requests that change nothing, unless the arm names a path.
 std::vector<spec::RequestSpec> ready_requests(const ActiveTrial& trial) {
   std::vector<spec::RequestSpec> requests = spec::requests_of(trial.load);
   std::erase_if(requests, [&](const spec::RequestSpec& one) {
-    return !trial.arm.ready.empty() || one.background ||
-           (one.method != "GET" && one.method != "HEAD");
+    return !trial.arm.ready.empty() || one.background || one.path.empty() ||
+           spec::has_named_values(one, "") || (one.method != "GET" && one.method != "HEAD");
   });
   return requests;
 }
@@ -121,9 +131,15 @@ void require_no_crash(const ActiveTrial& trial) {
 
 spec::LoadSpec aimed_at(const std::string& url, spec::LoadSpec load) {
   load.url = url;
-  for (spec::RequestSpec& request : load.mix) {
+  const auto aim = [&](spec::RequestSpec& request) {
     request.name = spec::requests_of({.request = load.request, .mix = {request}}).back().name;
     request.path = path_below(url, request.path);
+  };
+  std::ranges::for_each(load.mix, aim);
+  for (spec::Journey& journey : load.journeys) {
+    for (spec::JourneyStep& step : journey.steps) {
+      if (!step.think) aim(step.request);
+    }
   }
   return load;
 }

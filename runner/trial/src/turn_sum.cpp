@@ -15,7 +15,9 @@ double length_s(spec::Duration time) { return std::chrono::duration<double>(time
 /// on. Returns the share by which a window that is too short even for that may be wrong.
 double even_out_waves(load::Result& result, const spec::LoadSpec& load) {
   const spec::Duration wave = result.quickest.value_or(spec::Duration()) + load.think;
-  if (spec::is_open_load(load) || load.requests || result.duration >= 20 * wave) return 0;
+  if (spec::is_open_load(load) || load.requests || load.recording || !load.user_stages.empty() ||
+      result.duration >= 20 * wave)
+    return 0;
   const double waves = length_s(result.duration) / length_s(wave);
   if (waves < 2.5 || result.series.size() < 8) return 1 / waves;
   double weighted = 0;

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "../capacity.hpp"
+#include "../schedule.hpp"
+#include "../transport.hpp"
 #include "coordinator.hpp"
 #include "launcher.hpp"
 #include "report.hpp"
@@ -100,7 +102,8 @@ class Leader {
       throw spec::UsageError(
           fmt::format("{0} ranks need at least {0} connections and {0} requests", ranks));
     }
-    const std::string target = net::parse_url(spec.url).host;
+    const std::string target = endpoint_of(spec, net::parse_url(spec.url)).host;
+    if (!spec.unix_socket.empty()) return;
     if (target != "localhost" && target != "::1" && !target.starts_with("127.")) return;
     for (const RankState& state : states_) {
       if (state.figures.host == host_name()) continue;
@@ -165,7 +168,7 @@ class Leader {
     follow_until(clock, spec.warmup, spec.warmup);
     if (!told_to_stop_) {
       if (control_.on_window_start) control_.on_window_start();
-      const Time end = spec.requests ? never : spec.warmup + *spec::window_of(spec);
+      const Time end = window_in(spec).end;
       std::exception_ptr lost;
       try {
         follow_until(clock, end, spec.warmup);

@@ -2,9 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <fstream>
-#include <sstream>
-
 #include "../diagnosis.hpp"
 #include "tandem/load/merge.hpp"
 #include "tandem/spec/error.hpp"
@@ -70,7 +67,7 @@ Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>&
   // Only the rank knows how many connections that left it, and it says so itself.
   diagnostics.files_cap_connections = false;
   // Rates add up only over one window, and a number of requests gives each rank its own.
-  if (whole.requests) set_goodputs(total);
+  if (whole.requests || whole.recording) set_goodputs(total);
   total.series = merged_series(spec::interval_of(whole), total.duration, reports);
   if (whole.slo) total.slo = check_slo(*whole.slo, total);
   diagnose(whole, diagnostics, total);
@@ -81,12 +78,11 @@ Result merge_reports(const spec::LoadSpec& whole, const std::vector<RankReport>&
 }
 
 std::string encode(const spec::LoadSpec& spec) {
-  std::ostringstream authorities;
-  if (!spec.cacert.empty() && !(authorities << std::ifstream(spec.cacert).rdbuf())) {
-    throw spec::UsageError(fmt::format("cannot read '{}'", spec.cacert));
-  }
   wire::Writer writer;
-  writer(spec, authorities.str());
+  writer(spec);
+  for (const std::string& path : {spec.cacert, spec.cert, spec.key}) {
+    if (!path.empty()) writer(std::string(spec::read_whole_file(path, "a PEM file").bytes()));
+  }
   return std::move(writer.text);
 }
 
@@ -98,10 +94,14 @@ std::string encode(const RankReport& report) {
 
 RankLoad decode_load(std::string_view text) {
   RankLoad load;
-  std::string authorities;
   wire::Reader reader(text);
-  reader(load.spec, authorities);
-  if (!load.spec.cacert.empty()) load.spec.cacert = load.cacert.emplace(authorities).path();
+  reader(load.spec);
+  for (std::string* path : {&load.spec.cacert, &load.spec.cert, &load.spec.key}) {
+    if (path->empty()) continue;
+    std::string content;
+    reader(content);
+    *path = load.files.emplace_back(content).path();
+  }
   return load;
 }
 

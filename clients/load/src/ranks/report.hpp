@@ -20,7 +20,7 @@ struct PackedSlice {
 struct RankLoad {
   spec::LoadSpec spec;
   /// A copy, which the spec names: the file is another host's.
-  std::optional<net::MemoryFile> cacert;
+  std::vector<net::MemoryFile> files;  ///< The PEM files that `spec` names.
 };
 
 struct RankReport {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "tandem/load/members.hpp"
+#include "tandem/replay/recording.hpp"
 #include "tandem/spec/load_request.hpp"
 #include "tandem/stats/histogram.hpp"
 
@@ -44,6 +45,11 @@ class Writer {
   template <class T>
   void put(const std::optional<T>& value) {
     put(value.has_value());
+    if (value) put(*value);
+  }
+  template <class T>
+  void put(const std::shared_ptr<const T>& value) {
+    put(value != nullptr);
     if (value) put(*value);
   }
   template <class T>
@@ -105,6 +111,10 @@ class Reader {
   template <class T>
   void get(std::optional<T>& value) {
     value = next<bool>() ? std::optional(next<T>()) : std::nullopt;
+  }
+  template <class T>
+  void get(std::shared_ptr<const T>& value) {
+    value = next<bool>() ? std::make_shared<const T>(next<T>()) : nullptr;
   }
   template <class T>
   void get(std::vector<T>& values) {

@@ -29,6 +29,17 @@ std::string inputs_of(const Reader& reader, const Value& root, const Scenario& s
     for (const RequestSpec& request : point.load.mix) {
       if (request.body) inputs += digest_of(request.body->bytes());
     }
+    for (const Journey& journey : point.load.journeys) {
+      for (const JourneyStep& step : journey.steps) {
+        if (step.request.body) inputs += digest_of(step.request.body->bytes());
+      }
+    }
+    for (const DataFile& file : point.load.data) inputs += digest_of(file.text.bytes());
+    if (!point.load.replay.empty()) {
+      std::error_code unknown;
+      const auto written = std::filesystem::last_write_time(point.load.replay, unknown);
+      inputs += fmt::format("{}\n", written.time_since_epoch().count());
+    }
     if (point.database) {
       variables.emplace(database_variable);
       if (!point.database->setup.empty()) setups.insert(point.database->setup);

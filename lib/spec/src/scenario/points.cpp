@@ -12,6 +12,7 @@
 #include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
+#include "traffic_reader.hpp"
 
 namespace tandem::spec::document {
 namespace {
@@ -26,6 +27,7 @@ std::optional<bool> read_load(Reader& reader, const Value& root, std::string_vie
   const Value none{.key = "load"};
   const Value& table = root.find("load") ? *root.find("load") : none;
   LoadSpec& load = point.load = {.mix = read_requests(reader, root)};
+  read_journeys(reader, root, load);
   const std::size_t from_routes = load.mix.size();
   load.warmup = std::chrono::seconds(1);
   std::optional<bool> auto_warmup;
@@ -43,15 +45,18 @@ std::optional<bool> read_load(Reader& reader, const Value& root, std::string_vie
   if (const Value* seed = table.find("seed")) {
     seed->refuse("each round has a seed of its own; give --seed to the command instead");
   }
-  if (!load.duration && !load.requests && load.stages.empty()) {
-    load.duration = std::chrono::seconds(2);
-    point.auto_window = metric != "capacity";
+  if (auto_warmup != false) load.warmup = std::max(load.warmup, pauses_of(load));
+  if (!load.duration && !load.requests && load.stages.empty() && load.user_stages.empty() &&
+      load.replay.empty()) {
+    load.duration = std::max<Duration>(std::chrono::seconds(2), 3 * pauses_of(load));
+    point.auto_window = metric != "capacity" && !needs_whole_window(load);
   }
   if (metric == "capacity") {
     if (!load.slo) table.refuse("the metric capacity needs an slo, as in \"p99<50ms\"");
     load.find_capacity = true;
   }
-  if (std::ranges::all_of(load.mix, [](const auto& r) { return r.slow || r.background; })) {
+  if (load.journeys.empty() && load.replay.empty() &&
+      std::ranges::all_of(load.mix, [](const auto& r) { return r.slow || r.background; })) {
     throw Mistake({}, "no route to measure; add a [[route]] with a path, such as \"/plaintext\"");
   }
   reader.learn_secrets(load);
@@ -154,8 +159,8 @@ Param param_of(const Value& value, const std::string& text) {
 }
 
 void check_axis(const Value& axis, std::vector<std::string> tables) {
-  tables.insert(tables.begin(),
-                {"load", "server", "arm", "resource", "route", "step", "auth", "files", "hosts"});
+  tables.insert(tables.begin(), {"load", "server", "arm", "resource", "route", "step", "auth",
+                                 "files", "hosts", "journey", "data"});
   const std::string table = axis.key.substr(0, axis.key.find('.'));
   if (std::ranges::count(tables, table) == 0) {
     axis.refuse("a swept key starts with a table's name" + text::nearest_hint(table, tables));

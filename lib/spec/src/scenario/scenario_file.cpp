@@ -14,6 +14,7 @@
 #include "tandem/spec/backend.hpp"
 #include "tandem/spec/reading/service_reader.hpp"
 #include "tandem/spec/reading/text.hpp"
+#include "traffic_reader.hpp"
 
 namespace tandem::spec {
 namespace {
@@ -56,6 +57,7 @@ void read_heading(Reader& reader, const Value& root, Scenario& scenario) {
   std::vector<std::string> keys = reader.backends().tables;
   keys.insert(keys.begin(), {"format", "title", "question", "arms", "arm", "server", "resource",
                              "auth", "route", "database", "files", "hosts", "load", "sweep"});
+  keys.insert(keys.end(), {"journey", "data"});
   reader.apply(root, heading_options(scenario), std::move(keys));
 }
 
@@ -134,7 +136,7 @@ void add_compare_settings(Value& root, const std::vector<Overrides::Setting>& se
   for (const Value& list : lists.items) assign(root, list.key, list);
 }
 
-Value comparison_document(const Comparison& comparison) {
+Value comparison_document(Reader& reader, const Comparison& comparison) {
   if (comparison.arms.size() < 2) {
     throw UsageError("give two or more arms, each as --arm NAME=COMMAND or --arm NAME=URL");
   }
@@ -147,18 +149,31 @@ Value comparison_document(const Comparison& comparison) {
     title += (names.items.size() == 1 ? "" : names.items.size() == 2 ? " against " : ", ") + name;
   }
   Value root{.items = {document::scalar("title", title, {}), names, tables}};
+  if (!comparison.scenario.empty())
+    take_traffic(reader, root, comparison.scenario, comparison.settings);
   add_compare_settings(root, comparison.settings);
   std::vector<std::string> paths = comparison.paths;
-  if (paths.empty() && !(root.find("load") && root.find("load")->find("route"))) paths = {"/"};
-  Value& routes = root.put({.kind = Value::Kind::list, .key = "route"});
+  const Value* load = root.find("load");
+  if (paths.empty() && !root.find("route") && !root.find("journey") &&
+      !(load && (load->find("route") || load->find("replay"))))
+    paths = {"/"};
+  Value routes{.kind = Value::Kind::list, .key = "route"};
+  if (const Value* own = root.find("route"))
+    routes.items.assign(own->elements().begin(), own->elements().end());
   for (const std::string& path : paths) {
     routes.items.push_back({.items = {document::scalar("path", path, {.option = "--path"})}});
   }
+  root.put(std::move(routes));
   flatten_sweep(root);
   return root;
 }
 
 }  // namespace
+
+void document::check_top_keys(Reader& reader, const Value& root) {
+  Scenario unused;
+  read_heading(reader, root, unused);
+}
 
 Options override_options(Overrides& overrides) {
   const auto set = [&overrides](std::string_view typed, Source) {
@@ -206,8 +221,7 @@ void read_server_scenario(const std::filesystem::path& file, const BackendRegist
   reader.reporting([&] {
     const Value root = document::parse(document::read_file(file));
     reader.learn_secrets(root);
-    Scenario unused;
-    read_heading(reader, root, unused);
+    check_top_keys(reader, root);
     if (const Value* table = root.find("server"))
       reader.apply(*table, server_options(server, reader.backends()));
     server.service = read_service(reader, root);
@@ -225,6 +239,8 @@ Options comparison_options(Comparison& comparison) {
        append_to(comparison.arms), '\0', true},
       {"path", "PATH", "What to ask for (/); several make an even mix", append_to(comparison.paths),
        '\0', true},
+      {"scenario", "FILE", "Take the routes, journeys, data and [load] from this file",
+       set_text(comparison.scenario)},
       noting({"title", "TEXT", "The report's heading"}, "title", comparison.settings)};
   Scenario scenario;
   for (const Option& option : heading_options(scenario)) {
@@ -253,9 +269,11 @@ Options comparison_options(Comparison& comparison) {
 }
 
 Scenario make_scenario(const Comparison& comparison, const BackendRegistry& backends) {
-  Reader reader("", backends);
-  return reader.reporting(
-      [&] { return read_document(reader, comparison_document(comparison), "compare"); });
+  Reader reader(comparison.scenario, backends);
+  Scenario scenario = reader.reporting(
+      [&] { return read_document(reader, comparison_document(reader, comparison), "compare"); });
+  scenario.folder = Reader("", backends).folder();
+  return scenario;
 }
 
 }  // namespace tandem::spec

@@ -24,7 +24,8 @@ std::optional<PassedText> passed_as(std::string_view key) {
       {"param", Form::value},      {"password", Form::password}};
   if (key.starts_with("sweep.")) key.remove_prefix(6);
   if (key.starts_with("hosts.") || key.starts_with("files.")) return std::nullopt;
-  if (key.starts_with("load.") || key.starts_with("route.")) {
+  if (key.starts_with("journey.") && key.find(".capture.") != key.npos) return std::nullopt;
+  if (key.starts_with("load.") || key.starts_with("route.") || key.starts_with("journey.")) {
     for (const std::string_view table : {".headers.", ".header."}) {
       const std::size_t at = key.find(table);
       if (at == key.npos) continue;

@@ -100,16 +100,15 @@ std::string pattern_of(const ServedRoute& route) {
 /// `{id}` is asked for as 1, 2, 3 and so on; the load's own variables stay.
 std::string requested_path(std::string_view served) {
   return with_parameters(served, [](const std::string& segment) {
-    return split_variables(segment).size() > 1 ? segment : "{seq}";
+    const bool is_the_loads = split_variables(segment).size() > 1 || segment == "{uuid}" ||
+                              segment.find('.') != segment.npos;
+    return is_the_loads ? segment : "{seq}";
   });
 }
 
 Options route_options(RequestSpec& request) {
-  const auto set_weight = [&request](std::string_view text, Source) {
-    request.weight = text == "0" ? 0 : parse_rate(text);
-  };
   Options options = request_options(request);
-  options.push_back({"weight", "N", "", set_weight});
+  options.push_back({"weight", "N", "", set_weight(request.weight)});
   options.push_back({"slow", "", "", set_flag(request.slow)});
   options.push_back({"background", "", "", set_flag(request.background)});
   return options;
@@ -117,18 +116,8 @@ Options route_options(RequestSpec& request) {
 
 RequestSpec read_request(Reader& reader, const Value& route) {
   RequestSpec request;
-  reader.apply(route, route_options(request), {"name", "path", "steps"});
-  const auto is_body = [](const Value& entry) { return entry.key.starts_with("body"); };
-  if (std::ranges::count_if(route.items, is_body) > 1) {
-    route.refuse("give only one of body, body_file and body_size");
-  }
-  if (const Value* name = route.find("name")) request.name = Reader::label(*name);
-  const Value& path = route.require("path");
-  request.path = read_path(reader, path);
-  if (route.find("steps")) {
-    request.path = blaming(path, [&] { return requested_path(request.path); });
-  }
-  blaming(route, [&] { return has_variables(request); });
+  read_request_keys(reader, route, route_options(request), {"steps"}, request);
+  if (route.find("steps")) request.path = requested_path(request.path);
   return request;
 }
 
@@ -146,10 +135,31 @@ std::string read_path(Reader& reader, const Value& value) {
   std::string path = reader.text(value);
   if (!path.starts_with('/')) value.refuse("a path starts with /");
   const auto unfit = [](unsigned char c) { return c <= ' ' || c > '~' || c == '#'; };
-  if (std::ranges::any_of(path, unfit)) {
+  // A column's name may be in any script.
+  const auto holds_unfit = [&](const TemplatePart& part) {
+    return std::ranges::any_of(part.literal, unfit);
+  };
+  if (std::ranges::any_of(blaming(value, [&] { return split_template(path); }), holds_unfit)) {
     value.refuse("spaces, # and characters outside ASCII must be percent-encoded, as in %20");
   }
   return path;
+}
+
+Option::Setter set_weight(double& weight) {
+  return [&weight](std::string_view text, Source) { weight = text == "0" ? 0 : parse_rate(text); };
+}
+
+void read_request_keys(Reader& reader, const Value& table, const Options& options,
+                       std::vector<std::string> others, RequestSpec& request) {
+  others.insert(others.begin(), {"name", "path"});
+  reader.apply(table, options, std::move(others));
+  const auto is_body = [](const Value& entry) { return entry.key.starts_with("body"); };
+  if (std::ranges::count_if(table.items, is_body) > 1) {
+    table.refuse("give only one of body, body_file and body_size");
+  }
+  if (const Value* name = table.find("name")) request.name = Reader::label(*name);
+  request.path = read_path(reader, table.require("path"));
+  blaming(table, [&] { return has_variables(request); });
 }
 
 Service read_service(Reader& reader, const Value& root) {

@@ -162,7 +162,8 @@ std::size_t placeholder_length(std::string_view text) {
   const std::string_view inside = text.substr(1, close - 1);
   const std::string_view name = inside.substr(0, inside.find(':'));
   const bool fits = inside.find_first_not_of(":.0123456789kKM", name.size()) == inside.npos;
-  return fits && is_among(" port host cert key seq random ", name) ? close + 1 : 0;
+  const bool is_named = inside == name && is_variable_name(name) && is_plain_name(name);
+  return is_named || (fits && is_among(" port host cert key seq random ", name)) ? close + 1 : 0;
 }
 
 std::string replace_placeholders(std::string_view text, std::string_view with) {

@@ -31,20 +31,32 @@ void tell_apart(std::span<const std::string> originals, std::span<std::string> s
 }
 
 void name_requests(const Redactor& redactor, LoadSpec& load) {
+  std::vector<RequestSpec*> requests;
   std::vector<std::string> originals;
   std::vector<std::string> shown;
-  for (RequestSpec request : load.mix) {
-    const bool has_name = !request.name.empty();
+  const auto add = [&](RequestSpec& given) {
+    RequestSpec request = given;
     request.slow = false;
     request = requests_of({.request = load.request, .mix = {request}}).back();
+    requests.push_back(&given);
     originals.push_back(request.name);
-    shown.push_back(has_name || request.path.empty()
+    shown.push_back(!given.name.empty() || request.path.empty()
                         ? redactor.prose(request.name)
                         : request.method + ' ' + redactor.shown(Form::target, request.path));
+  };
+  std::ranges::for_each(load.mix, add);
+  for (Journey& journey : load.journeys) {
+    journey.name = redactor.prose(journey.name);
+    for (JourneyStep& step : journey.steps) {
+      if (step.think) continue;
+      add(step.request);
+      // Each has figures of its own, however like another it is.
+      originals.back() += fmt::format("\n{}", originals.size());
+    }
   }
   tell_apart(originals, shown);
   for (std::size_t i = 0; i < shown.size(); ++i) {
-    if (shown[i] != originals[i]) load.mix[i].name = shown[i];
+    if (shown[i] != originals[i]) requests[i]->name = shown[i];
   }
 }
 

@@ -18,6 +18,7 @@ constexpr std::size_t distinctive_length = 4;
 /// JSON in a query in a log of JSON is three layers.
 constexpr int escape_layers = 3;
 constexpr std::size_t most_learnt_of_body = std::size_t{256} << 10;
+constexpr std::size_t most_learnt_cells = 100'000;
 
 std::size_t opening_of(char first, char second) {
   return std::size_t{static_cast<unsigned char>(first)} << 8 | static_cast<unsigned char>(second);
@@ -131,6 +132,18 @@ void Redactor::learn(const LoadSpec& load) {
   learn(Form::command, load.launcher);
   learn_request(load.request);
   std::ranges::for_each(load.mix, learn_request);
+  for (const Journey& journey : load.journeys) {
+    for (const JourneyStep& step : journey.steps) learn_request(step.request);
+  }
+}
+
+void Redactor::learn(const DataFile& file) {
+  const std::vector<std::string_view> cells = file.cells();
+  for (std::size_t i = 0; i < std::min(cells.size(), most_learnt_cells); ++i) {
+    const bool is_named = secrets::names_secret(file.columns[i % file.columns.size()]);
+    if (is_named || cells[i].size() >= distinctive_length)
+      add(cells[i], is_named || !secrets::is_ordinary(cells[i]));
+  }
 }
 
 void Redactor::find_known(std::string_view text, Text origin, std::vector<Span>& spans) const {

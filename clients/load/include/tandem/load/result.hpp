@@ -60,6 +60,43 @@ struct RouteDetails {
 };
 using RouteResult = WithFigures<RouteDetails>;
 
+/// The passes of one journey that started in the window. Those that neither finished nor failed
+/// were cut off by its end, or by their user's leaving.
+struct JourneyResult {
+  std::string name;
+  std::uint64_t started = 0;
+  std::uint64_t finished = 0;
+  std::uint64_t failed = 0;
+  stats::Histogram latency;   ///< Of those that finished: the sum over their requests.
+  stats::Histogram duration;  ///< The same with the pauses.
+};
+
+/// The first reply of a route that failed with a status.
+struct Failure {
+  std::string route;
+  unsigned status = 0;
+  bool is_bad_body = false;
+  std::string cause;  ///< Empty where the status says it all.
+  std::string body;   ///< Its start, as one line without secrets.
+
+  void merge(const Failure& other) {
+    if (route.empty()) *this = other;
+  }
+};
+
+/// What the file of `--replay` held.
+struct Replay {
+  struct Tally {
+    std::string reason;
+    std::uint64_t count = 0;
+    std::uint64_t first = 0;  ///< The number of the first such line or entry.
+  };
+
+  std::uint64_t requests = 0;
+  std::vector<Tally> skipped;
+  std::vector<Tally> altered;
+};
+
 /// The outcomes that came about in one stretch of the window.
 struct Interval {
   Duration start{};  ///< From the window's start.
@@ -164,6 +201,10 @@ struct Totals {
   std::uint64_t read_bytes = 0;    ///< In the window, heads and all, as is `sent_bytes`.
   std::uint64_t sent_bytes = 0;
   std::vector<RouteResult> routes;
+  std::vector<JourneyResult> journeys;
+  std::map<std::string, Failure> failures;  ///< In the order of the routes.
+  stats::Histogram from_send;               ///< Open load: of `ok`, from when the request went out.
+  std::uint64_t without_row = 0;            ///< Users for whom no unique row was left.
   std::optional<SlowClients> slow_clients;
   std::optional<IdleConnections> idle_connections;
   Generator generator;
@@ -182,6 +223,7 @@ struct Result : WithFigures<Totals> {
   bool http2 = false;
   std::vector<Interval> series;
   std::vector<Rank> ranks;  ///< Empty without a launcher.
+  std::optional<Replay> replay;
   std::optional<SloOutcome> slo;
   std::optional<Capacity> capacity;
   bool valid = true;

@@ -38,7 +38,14 @@ struct Control {
 /// returns the result of the best. With a warm-up, closed load opens its connections spread over
 /// the first half of it. Raises the soft limit on open files. Throws UsageError before any load.
 /// With a launcher, its ranks make the load: see rank.hpp.
-Result run(const spec::LoadSpec& spec, const Control& control = {});
+Result run(const spec::LoadSpec& given, const Control& control = {});
+
+/// `spec` with the file of `--replay` read, if it names one and that is still to do. `run` calls
+/// it too. Throws UsageError.
+spec::LoadSpec with_recording(spec::LoadSpec spec);
+
+/// For a warm-up that leaves the recording whole: a mix of its GET requests, at about its pace.
+spec::LoadSpec rehearsal_of(spec::LoadSpec spec);
 
 /// The bytes of the first request that `run` would send.
 std::string first_request(const spec::LoadSpec& spec);

@@ -39,6 +39,9 @@ struct Address {
   std::string to_string() const;
 };
 
+/// Of the Unix socket at `path`. Throws std::invalid_argument if that is too long.
+Address unix_address(std::string_view path);
+
 /// Every address of `host`, to be tried in order. `localhost` is both loopback addresses, whatever
 /// the hosts file lists. Throws std::runtime_error.
 std::vector<Address> resolve(const std::string& host, std::uint16_t port);

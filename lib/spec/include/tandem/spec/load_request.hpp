@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -54,6 +55,9 @@ struct RequestSpec {
 /// to `request`. They are part of `load_options`, and also serve a scenario's routes.
 Options request_options(RequestSpec& request);
 
+/// At most 256 MiB, as `what` is told if it is larger.
+Body read_whole_file(std::string_view path, std::string_view what);
+
 /// `Name: value`.
 Header parse_header(std::string_view text);
 /// `200`, `2xx,304`, `200-204`.
@@ -73,9 +77,24 @@ struct TextPart {
   std::optional<Variable> variable;  ///< Follows the literal.
 };
 
-/// Cuts `text` at its variables; the last part has none. Other braces are plain text. Throws
-/// UsageError for a variable whose range cannot be read.
+/// Literal text, and what stands in braces behind it.
+struct TemplatePart {
+  std::string literal;
+  std::optional<Variable> number;
+  std::string name;  ///< Or else `uuid`, a capture's, `users.password` or a mistake.
+};
+
+inline constexpr std::array<std::string_view, 3> built_in_variables = {"seq", "random", "uuid"};
+
+bool is_variable_name(std::string_view text);
+
+/// Cuts `text` at all that looks like a variable; the last part has none. `{{name}}` is the text
+/// `{name}`, and other braces are plain. Throws UsageError for a range that cannot be read.
+std::vector<TemplatePart> split_template(std::string_view text);
+/// The same, but only at the numbers.
 std::vector<TextPart> split_variables(std::string_view text);
+/// The texts of `request` that may hold variables.
+std::vector<std::string_view> templates_of(const RequestSpec& request);
 bool has_variables(const RequestSpec& request);
 
 }  // namespace tandem::spec

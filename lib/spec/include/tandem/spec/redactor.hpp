@@ -56,6 +56,8 @@ class Redactor {
   void learn(Form form, std::string_view text);
   /// The same for the URL, the requests and the launcher.
   void learn(const LoadSpec& load);
+  /// The same for the first 100,000 cells.
+  void learn(const DataFile& file);
 
   /// `text` with only its harmless parts left.
   std::string shown(Form form, std::string_view text) const;

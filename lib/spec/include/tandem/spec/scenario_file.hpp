@@ -40,10 +40,16 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
 void read_server_scenario(const std::filesystem::path& file, const BackendRegistry& backends,
                           ServerSpec& server);
 
+/// Sets what `tandem load` takes from a file: the routes, journeys, data and `[load]`, but for the
+/// keys that give way to the options named in `typed`. Returns the file's secrets.
+Redactor read_load_scenario(const std::filesystem::path& file, const BackendRegistry& backends,
+                            const std::vector<std::string>& typed, LoadSpec& load);
+
 /// The flags of `tandem compare`, as typed.
 struct Comparison {
   std::vector<std::string> arms;  ///< `NAME=COMMAND`, `NAME=URL`, or a model's name.
   std::vector<std::string> paths;
+  std::string scenario;                          ///< A file that says what to send.
   std::vector<Overrides::Setting> arm_settings;  ///< For every arm.
   std::vector<Overrides::Setting> settings;
 };

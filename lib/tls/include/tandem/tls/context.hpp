@@ -16,6 +16,8 @@ struct ClientOptions {
   std::string ca_file;    ///< PEM certificates to trust, in place of the system's.
   bool insecure = false;  ///< Checks neither the certificate nor the host name.
   std::vector<std::string> protocols = {http1};
+  std::string certificate_file;  ///< The client's own, if any; both as for a server.
+  std::string key_file;
 };
 
 struct ServerOptions {

@@ -28,7 +28,10 @@ class Reader {
   /// Comes before any reading, so that no message shows a secret.
   void learn_secrets(const Value& root);
   /// For the content of files, which is in no document.
-  void learn_secrets(const LoadSpec& load) { redactor_.learn(load); }
+  void learn_secrets(const LoadSpec& load) {
+    redactor_.learn(load);
+    for (const DataFile& file : load.data) redactor_.learn(file);
+  }
 
   /// A scalar's text, with each `${NAME}` replaced.
   std::string text(const Value& value);

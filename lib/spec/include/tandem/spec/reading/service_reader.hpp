@@ -26,6 +26,13 @@ Service read_service(Reader& reader, const Value& root);
 /// The requests that the routes stand for, but those of weight 0.
 std::vector<RequestSpec> read_requests(Reader& reader, const Value& root);
 
+/// What a route and a journey's request share. `options` are bound to `request`, and the keys in
+/// `others` are the caller's to read.
+void read_request_keys(Reader& reader, const Value& table, const Options& options,
+                       std::vector<std::string> others, RequestSpec& request);
+/// 0 leaves a route or a journey out of the load.
+Option::Setter set_weight(double& weight);
+
 /// A path to request or to serve.
 std::string read_path(Reader& reader, const Value& value);
 
