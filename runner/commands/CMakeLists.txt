@@ -1,6 +1,7 @@
 tandem_program(tandem
   SOURCES
     compare.cpp
+    import.cpp
     list.cpp
     load.cpp
     main.cpp
@@ -15,4 +16,5 @@ tandem_program(tandem
     tandem::http
     tandem::runner_session
     tandem::tls
+    tandem::traces
     tandem::wrk)

@@ -11,6 +11,7 @@ namespace tandem::commands {
 using Arguments = std::span<const std::string>;
 
 int compare(Arguments arguments);
+int import_traces(Arguments arguments);
 int load(Arguments arguments);
 int report(Arguments arguments);
 int run(Arguments arguments);

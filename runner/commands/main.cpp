@@ -21,6 +21,7 @@ namespace {
 std::vector<runner::Subcommand> all_commands() {
   std::vector<runner::Subcommand> commands = {
       {"run", "Run scenarios on several server models, and say which is better and why", run},
+      {"import", "Write a scenario from a service's traces", import_traces},
       {"compare", "Do the same for any HTTP servers, given as commands or URLs", compare},
       {"load", "Load one URL, accounting for every request", load},
       {"report", "Draw the report of earlier runs, or of microbenchmarks", report},

@@ -11,6 +11,11 @@ def as_written(desk, words):
     return desk.run(words)
 
 
+def import_traces(desk, words):
+    """Its summary goes to standard error."""
+    return desk.run(["sh", "-c", '"$@" 2>&1', "sh", *words])
+
+
 def server(desk, words):
     return desk.serve(words[words.index("--port") + 1] if "--port" in words else "8080", words[1:])
 
@@ -55,6 +60,7 @@ PROGRAMS = {
     "tandem run": runs.run,
     "tandem compare": runs.compare,
     "tandem load": runs.load,
+    "tandem import": import_traces,
     "tandem list": as_written,
     "tandem report": as_written,
     "tandem verify": as_written,

@@ -15,6 +15,7 @@ PAGES_OF_COMMANDS = {
     "tandem load": ["load"],
     "tandem run": ["comparing"],
     "tandem compare": ["comparing", "load", "hosts"],
+    "tandem import": ["traces"],
     "tandem verify": ["comparing"],
     "tandem report": ["reports"],
     "tandem list": ["scenarios"],

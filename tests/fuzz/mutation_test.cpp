@@ -55,6 +55,7 @@ TEST(Mutations, OfTheBundledScenarios) { run_mutants(scenario, "scenarios", 600)
 TEST(Mutations, OfUnusualScenarios) { run_mutants(scenario, "tests/fuzz/seeds/scenario", 1000); }
 TEST(Mutations, OfHttpMessages) { run_mutants(http_parser, "tests/fuzz/seeds/http_parser", 3000); }
 TEST(Mutations, OfRecordings) { run_mutants(recording, "tests/fuzz/seeds/recording", 5000); }
+TEST(Mutations, OfTraces) { run_mutants(trace_export, "tests/fuzz/seeds/trace_export", 3000); }
 TEST(Mutations, OfRequestTargets) {
   run_mutants(request_target, "tests/fuzz/seeds/request_target", 5000);
 }

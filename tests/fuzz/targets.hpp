@@ -9,6 +9,7 @@ namespace tandem::fuzz {
 
 void scenario(std::string_view input);
 void http_parser(std::string_view input);
+void trace_export(std::string_view input);
 void request_target(std::string_view input);
 void recording(std::string_view input);
 

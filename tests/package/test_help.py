@@ -99,6 +99,11 @@ def try_report(user, example):
     assert (user.folder / user.run(example).strip()).is_file()
 
 
+def try_import(user, example):
+    shutil.copy(ROOT / "tests/docs/files/traces.json", user.folder)
+    assert "[[route]]" in (user.run(example) or (user.folder / "orders.toml").read_text())
+
+
 def try_list(user, example):
     assert "Question" in user.run(example)
 

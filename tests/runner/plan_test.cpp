@@ -86,6 +86,24 @@ TEST(Prediction, CriticalPath) {
   EXPECT_NEAR(expected("reactive", steps).latency_us, 134'000, 1e-3);
 }
 
+TEST(Prediction, QuantilesCountByTheirMeanAndRepeatsByTheirNumber) {
+  // These are the quantiles of an exponential distribution with a mean of 10 ms.
+  const std::string steps =
+      "[{repeat = 4, steps = [{use = 'db', time = {p50 = '6931us', p99 = '46052us'}}]}]";
+  EXPECT_NEAR(expected("reactive", steps, "[resource.db]\nsize = 8").lowest.rps, 200, 0.1);
+}
+
+TEST(Prediction, BranchesThatVaryTakeLongerThanAnyOneOnAverage) {
+  const std::string branch = "{wait = '10ms', spread = 'exponential'}";
+  EXPECT_NEAR(expected("reactive", "[{parallel = [" + branch + ", " + branch + "]}]").latency_us,
+              15'000, 200);
+}
+
+TEST(Prediction, AFailureWithAFallbackCostsNothingMore) {
+  EXPECT_NEAR(expected("reactive", "[{call = '5ms', fail = '9%', fallback = true}]").latency_us,
+              5000, 1e-3);
+}
+
 TEST(Prediction, CpusOverCpuTime) {
   EXPECT_DOUBLE_EQ(expected("blocking", "[{cpu = '500us'}]").lowest.rps, 4000);
 }

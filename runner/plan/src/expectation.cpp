@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <random>
 
 #include "tandem/http/route_pattern.hpp"
 
@@ -42,6 +43,55 @@ double mean_seconds(const spec::Time& time) {
   return (1 - time.slow_share) * in_seconds(time.mean) + time.slow_share * in_seconds(time.slow);
 }
 
+bool varies(const spec::Time& time) {
+  return time.exponential || time.quantiles || time.slow_share > 0;
+}
+
+/// Draws the seconds that steps take where nothing queues.
+class PathSampler {
+ public:
+  /// The mean of the longest branch, which is above the longest mean if times vary.
+  double mean_of(const spec::step::Parallel& parallel) {
+    constexpr std::size_t most_draws = 100'000;
+    double sum = (*this)(parallel);
+    double runs = 1;
+    for (; varied_ && draws_ < most_draws; ++runs) sum += (*this)(parallel);
+    return sum / runs;
+  }
+
+  double operator()(const spec::step::Parallel& parallel) {
+    double longest = 0;
+    for (const spec::Steps& branch : parallel.branches) longest = std::max(longest, draw(branch));
+    return longest;
+  }
+  double operator()(const spec::step::Repeat& repeat) {
+    double sum = 0;
+    for (std::uint64_t turn = 0; turn < repeat.count; ++turn) sum += draw(repeat.steps);
+    return sum;
+  }
+  double operator()(const auto& step) {
+    ++draws_;
+    if constexpr (requires { step.time; }) {
+      varied_ |= varies(step.time);
+      const double slow = uniform();
+      return in_seconds(step.time.at(slow, uniform()));
+    }
+    return 0;
+  }
+
+ private:
+  double draw(const spec::Steps& steps) {
+    double sum = 0;
+    for (const spec::Step& step : steps) sum += std::visit(*this, step.action);
+    return sum;
+  }
+  double uniform() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
+
+  std::mt19937_64 random_;
+  std::size_t draws_ = 0;
+  bool varied_ = false;
+};
+
 Cost cost_of(const spec::Steps& steps);
 
 struct StepCost {
@@ -62,8 +112,7 @@ struct StepCost {
   Cost operator()(const spec::step::Call& step) const {
     const double seconds = mean_seconds(step.time);
     const bool may_time_out =
-        step.timeout && (step.time.exponential || step.time.quantiles || step.time.slow_share > 0 ||
-                         *step.timeout <= step.time.mean);
+        step.timeout && (varies(step.time) || *step.timeout <= step.time.mean);
     return {.path = seconds,
             .calling = seconds,
             .calls_at_once = 1,
@@ -76,15 +125,13 @@ struct StepCost {
   Cost operator()(const spec::step::Send&) const { return {.known = false}; }
   Cost operator()(const spec::step::Parallel& step) const {
     Cost total;
-    double longest = 0;
     std::size_t calls = 0;
     for (const spec::Steps& branch : step.branches) {
       const Cost cost = cost_of(branch);
       total.add(cost);
-      longest = std::max(longest, cost.path);
       calls += cost.calls_at_once;
     }
-    total.path = longest;
+    total.path = PathSampler().mean_of(step);
     total.calls_at_once = calls;
     return total;
   }
@@ -107,7 +154,9 @@ Cost cost_of(const spec::Steps& steps) {
   Cost total;
   for (const spec::Step& step : steps) {
     total.add(std::visit(StepCost{}, step.action));
-    total.known &= step.fail_share == 0;
+    const auto* call = std::get_if<spec::step::Call>(&step.action);
+    total.known &=
+        step.fail_share == 0 || (call != nullptr && call->fallback && call->retries == 0);
   }
   return total;
 }

@@ -1,7 +1,5 @@
 #include "tandem/app/random.hpp"
 
-#include <cmath>
-
 namespace tandem::app {
 namespace {
 
@@ -29,10 +27,7 @@ double Random::uniform(std::uint64_t purpose) const {
 }
 
 spec::Duration Random::draw(const spec::Time& time) const {
-  if (time.slow_share > 0 && uniform(0) < time.slow_share) return time.slow;
-  if (time.quantiles) return time.quantiles->at(uniform(1));
-  if (!time.exponential) return time.mean;
-  return std::chrono::round<spec::Duration>(time.mean * -std::log1p(-uniform(1)));
+  return time.at(uniform(0), uniform(1));
 }
 
 bool Random::fails(double share) const { return share > 0 && uniform(2) < share; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -24,6 +25,13 @@ struct Time {
   double slow_share = 0;  ///< This share of the draws takes `slow` instead.
   Duration slow{};
   std::optional<Quantiles> quantiles;  ///< With these, `mean` is theirs.
+
+  /// The time for two draws that are uniform in [0, 1).
+  Duration at(double slow_draw, double draw) const {
+    if (slow_draw < slow_share) return slow;
+    if (quantiles) return quantiles->at(draw);
+    return exponential ? std::chrono::round<Duration>(mean * -std::log1p(-draw)) : mean;
+  }
 };
 
 struct Step;
