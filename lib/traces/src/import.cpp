@@ -52,7 +52,7 @@ std::vector<RouteModel> fit_routes(const Traffic& traffic, const Settings& setti
 }
 
 /// Requests a second, without the pauses between separate recordings. None if too few tell.
-std::optional<double> traced_rate(const std::vector<Request>& requests) {
+std::optional<double> traced_rate(const std::deque<Request>& requests) {
   std::vector<double> gaps;
   for (std::size_t at = 1; at < requests.size(); ++at) {
     gaps.push_back(static_cast<double>(requests[at].span.start - requests[at - 1].span.start) /

@@ -83,15 +83,13 @@ class Trace {
   std::vector<const Span*> parents_;
 };
 
-void each_trace(const std::deque<Span>& spans, const auto& visit) {
-  Trace trace;
-  for (auto first = spans.begin(); first != spans.end();) {
-    const auto last = std::find_if(
-        first, spans.end(), [first](const Span& span) { return span.trace != first->trace; });
-    trace.assign(first, last);
-    visit(trace);
-    first = last;
-  }
+/// Gives `trace` the spans from `first` on that have its trace id, and returns their end.
+auto take_trace(const std::deque<Span>& spans, const std::deque<Span>::const_iterator& first,
+                Trace& trace) {
+  const auto last = std::find_if(first, spans.end(),
+                                 [&](const Span& span) { return span.trace != first->trace; });
+  trace.assign(first, last);
+  return last;
 }
 
 /// Returns how many were repeats. Of those, the one that ends last stays.
@@ -110,12 +108,14 @@ std::uint32_t choose_service(const Export& traces, const std::optional<std::stri
                              std::vector<std::string>& notes) {
   // For each service, the traces that enter at a server of its own, and those that enter otherwise.
   std::map<std::uint32_t, std::pair<std::size_t, std::size_t>> entries;
-  each_trace(traces.spans, [&entries](const Trace& trace) {
+  Trace trace;
+  for (auto at = traces.spans.begin(); at != traces.spans.end();) {
+    at = take_trace(traces.spans, at, trace);
     for (const Span& span : trace.spans()) entries.try_emplace(span.service);
     const Span& entry = *trace.entry();
     auto& [served, other] = entries[entry.service];
     ++(entry.kind == SpanKind::server ? served : other);
-  });
+  }
   std::map<std::string, std::uint32_t> named;
   for (const auto& [service, counts] : entries) named[traces.services[service]] = service;
   const auto chosen = wanted ? named.find(*wanted)
@@ -302,7 +302,11 @@ Traffic traffic_of(Export traces, const std::optional<std::string>& service) {
   }
 
   RequestFinder finder(chosen, serves, traffic);
-  each_trace(traces.spans, [&finder](const Trace& trace) { finder.add(trace); });
+  // The spans make room for the requests as they go.
+  for (Trace trace; !traces.spans.empty(); finder.add(trace)) {
+    traces.spans.erase(traces.spans.cbegin(),
+                       take_trace(traces.spans, traces.spans.cbegin(), trace));
+  }
   if (traffic.requests.empty()) {
     throw spec::UsageError(fmt::format(
         "\"{}\" only makes calls in these traces, and serves no request", traffic.service));

@@ -18,7 +18,7 @@ struct Request {
 /// What one service did.
 struct Traffic {
   std::string service;
-  std::vector<Request> requests;          ///< In order of their start, and at least one.
+  std::deque<Request> requests;           ///< In order of their start, and at least one.
   std::deque<std::vector<Span>> storage;  ///< Of the waits.
   Numbering<Operation> operations;
   std::vector<std::string> notes;
