@@ -8,7 +8,7 @@ namespace {
 class UsingWhen : public testing::Test {
  protected:
   template <class Body>
-  auto leased(Items acquire, std::function<Body()> use, Items release = {}) {
+  auto leased(Items acquire, const std::function<Body()>& use, const Items& release = {}) {
     return using_when(
         std::move(acquire), [use](const Counted&) { return use(); },
         [this, release](const Counted&, Ending ending) -> Items {
@@ -17,8 +17,8 @@ class UsingWhen : public testing::Test {
         });
   }
 
-  Items over(const Items& body, Items release = {}) {
-    return leased<Items>(naturals(1), [body] { return body; }, std::move(release));
+  Items over(const Items& body, const Items& release = {}) {
+    return leased<Items>(naturals(1), [body] { return body; }, release);
   }
 
   VirtualTime clock_;
