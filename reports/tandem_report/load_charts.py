@@ -29,7 +29,7 @@ def latency_terms(load: Load) -> list[Term]:
 
 
 def over_time(load: Load) -> Iterator[Chart]:
-    if not load.series:
+    if len(load.series) < 2:
         return
     end = load.series[-1].t_s + load.series[-1].duration_s
     seconds = Places("seconds into the window")

@@ -1,16 +1,18 @@
 """The report of one `tandem load`."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from . import load_charts, overview, units
-from .document import (Block, Document, Gallery, Heading, Paragraph, Table, Text, badge, bullets,
-                       faint, folded_if_long, strong)
-from .loads import Figures, Load, Term, Times
+from .document import (Block, Document, Gallery, Heading, Listing, Paragraph, Table, Text, badge,
+                       bullets, details, faint, folded_if_long, strong)
+from .loads import FailingReply, Figures, Load, Term, Times
 
 PERCENTILES = {"p50": "p50", "p90": "p90", "p99": "p99", "p99.9": "p99_9", "Max": "max"}
 FAILURES = {"bad_status": "An unexpected status", "bad_body": "An unexpected body",
             "io_error": "An I/O error", "timeout": "No whole reply in time",
             "unsent": "Never sent"}
+MOST_OPEN_REPLIES = 3
 HOW_TO_READ = (
     "Goodput counts the replies that were ok. Under a rate, latency counts from the moment that a "
     "request fell due. A request that timed out or was never sent counts at the full timeout, and "
@@ -20,8 +22,8 @@ HOW_TO_READ = (
 def page(label: str, load: Load) -> Document:
     return Document("Load test", f"{label} · {units.seconds(load.duration_s)}", [
         *answer(load), *bullets(cautions(load), "warning"), *objective(load),
-        Gallery("load", load_charts.charts(load)), *failures(load), *routes(load), *times(load),
-        *search(load), Heading("How it was measured", "method"),
+        Gallery("load", load_charts.charts(load)), *failures(load), *journeys(load), *routes(load),
+        *times(load), *search(load), *replay(load), Heading("How it was measured", "method"),
         overview.facts_table({label: facts(load)}), Paragraph(HOW_TO_READ, "faint")])
 
 
@@ -55,6 +57,9 @@ def answer(load: Load) -> Iterator[Block]:
     if latency.count:
         text += f", with a latency of {time_text(latency.p50)} at p50"
         text += f" and {time_text(latency.p99)} at p99"
+    if passes := load.journeys:
+        text += (f". Of {units.several(passes.started, 'journey')}, {passes.finished:,} finished "
+                 f"and {passes.failed:,} failed")
     yield Paragraph(text + ".", "lead")
 
 
@@ -76,8 +81,6 @@ def objective(load: Load) -> Iterator[Block]:
 
 
 def failures(load: Load) -> Iterator[Block]:
-    if not load.requests.failed:
-        return
     rows: list[Sequence[Text]] = []
     for key, meaning in FAILURES.items():
         count = getattr(load.requests, key)
@@ -86,8 +89,43 @@ def failures(load: Load) -> Iterator[Block]:
             if number:
                 rows.append([f"{meaning}: {cause}" if cause else meaning,
                              part_of(number, load.requests.total)])
-    yield Heading("Failures", "failures")
-    yield Table(["Cause", "Requests"], rows, range(1, 2))
+    if rows or load.failures:
+        yield Heading("Failures", "failures")
+    if rows:
+        yield Table(["Cause", "Requests"], rows, range(1, 2))
+    rest = load.failures[MOST_OPEN_REPLIES:]
+    yield from replies(load.failures[:MOST_OPEN_REPLIES])
+    yield from details(f"{units.several(len(rest), 'more kind')} of reply", [*replies(rest)])
+
+
+def replies(failing: Sequence[FailingReply]) -> Iterator[Block]:
+    for reply in failing:
+        said = f": the first failing reply with status {reply.status}"
+        yield Paragraph([strong(reply.route), said, f" ({reply.cause})." if reply.cause else "."])
+        if reply.body:
+            yield Listing(textwrap.fill(reply.body, 100))
+
+
+def journeys(load: Load) -> Iterator[Block]:
+    if not load.journeys:
+        return
+    header = ["Journey", "Started", "Finished", "Failed", *PERCENTILES, "Mean with pauses"]
+    yield Heading("Journeys", "journeys")
+    yield Table(header, [[each.name, units.whole(each.started), units.whole(each.finished),
+                          part_of(each.failed, each.started), *percentiles(each.latency_us),
+                          time_text(each.duration_us.mean)] for each in load.journeys.each],
+                range(1, len(header)))
+    yield Paragraph("The percentiles are of whole journeys, without their pauses.", "faint")
+
+
+def replay(load: Load) -> Iterator[Block]:
+    if load.replay:
+        yield Heading("The recording", "recording")
+        rows = [("To be sent", load.replay.requests),
+                *((f"Of those, {each.reason}", each.count) for each in load.replay.altered),
+                *((f"Skipped: {each.reason}", each.count) for each in load.replay.skipped)]
+        yield Table(["Lines or entries", "Count"],
+                    [[what, units.whole(count)] for what, count in rows], range(1, 2))
 
 
 def figures_row(name: Text, figures: Figures) -> list[Text]:
@@ -113,8 +151,8 @@ def routes(load: Load) -> Iterator[Block]:
 
 
 def times(load: Load) -> Iterator[Block]:
-    summaries = {"Latency": load.latency_us, "First byte": load.first_byte_us,
-                 "Gap between events": load.event_gap_us,
+    summaries = {"Latency": load.latency_us, "From the actual send": load.from_send_us,
+                 "First byte": load.first_byte_us, "Gap between events": load.event_gap_us,
                  "Handshake": load.tls.handshake_us if load.tls else Times(),
                  "Sent late": load.generator.lateness_us}
     rows = [[name, time_text(each.mean), *percentiles(each)]

@@ -128,6 +128,45 @@ class Connections:
     opened: int | None = None
 
 
+@dataclass(frozen=True)
+class Journey:
+    name: str
+    started: int
+    finished: int
+    failed: int
+    latency_us: Times
+    duration_us: Times
+
+
+@dataclass(frozen=True)
+class Journeys:
+    started: int
+    finished: int
+    failed: int
+    each: list[Journey]
+
+
+@dataclass(frozen=True)
+class FailingReply:
+    route: str
+    status: int
+    body: str
+    cause: str = ""
+
+
+@dataclass(frozen=True)
+class Tally:
+    reason: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Replay:
+    requests: int
+    skipped: list[Tally]
+    altered: list[Tally]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Load(Figures):
     engine: str
@@ -146,6 +185,10 @@ class Load(Figures):
     io_errors: dict[str, int] = field(default_factory=dict)
     series: list[Interval] = field(default_factory=list)
     routes: list[Route] = field(default_factory=list)
+    from_send_us: Times = Times()
+    journeys: Journeys | None = None
+    failures: list[FailingReply] = field(default_factory=list)
+    replay: Replay | None = None
     slow_clients: Figures | None = None
     slo: Objective | None = None
     capacity_rps: float = 0
