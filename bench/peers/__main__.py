@@ -9,12 +9,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from . import broker, database, flux, generator, scale, servers, table
+from . import broker, database, flux, generator, journeys, scale, servers, table
 from .contest import Case, Settings, Unavailable, play
 from .processes import ROOT
 
-SECTIONS = {"generator": generator.cases, "servers": servers.cases, "flux": flux.cases,
-            "database": database.cases, "broker": broker.cases, "scale": scale.cases}
+SECTIONS = {"generator": generator.cases, "journeys": journeys.cases, "servers": servers.cases,
+            "flux": flux.cases, "database": database.cases, "broker": broker.cases,
+            "scale": scale.cases}
 
 
 def names(text: str) -> list[str]:
@@ -41,9 +42,9 @@ def command_line() -> argparse.ArgumentParser:
     add("--seconds", type=above_zero, default=2, metavar="S",
         help="length of a run (2); generators round it up, as wrk takes whole seconds")
     add("--jvm-warmup", type=above_zero, default=20, metavar="S",
-        help="seconds of load that a JVM server gets first (20); RxJava gets a fifth")
+        help="seconds of load that a JVM gets first (20); RxJava gets a fifth")
     add("--size", type=above_zero, default=1, metavar="SHARE",
-        help="of the scale section's connections, bodies, points and minutes (1)")
+        help="of the users, log lines, connections, bodies, points and minutes (1)")
     add("--seed", type=int, default=1, metavar="N", help="for the order within rounds (1)")
     add("--bin", type=Path, default=ROOT / "build/bin", metavar="DIR",
         help="take Tandem's programs from here, and install and build nothing")

@@ -16,7 +16,7 @@ class Failure(Exception):
 
 
 class Unavailable(Failure):
-    """This machine forbids what the contestant needs, which is nobody's fault."""
+    """This machine lacks or forbids what the contestant needs, which is nobody's fault."""
 
 
 @dataclass(frozen=True)

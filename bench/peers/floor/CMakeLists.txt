@@ -6,6 +6,7 @@ target_link_libraries(floor
   PRIVATE ${URING_LIBRARY} Threads::Threads)
 
 tandem_program(floor-server SOURCES server.cpp LINK floor)
+tandem_program(floor-shop SOURCES shop.cpp LINK floor tandem::http)
 tandem_program(floor-load SOURCES load.cpp LINK floor)
 tandem_program(floor-framing SOURCES framing.cpp LINK floor tandem::http tandem::tls)
 if(TARGET tandem::postgresql_server)

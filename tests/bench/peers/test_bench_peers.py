@@ -48,3 +48,12 @@ def test_the_scale_section_fills_each_kind_of_table():
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.findall(r"^\| ([\w-]+) +\| +[\d.,]*[1-9]", done.stdout, re.MULTILINE) == [
         "load", "offload", "varied-heads", "offload", "up-tls", "chunked", "point", "soak"]
+
+
+def test_the_journey_passes_the_servers_checks_and_an_absent_peer_is_skipped(monkeypatch):
+    monkeypatch.delenv("TANDEM_GATLING", raising=False)
+    done = bench_peers("journeys", "--only", "tandem,fixed,gatling", "--size", "0.002",
+                       "--cases", "journey,users,replay-start", "--seconds", "1")
+    assert "- skipped: gatling: TANDEM_GATLING" in done.stdout
+    assert "3 not measured" in done.stdout, done.stdout
+    assert "Failed contestants: 0" in done.stdout, done.stdout
