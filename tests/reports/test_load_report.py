@@ -27,7 +27,8 @@ def mixed(tmp_path_factory):
     """Forty requests, of which those for one route fail."""
     with harness.server("reactive") as server:
         return load(tmp_path_factory.mktemp("load") / "load.json", server.url, "-R", 100, "-n", 40,
-                    "--route", "/plaintext", "--route", "/absent", "--slo", "p90<5s,errors<2%")
+                    "--route", "/plaintext", "--route", "/absent", "--slo", "p90<5s,errors<2%",
+                    "--interval", "100ms")
 
 
 def test_the_page_has_the_objective_the_routes_and_the_failures(mixed, tmp_path):
