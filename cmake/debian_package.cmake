@@ -20,7 +20,8 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "python3, python3-jinja2, python3-munkres | python3-scipy, python3-matplotlib")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, openssh-client, wrk")
 # apt installs what is recommended, and the first two would start a service on the machine.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "postgresql, rabbitmq-server, openmpi-bin")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "postgresql, rabbitmq-server, openmpi-bin, java21-runtime-headless | java17-runtime-headless")
 # It has a /usr/bin/tandem too.
 set(CPACK_DEBIAN_PACKAGE_CONFLICTS tandem-mass)
 

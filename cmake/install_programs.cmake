@@ -25,6 +25,9 @@ endfunction()
 cmake_path(SET data_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../share/tandem)
 install_folder(scenarios ${data_folder})
 install_folder(reports ${data_folder} tandem-report)
+# scripts/build-spring puts it there.
+install(FILES ${PROJECT_BINARY_DIR}/share/tandem/spring/tandem-spring.jar
+        DESTINATION ${data_folder}/spring COMPONENT programs OPTIONAL)
 
 install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT programs)
 install_folder(docs ${CMAKE_INSTALL_DOCDIR})

@@ -20,8 +20,8 @@ STYLES = [
     Style("#999933", ">"), Style("#332288", "p"),
 ]
 # These keep their colour from one report to the next as well.
-MODELS = dict(zip(("blocking", "reactive", "fibers", "threads", "offload", "reactive-uring"),
-                  STYLES))
+MODELS = dict(zip(("blocking", "reactive", "fibers", "threads", "offload", "reactive-uring",
+                   "spring-webflux", "spring-mvc", "spring-virtual"), STYLES))
 
 
 def assign(groups: Iterable[Sequence[str]]) -> dict[str, Style]:

@@ -1,4 +1,4 @@
 tandem_library(host
-  SOURCES src/run.cpp src/thread_limits.cpp
+  SOURCES src/java.cpp src/run.cpp src/spring.cpp src/spring_settings.cpp src/thread_limits.cpp
   PUBLIC tandem::blocking tandem::messaging_server tandem::reactive
-  PRIVATE tandem::backends_app tandem::fibers tandem::offload tandem::process fmt::fmt)
+  PRIVATE tandem::backends_app tandem::fibers tandem::offload tandem::process Boost::json fmt::fmt)

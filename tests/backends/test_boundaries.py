@@ -23,7 +23,8 @@ def namespaces_in(program):
 
 def test_no_source_outside_the_backends_names_a_product():
     assert "backends/registry.cpp" in naming_a_product("backends")
-    assert naming_a_product("clients", "lib", "reports", "runner", "servers") == set()
+    assert naming_a_product("clients", "lib", "reports", "runner", "servers") == {
+        "servers/spring/pom.xml"}  # It lists the drivers.
 
 
 def test_the_runner_links_no_server_and_a_server_no_runner():

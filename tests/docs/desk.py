@@ -13,7 +13,7 @@ import harness
 from docs import manual
 
 HERE = Path(__file__).parent
-READERS_SERVERS = ["old", "new", "main", "branch", "bin/java"]
+READERS_SERVERS = ["old", "new", "main", "branch"]
 # The scripts run for real, but install, build and test nothing.
 IDLE_TOOLS = ["apt-get", "sudo", "systemctl", "cmake", "ctest"]
 ORIGIN = re.compile(r"\b(https?)://[\w.-]+(?::(\d+))?")
@@ -38,8 +38,9 @@ class Desk(contextlib.ExitStack):
     def _furnish(self):
         shutil.copytree(HERE / "files", self.folder, dirs_exist_ok=True)
         shutil.copytree(harness.ROOT / "scripts", self.folder / "scripts")
-        links = {"build/bin": harness.BIN, "shop": self.folder,
-                 **{name: harness.ROOT / name for name in ("examples", "lib")},
+        links = {"build/bin": harness.BIN, "build/share": harness.BIN.parent / "share",
+                 "shop": self.folder,
+                 **{name: harness.ROOT / name for name in ("examples", "lib", "servers")},
                  **{name: HERE / "stand_ins/server" for name in READERS_SERVERS},
                  **{f"bin/{name}": shutil.which("true") for name in IDLE_TOOLS}}
         for name, target in links.items():

@@ -84,6 +84,7 @@ def run_briefly(desk, words, shortening):
 def shortening_for(scenario):
     settings = {key: values[0] for key, values in scenario.get("sweep", {}).items()}
     settings |= {f"load.{key}": value for key, value in BRIEF.items()}
+    settings["budget"] = "10s"  # Bounds the warm-up of a Spring model.
     if "load.rate" in settings or "rate" in scenario.get("load", {}):
         settings["load.rate"] = 50
     for name, arm in scenario.get("arm", {}).items():

@@ -68,6 +68,7 @@ PROGRAMS = {
     "tandem-server": server,
     "tandem-bench": microbenchmarks,
     "scripts/build": as_written,
+    "scripts/build-spring": as_written,
     "scripts/install-packages": as_written,
     "scripts/test": lambda desk, words: desk.run(words, TANDEM_PYTHON="true"),
     "scripts/quickstart": quickstart,

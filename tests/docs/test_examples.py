@@ -1,7 +1,6 @@
 """Every code block of the manual is run or compiled. docs/extending.md says how."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -9,8 +8,6 @@ import pytest
 from docs import manual, runs, shell, shop
 from docs.desk import Desk
 from harness import ROOT
-
-JARS = Path(os.environ.get("JAVA_JARS", "/usr/share/java"))
 
 
 def squeezed(text):
@@ -59,12 +56,6 @@ def check_cpp(_, block):
             "it is part of no source that the tests build")
 
 
-def check_java(desk, block):
-    (desk.folder / "Example.java").write_text(block.text)
-    jars = ":".join(str(JARS / f"spring3-{part}.jar") for part in ("web", "context", "core"))
-    desk.run(["javac", "-J-XX:TieredStopAtLevel=1", "-cp", jars, "Example.java"])
-
-
 def resembles(shown, real):
     """The same keys and types throughout. An empty object stands for any, and null for a number."""
     if isinstance(shown, dict) and isinstance(real, dict):
@@ -80,7 +71,7 @@ def check_json(desk, block):
 
 
 CHECKS = {"sh": check_commands, "console": check_transcript, "toml": check_scenario,
-          "sql": check_sql, "cpp": check_cpp, "java": check_java, "json": check_json}
+          "sql": check_sql, "cpp": check_cpp, "json": check_json}
 
 
 def check(desk, block):

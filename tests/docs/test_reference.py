@@ -77,7 +77,7 @@ def test_every_key_of_a_scenario_is_named():
 
 def test_the_catalogue_has_every_scenario():
     suites = [(name, (ROOT / f"scenarios/suites/{name}.txt").read_text().splitlines())
-              for name in ("quick", "standard", "postgres", "broker")]
+              for name in ("quick", "standard", "postgres", "broker", "spring")]
 
     def row(file):
         scenario = tomllib.loads(file.read_text())

@@ -86,9 +86,10 @@ class Connection:
 
     def reply(self):
         status, headers = self.head()
-        if headers.get("Transfer-Encoding") == "chunked":
+        lower = {name.lower(): value for name, value in headers.items()}
+        if lower.get("transfer-encoding") == "chunked":
             return Reply(status, headers, b"".join(iter(self.chunk, b"")))
-        return Reply(status, headers, self.input.read(int(headers.get("Content-Length", 0))))
+        return Reply(status, headers, self.input.read(int(lower.get("content-length", 0))))
 
     def rest(self):
         """All that comes until the server closes, without its Date lines."""

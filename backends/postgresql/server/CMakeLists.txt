@@ -17,6 +17,7 @@ tandem_library(postgresql_server
     src/blocking_routes.cpp
     src/connection.cpp
     src/database.cpp
+    src/jvm.cpp
     src/pool.cpp
     src/reactive_repository.cpp
     src/reactive_routes.cpp

@@ -16,6 +16,9 @@ void add_postgresql(BackendRegistry& registry) {
         "scripts/build");
 #endif
   });
+#ifdef TANDEM_HAS_POSTGRESQL
+  registry.jvm_databases["postgresql"] = postgresql::jvm_database;
+#endif
 }
 
 }  // namespace tandem::app

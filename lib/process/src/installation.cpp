@@ -22,4 +22,8 @@ std::filesystem::path data_folder(std::string_view name) {
                   folder.string(), error.message()));
 }
 
+std::filesystem::path spring_jar() {
+  return own_program().parent_path().parent_path() / "share/tandem/spring/tandem-spring.jar";
+}
+
 }  // namespace tandem::process

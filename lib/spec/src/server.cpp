@@ -22,6 +22,15 @@ Option::Setter set_server_timeout(Duration& field) {
   };
 }
 
+Option::Setter add_jvm_option(std::vector<std::string>& options) {
+  return [&options](std::string_view text, Source) {
+    if (!text.starts_with('-')) {
+      throw UsageError("a JVM option starts with a dash; a Spring property is -Dname=value");
+    }
+    options.emplace_back(text);
+  };
+}
+
 }  // namespace
 
 Options server_options(ServerSpec& spec, const BackendRegistry& backends) {
@@ -39,7 +48,8 @@ Options server_options(ServerSpec& spec, const BackendRegistry& backends) {
       {"cert", "FILE", "Serve TLS with this PEM certificate and its chain", set_text(spec.cert)},
       {"key", "FILE", "The PEM key of --cert", set_text(spec.key)},
       {"loops", "N", "Event loops (one a CPU)", set_count(spec.loops, 1, 1024)},
-      {"pool", "N", "Worker threads of blocking and offload (200)", set_count(spec.pool, 1, most)},
+      {"pool", "N", "Worker threads of blocking, offload and spring-mvc (200)",
+       set_count(spec.pool, 1, most)},
       {"queue", "N", "Most requests that wait for a worker (no bound)",
        set_count(spec.queue, 0, most)},
       {"shed", "", "Answer 503 while pool + queue requests are in progress", set_flag(spec.shed)},
@@ -84,6 +94,8 @@ Options server_options(ServerSpec& spec, const BackendRegistry& backends) {
       {"seed", "N", "Seed of the steps' random times and failures (1)",
        set_count(spec.seed, 0, std::numeric_limits<std::uint64_t>::max())},
       {"trace", "", "Print which thread runs each step", set_flag(spec.trace)},
+      {"jvm-options", "OPTION", "For the JVM of a Spring model, such as -Xmx2g or -Dproperty=value",
+       add_jvm_option(spec.jvm_options), '\0', true},
   };
 }
 

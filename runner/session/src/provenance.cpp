@@ -77,6 +77,9 @@ Provenance provenance_of(std::span<const spec::Scenario> scenarios) {
     if (arm.host.ssh.empty()) stamp_files_of(arm.command, scenario.folder, stamps);
     stamps["tandem"] = stamp_of(process::own_program());
     if (arm.kind == spec::Arm::Kind::model) stamps["tandem-server"] = stamp_of(server_program());
+    if (arm.server.model && traits_of(*arm.server.model).is_spring) {
+      stamps["tandem-spring.jar"] = stamp_of(process::spring_jar());
+    }
     return stamps;
   };
   return provenance;

@@ -29,7 +29,7 @@ std::uint64_t in_us(Duration time) { return time / std::chrono::microseconds(1);
 }  // namespace
 
 std::string Application::stats_json() const {
-  const auto [name, has_pool, has_loops, handlers_block] =
+  const auto [name, has_pool, has_loops, handlers_block, is_spring] =
       traits_of(spec_.model.value_or(spec::Model::threads));
   const bool has_threads = has_pool || !has_loops;
 

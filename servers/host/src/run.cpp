@@ -7,6 +7,7 @@
 
 #include <csignal>
 
+#include "spring.hpp"
 #include "tandem/app/backend.hpp"
 #include "tandem/app/cpu_burner.hpp"
 #include "tandem/backends/registry.hpp"
@@ -48,6 +49,7 @@ std::optional<spec::ServerSpec> read_settings(const std::vector<std::string>& ar
                              spec::set_text(scenario)});
   if (!spec::parse_command_line(command, arguments)) return std::nullopt;
   if (!scenario.empty()) {
+    settings.jvm_options.clear();  // They are read again, after the file's.
     spec::read_server_scenario(scenario, backends, settings);
     spec::parse_command_line(command, arguments);  // Flags win over the file.
   }
@@ -121,6 +123,10 @@ std::unique_ptr<app::Server> start_model(app::Application& app, app::Listener& l
     case Model::reactive:
     case Model::reactive_uring:
       return reactive::serve_on_loops(app, listener, pipelines());
+    case Model::spring_mvc:
+    case Model::spring_virtual:
+    case Model::spring_webflux:
+      throw spec::UsageError("a Spring model cannot run this program's C++ handlers");
   }
   throw std::logic_error("no such model");
 }
@@ -178,11 +184,16 @@ int run(int argc, char** argv, const UserCode& own) {
   process::open_standard_streams();
   try {
     if (std::optional<spec::ServerSpec> settings = read_settings({argv + 1, argv + argc})) {
+      if (traits_of(*settings->model).is_spring && !own.blocking && !own.reactive) {
+        become_spring(std::move(*settings));
+      }
       if ((settings->model == Model::reactive_uring) != loop::uses_io_uring()) become_twin(argv);
       serve(std::move(*settings), own);
     }
     return spec::exit_status::done;
   } catch (const loop::Unavailable& error) {
+    return fail(EX_UNAVAILABLE, error.what());
+  } catch (const SpringUnavailable& error) {
     return fail(EX_UNAVAILABLE, error.what());
   } catch (const app::CoarseClock& error) {
     return fail(EX_UNAVAILABLE, error.what());

@@ -75,6 +75,8 @@ Connection::Connection(const Address& address)
 
 void Connection::execute(const std::string& sql) { checked(PQexec(handle_.get(), sql.c_str())); }
 
+void Connection::put_schema_on_path() { execute("SELECT " + path_setting(schema_, false)); }
+
 void Connection::execute_and_close(std::vector<std::string> statements) {
   if (!owns_session_) {
     statements.insert(statements.begin(), "SELECT " + departure_setting(handle_.get(), false));
@@ -90,7 +92,7 @@ void Connection::execute_and_close(std::vector<std::string> statements) {
 void Connection::enter_service(std::span<const Statement* const> statements, bool pipelined) {
   pipelined_ = pipelined;
   if (owns_session_) {
-    execute("SELECT " + path_setting(schema_, false));
+    put_schema_on_path();
   } else {
     step_settings_ = fmt::format("SELECT WHERE {} || {} IS NULL", path_setting(schema_, true),
                                  departure_setting(handle_.get(), true));  // It gives no row.

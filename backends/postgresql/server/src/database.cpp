@@ -10,13 +10,6 @@
 namespace tandem::postgresql {
 namespace {
 
-std::string required_database() {
-  if (auto named = spec::named_database()) return *named;
-  throw spec::UsageError(
-      "set TANDEM_DATABASE to the URL of a PostgreSQL database (tandem database starts a private "
-      "one, and so does tandem run)");
-}
-
 std::string value_of(const std::vector<spec::TextPart>& parts, const app::Random& random) {
   std::string value;
   for (std::size_t index = 0; index < parts.size(); ++index) {
@@ -31,6 +24,24 @@ std::string value_of(const std::vector<spec::TextPart>& parts, const app::Random
 }
 
 }  // namespace
+
+std::string required_database() {
+  if (auto named = spec::named_database()) return *named;
+  throw spec::UsageError(
+      "set TANDEM_DATABASE to the URL of a PostgreSQL database (tandem database starts a private "
+      "one, and so does tandem run)");
+}
+
+std::optional<std::string> given_schema() {
+  if (const auto given = spec::variable_if_set(spec::schema_variable)) {
+    const std::string_view name = *given;
+    if (name.starts_with("tandem_") && name.find_first_not_of("0123456789abcdef", 7) == name.npos) {
+      return *given;
+    }
+    throw spec::UsageError(fmt::format("{} names no schema of Tandem's", spec::schema_variable));
+  }
+  return std::nullopt;
+}
 
 Database::Database(app::Application& app)
     : app_(app), address_{required_database(), find_or_make_schema()}, worlds_(address_.schema) {
@@ -55,13 +66,7 @@ Database::~Database() {
 }
 
 std::string Database::find_or_make_schema() {
-  if (const auto given = spec::variable_if_set(spec::schema_variable)) {
-    const std::string_view name = *given;
-    if (name.starts_with("tandem_") && name.find_first_not_of("0123456789abcdef", 7) == name.npos) {
-      return *given;
-    }
-    throw spec::UsageError(fmt::format("{} names no schema of Tandem's", spec::schema_variable));
-  }
+  if (const auto given = given_schema()) return *given;
   tables_.emplace(app_.spec().database_setup, std::vector<std::string>(), [] { return true; });
   return tables_->schema();
 }

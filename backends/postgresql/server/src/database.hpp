@@ -10,6 +10,13 @@
 
 namespace tandem::postgresql {
 
+inline constexpr const char* sleep_sql = "SELECT pg_sleep($1)";
+
+/// TANDEM_DATABASE. Throws spec::UsageError if it is not set.
+std::string required_database();
+/// The schema whose tables somebody has made already. Throws spec::UsageError for a foreign one.
+std::optional<std::string> given_schema();
+
 /// One server's tables, statements and pool, whatever its model. Thread-safe.
 class Database {
  public:
@@ -31,7 +38,7 @@ class Database {
   std::optional<Tables> tables_;
   Address address_;
   RouteStatements worlds_;
-  Statement sleep_{"sleep", "SELECT pg_sleep($1)", 1, true};
+  Statement sleep_{"sleep", sleep_sql, 1, true};
   std::map<const spec::step::Query*, Statement> own_sql_;
   std::optional<Pool> pool_;
 };

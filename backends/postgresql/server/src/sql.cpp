@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <initializer_list>
 
 namespace tandem::postgresql {
@@ -113,6 +114,26 @@ std::vector<std::string> split_statements(std::string_view sql) {
   }
   if (!before.empty()) statements.emplace_back(sql.substr(start));
   return statements;
+}
+
+std::vector<SqlPart> split_at_placeholders(std::string_view statement) {
+  std::vector<SqlPart> parts;
+  SqlLexer lexer(statement);
+  std::size_t start = 0;
+  for (std::string token; !(token = lexer.next()).empty();) {
+    const std::size_t end = lexer.position();
+    const std::string_view rest = statement.substr(end);
+    std::size_t number = 0;
+    const char* after = std::from_chars(rest.begin(), rest.end(), number).ptr;
+    if (token != "?" && (token != "$" || number == 0)) continue;
+    const bool is_parameter = token == "$";
+    parts.push_back(
+        {std::string(statement.substr(start, end - 1 - start)), is_parameter ? number : 0});
+    if (!is_parameter) parts.push_back({"?"});
+    start = is_parameter ? static_cast<std::size_t>(after - statement.begin()) : end;
+  }
+  parts.push_back({std::string(statement.substr(start))});
+  return parts;
 }
 
 std::optional<std::string> session_word(std::string_view statement) {

@@ -125,6 +125,7 @@ void read_model_arm(Reader& reader, const Value& root, const Value* table, Arm& 
   if (table) {
     for (Option& option : arm_options(arm)) options.push_back(std::move(option));
     options.push_back({"kill-consumer", "DURATION", "", set_duration(arm.kill_consumer)});
+    if (table->find("jvm_options")) arm.server.jvm_options.clear();
     reader.apply(*table, options, {"command", "url"});
     if (!arm.server.model) table->refuse("an arm needs a model, a command or a url");
   }

@@ -108,7 +108,11 @@ Point read_point(Reader& reader, const Value& root, std::string_view metric) {
   if (files) point.files = read_files(reader, *files);
   for (const Value& name : arm_names(root)) {
     Arm& arm = point.arms.emplace_back(read_arm(reader, root, name, service));
-    if (!arm.warmup) arm.auto_warmup |= auto_warmup.value_or(arm.kind != Arm::Kind::model);
+    // A load's warm-up may have been chosen for the C++ models, and would leave a JVM cold.
+    const bool is_spring = arm.server.model && traits_of(*arm.server.model).is_spring;
+    if (!arm.warmup) {
+      arm.auto_warmup |= is_spring || auto_warmup.value_or(arm.kind != Arm::Kind::model);
+    }
     check_load_for(arm, name, point.load);
     if (files && !arm.server.files.empty()) files->refuse("cannot go with a server's own files");
     for (const auto check : reader.backends().checks) check(reader, root, arm, metric, point.load);

@@ -17,11 +17,11 @@ struct PassedText {
 
 std::optional<PassedText> passed_as(std::string_view key) {
   static constexpr std::pair<std::string_view, Form> forms[] = {
-      {"header", Form::header},    {"body", Form::body},        {"path", Form::target},
-      {"ready", Form::target},     {"route", Form::route},      {"background_route", Form::route},
-      {"slow_route", Form::route}, {"command", Form::command},  {"launcher", Form::command},
-      {"url", Form::url},          {"backend", Form::url},      {"query", Form::sql},
-      {"param", Form::value},      {"password", Form::password}};
+      {"header", Form::header},    {"body", Form::body},         {"path", Form::target},
+      {"ready", Form::target},     {"route", Form::route},       {"background_route", Form::route},
+      {"slow_route", Form::route}, {"command", Form::command},   {"launcher", Form::command},
+      {"url", Form::url},          {"backend", Form::url},       {"query", Form::sql},
+      {"param", Form::value},      {"password", Form::password}, {"jvm_option", Form::command}};
   if (key.starts_with("sweep.")) key.remove_prefix(6);
   if (key.starts_with("hosts.") || key.starts_with("files.")) return std::nullopt;
   if (key.starts_with("journey.") && key.find(".capture.") != key.npos) return std::nullopt;

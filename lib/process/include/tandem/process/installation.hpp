@@ -16,4 +16,7 @@ std::filesystem::path sibling_program(std::string_view name);
 /// `scenarios` or `reports`, with links resolved. Throws std::runtime_error if it is not there.
 std::filesystem::path data_folder(std::string_view name);
 
+/// Where the jar of the Spring models is, if they have been built.
+std::filesystem::path spring_jar();
+
 }  // namespace tandem::process

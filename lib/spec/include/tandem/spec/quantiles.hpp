@@ -14,19 +14,21 @@ inline constexpr Duration longest_step = std::chrono::hours(1);
 /// as the tail. The first goes back to share 0, or is bent so that it starts at time 0.
 class Quantiles {
  public:
+  struct Piece {
+    double x;
+    double ns;
+    double slope;
+  };
+
   /// At least two, by their share in [0, 1). The times must not fall.
   explicit Quantiles(const std::map<double, Duration>& given);
 
   /// The inverse of the distribution function, for a share in [0, 1). At most `longest_step`.
   Duration at(double share) const;
   Duration mean() const;
+  const std::vector<Piece>& pieces() const { return pieces_; }
 
  private:
-  struct Piece {
-    double x;
-    double ns;
-    double slope;
-  };
   std::vector<Piece> pieces_;  ///< The first starts at x = 0.
 };
 

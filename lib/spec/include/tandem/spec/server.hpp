@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tandem/spec/model.hpp"
 #include "tandem/spec/option.hpp"
@@ -55,6 +56,7 @@ struct ServerSpec {
   Duration drain_timeout = std::chrono::seconds(10);
   std::uint64_t seed = 1;
   bool trace = false;
+  std::vector<std::string> jvm_options;
   Service service;
 };
 

@@ -24,6 +24,18 @@ struct BackendContext {
   const BackendRegistry& registry;
 };
 
+/// How a Spring model reaches a database.
+struct JvmDatabase {
+  /// Its parameters are bound as text.
+  struct Statement {
+    std::string jdbc;
+    std::vector<std::size_t> order;  ///< The parameter of each `?` in `jdbc`, from 0.
+    std::string r2dbc;
+  };
+  std::map<std::string, std::string> properties;  ///< Spring's, with the password.
+  std::map<std::string, Statement> statements;    ///< By the `sql` of a query step.
+};
+
 /// What the backends add to a server.
 struct BackendRegistry {
   template <class Extensions>
@@ -31,6 +43,8 @@ struct BackendRegistry {
 
   std::tuple<Extenders<blocking::Extensions>, Extenders<reactive::Extensions>> extenders;
   std::map<std::string, std::unique_ptr<messaging::Binder> (*)(messaging::BinderOptions)> binders;
+  /// By the kind of database. The Spring models refuse a kind that is not here.
+  std::map<std::string, JvmDatabase (*)(const spec::ServerSpec&)> jvm_databases;
 
   /// `extend` is a lambda that takes either side's extensions, so that no backend serves only one.
   /// Its state lives in its handlers, which are destroyed once the loops have stopped, and before

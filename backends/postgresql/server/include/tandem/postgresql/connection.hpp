@@ -30,11 +30,14 @@ class Connection {
 
   /// False behind a pooler, in any of its modes.
   bool owns_session() const { return owns_session_; }
+  pg_conn* handle() { return handle_.get(); }
 
-  // Each of these three blocks, and is for a connection that is not in service.
+  // Each of these four blocks, and is for a connection that is not in service.
 
   /// For SQL that leaves nothing in the session.
   void execute(const std::string& sql);
+  /// Puts Tandem's schema first on the search path of a session that it owns.
+  void put_schema_on_path();
   /// Runs single statements up to the first that fails, all in one session, and closes. No sync is
   /// sent, so a pooler can neither lend that session out meanwhile nor keep it afterwards.
   void execute_and_close(std::vector<std::string> statements);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tandem/app/backend.hpp"
 #include "tandem/blocking/routes.hpp"
 #include "tandem/reactive/routes.hpp"
 
@@ -9,5 +10,8 @@ namespace tandem::postgresql {
 /// `/updates`, `/fortunes` and `/rows`. Throws where it cannot connect or prepare.
 void extend(blocking::Extensions& extensions, app::Application& app);
 void extend(reactive::Extensions& extensions, app::Application& app);
+
+/// The same for a Spring model, whose tables must have been made already.
+app::JvmDatabase jvm_database(const spec::ServerSpec& server);
 
 }  // namespace tandem::postgresql
