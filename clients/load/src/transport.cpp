@@ -110,8 +110,10 @@ Transfer Transport::write_socket(std::string_view first, std::string_view second
                                  std::uint64_t& quota) {
   if (quota == 0) return {0, EAGAIN};
   const std::size_t offered = first.size() + second.size();
-  first = first.substr(0, quota);
-  second = second.substr(0, quota - first.size());
+  if (offered > quota) {
+    first = first.substr(0, quota);
+    second = second.substr(0, quota - first.size());
+  }
   std::array parts{span_of(first), span_of(second)};
   const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
   Transfer sent = charge(second.empty() ? syscall(SYS_sendto, socket(), first.data(), first.size(),
