@@ -33,10 +33,10 @@ std::string required_database() {
 }
 
 std::optional<std::string> given_schema() {
-  if (const auto given = spec::variable_if_set(spec::schema_variable)) {
+  if (auto given = spec::variable_if_set(spec::schema_variable)) {
     const std::string_view name = *given;
     if (name.starts_with("tandem_") && name.find_first_not_of("0123456789abcdef", 7) == name.npos) {
-      return *given;
+      return given;
     }
     throw spec::UsageError(fmt::format("{} names no schema of Tandem's", spec::schema_variable));
   }
