@@ -58,13 +58,13 @@ Json either(const Json& object, std::string_view key, std::string_view other) {
 void each_item(const Json& list, const auto& visit) {
   simdjson::dom::array items;
   if (list.get(items) != simdjson::SUCCESS) return;
-  for (simdjson::dom::element item : items) visit(Json(std::move(item)));
+  for (simdjson::dom::element item : items) visit(Json(simdjson::dom::element(item)));
 }
 
 void each_field(const Json& object, const auto& visit) {
   simdjson::dom::object fields;
   if (object.get(fields) != simdjson::SUCCESS) return;
-  for (auto field : fields) visit(field.key, Json(std::move(field.value)));
+  for (auto field : fields) visit(field.key, Json(simdjson::dom::element(field.value)));
 }
 
 /// OTLP wraps each value in an object that names its type.
@@ -214,7 +214,7 @@ class ExportReader {
   }
 
   void skip_value(std::size_t depth = 0) {
-    const auto inner = [&](auto...) { skip_value(depth + 1); };
+    const auto inner = [&](const auto&...) { skip_value(depth + 1); };
     if (depth < 5 && stream_.peek() == '[') return stream_.each_element(inner);
     if (depth < 5 && stream_.peek() == '{') return stream_.each_member(inner);
     stream_.value();

@@ -32,7 +32,7 @@ std::string parameter_in(std::string_view segment) {
   if (segment.starts_with('<')) segment.remove_prefix(segment.find(':') + 1);
   const auto first = std::ranges::find_if(segment, is_bare);
   const std::string name(first, std::find_if_not(first, segment.end(), is_bare));
-  const std::string parameter = '{' + name.substr(0, longest_name) + '}';
+  std::string parameter = '{' + name.substr(0, longest_name) + '}';
   try {
     if (!name.empty() && spec::split_variables(parameter).size() == 1) return parameter;
   } catch (const spec::UsageError&) {  // NOLINT(bugprone-empty-catch): the load has this name too.

@@ -247,6 +247,7 @@ class RequestFinder {
 /// many of the spans have is kept.
 std::vector<Operation> with_parameters(const Export& traces, std::uint32_t service) {
   std::vector<Operation> operations;
+  operations.reserve(traces.operations.size());
   std::vector<std::size_t> uses(traces.operations.size());
   for (const Span& span : traces.spans) uses[span.operation] += span.service == service ? 1 : 0;
   for (std::uint32_t at = 0; at < uses.size(); ++at) operations.push_back(traces.operations[at]);
@@ -256,7 +257,8 @@ std::vector<Operation> with_parameters(const Export& traces, std::uint32_t servi
       const Operation& operation = operations[at];
       const auto segments = segments_of(operation.path);
       if (uses[at] == 0 || operation.templated || segments.size() <= depth) continue;
-      const std::string before(operation.path.data(), segments[depth].data());
+      const std::string before = operation.path.substr(
+          0, static_cast<std::size_t>(segments[depth].data() - operation.path.data()));
       siblings[operation.name + ' ' + before][std::string(segments[depth])].push_back(at);
     }
     if (siblings.empty()) return operations;

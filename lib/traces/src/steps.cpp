@@ -49,6 +49,7 @@ Sample sample_of(const Shapes& shapes, const auto& figure) {
 
 Shapes part_of_each(const Shapes& shapes, std::size_t index) {
   Shapes parts;
+  parts.reserve(shapes.size());
   for (const Shape* shape : shapes) parts.push_back(&shape->parts[index]);
   return parts;
 }
@@ -68,6 +69,7 @@ bool differ_by_place(const Shapes& runs) {
   const auto is_as_long = [length](const Shape* run) { return run->parts.size() == length; };
   if (length == 1 || length > most_unrolled || !std::ranges::all_of(runs, is_as_long)) return false;
   std::vector<double> medians;
+  medians.reserve(length);
   for (std::size_t place = 0; place < length; ++place) {
     medians.push_back(sample_of(part_of_each(runs, place), std::mem_fn(&Shape::time)).at(0.5));
   }
