@@ -196,21 +196,22 @@ class Diagnosis {
     const double asked =
         static_cast<double>(result_.requests.scheduled) / in_seconds(result_.duration);
     const std::string lateness = spec::format_duration(result_.generator.lateness.percentile(99));
+    const std::string_view pace = spec_.recording ? "--speed" : "--rate";
     const bool late = late_at(50, 2ms) || late_at(99, 25ms);
     // A thread without a moment to read replies also finds all its connections busy.
     if (saturated() && (late || backlogged() || held_for_handshakes())) {
       spoil(Limit::cpu, fmt::format("The generator could not keep its schedule, as it was busy for "
-                                    "{:.0f}% of the window. Lower --rate, or mend the cause: {}.",
-                                    diagnostics_.usage.busy_share * 100, more_cpu()));
+                                    "{:.0f}% of the window. Lower {}, or mend the cause: {}.",
+                                    diagnostics_.usage.busy_share * 100, pace, more_cpu()));
     } else if (asked > ceiling && result_.requests.unsent > 0) {
       spoil(Limit::cpu, fmt::format("The generator cannot keep a schedule of {:.0f} requests a "
-                                    "second, whatever the server does: lower --rate.",
-                                    asked));
+                                    "second, whatever the server does: lower {}.",
+                                    asked, pace));
     } else if (late) {
       spoil(Limit::lateness,
             fmt::format("The generator did not keep its schedule: requests went out {} late at p99 "
-                        "although connections were free. Give it CPUs of its own, or lower --rate.",
-                        lateness));
+                        "although connections were free. Give it CPUs of its own, or lower {}.",
+                        lateness, pace));
     } else if (late_at(99, 2ms)) {
       note(
           fmt::format("The generator's own lateness, {} at p99, is a good part of the tail "
