@@ -67,7 +67,7 @@ class Mono : public detail::Source<T, true> {
 
   /// Takes an exception or an Error.
   template <class E>
-  static Mono error(E exception) {
+  static Mono error(E exception) {  // NOLINT(performance-unnecessary-value-param): most E can move
     Mono mono;
     mono.error_ = detail::to_error(std::move(exception));
     return mono;
