@@ -23,7 +23,7 @@ std::optional<int> take_digits(std::string_view& text, std::size_t least, std::s
   const std::size_t size = std::min(text.find_first_not_of("0123456789"), text.size());
   if (size < least || size > most) return std::nullopt;
   int number = 0;
-  std::from_chars(text.data(), text.data() + size, number);
+  std::from_chars(text.begin(), text.begin() + size, number);
   text.remove_prefix(size);
   return number;
 }
