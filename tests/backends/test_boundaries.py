@@ -24,6 +24,7 @@ def namespaces_in(program):
 def test_no_source_outside_the_backends_names_a_product():
     assert "backends/registry.cpp" in naming_a_product("backends")
     assert naming_a_product("clients", "lib", "reports", "runner", "servers") == {
+        "lib/traces/src/attributes.cpp",  # It knows databases by their names in traces.
         "servers/spring/pom.xml"}  # It lists the drivers.
 
 

@@ -14,6 +14,7 @@ ALLOCATION_FREE = """from range generate just from_callable map filter flat_map 
     flat_map_iterable scan take take_while skip default_if_empty do_on_next reduce count min max
     next all any concat merge zip""".split()
 RESULT_ALLOCATES = {"collect_map"}
+MAKES_A_FLUX_FOR_EACH_ITEM = {"flat_map_sequential"}  # Its case does, or it would fuse as flat_map.
 SUBSCRIBES_FOR_EACH_ITEM = {"retry", "repeat", "repeat_when_empty"}
 
 
@@ -49,8 +50,9 @@ def test_no_operator_allocates_for_each_item(cases):
     # flat_map keeps room for each of its 256 inner sources.
     allocating = {tuple(name.split("/")[1:3]) for name, case in cases.items()
                   if name.startswith("operator/") and case["allocations"] > 300}
-    allowed = {(name, "fused") for name in RESULT_ALLOCATES}
-    allowed |= {(name, "erased") for name in RESULT_ALLOCATES | SUBSCRIBES_FOR_EACH_ITEM}
+    always = RESULT_ALLOCATES | MAKES_A_FLUX_FOR_EACH_ITEM
+    allowed = {(name, "fused") for name in always}
+    allowed |= {(name, "erased") for name in always | SUBSCRIBES_FOR_EACH_ITEM}
     assert allocating == allowed
 
 

@@ -48,7 +48,11 @@ def shell(script, folder, check=True, **variables):
 
 def copy_checkout(folder):
     """As it is now, whether committed or not."""
-    left_out = shutil.ignore_patterns(".*", "build", "build-*", BUILD.name, "results", "tests")
+    unwanted = shutil.ignore_patterns(".*", "build", "build-*", BUILD.name, "results", "tests")
+
+    def left_out(parent, names):
+        return unwanted(parent, names) if ROOT.samefile(parent) else []
+
     return shutil.copytree(ROOT, folder, ignore=left_out)
 
 

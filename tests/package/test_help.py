@@ -95,6 +95,7 @@ def try_load(user, example):
 
 def try_report(user, example):
     user.measure("tandem run checkout.toml --no-report --out results/monday", *BRIEFLY)
+    user.measure("tandem load http://localhost:8080/ --json load.json", *SHORT_LOAD)
     shutil.copytree(user.folder / "results/monday", user.folder / "results/tuesday")
     assert (user.folder / user.run(example).strip()).is_file()
 
