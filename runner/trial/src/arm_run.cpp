@@ -148,6 +148,7 @@ void ArmRun::warm_up() {
     learn_from(turn.load);
     if (!waits_for_steady) continue;
     std::vector<MixLatency::Route> routes;
+    routes.reserve(turn.load.routes.size());
     for (const load::RouteResult& route : turn.load.routes) {
       routes.push_back(
           {static_cast<double>(route.latency.count()), seconds_of(route.latency.mean()) * 1e6});
